@@ -1,0 +1,22 @@
+"""The command line. Commands import what they need when they run, so that help is instant."""
+
+import sys
+
+import typer
+
+from tdtstream.errors import TdtstreamError
+
+app = typer.Typer(
+    help="Turns a stream of news articles into a stream of stories.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    try:
+        app(prog_name="tdtstream")
+    except TdtstreamError as error:
+        sys.exit(f"tdtstream: {error}")

@@ -1,0 +1,75 @@
+"""What analysers hand to the detector."""
+
+from enum import IntEnum
+from typing import Any
+
+from msgspec import Struct
+
+
+class TermKind(IntEnum):
+    WORD = 0
+    NAME = 1
+    NUMBER = 2
+
+
+class Text(Struct, frozen=True, array_like=True, gc=False):
+    """An article's words, as flat little-endian arrays that kernels read in place.
+
+    A *term* is the 32-bit hash of a stem, so analysers need share no vocabulary. A *token* is one
+    occurrence of a term. Stop words are already gone.
+    """
+
+    lang: str
+    #: uint32: the distinct terms, ascending.
+    terms: bytes
+    #: uint8: the `TermKind` of each term.
+    kinds: bytes
+    #: Each term as the article spells it, one to a line.
+    spellings: str
+    #: uint16: an index into `terms` for each token in reading order, the title's first.
+    tokens: bytes
+    title_tokens: int
+    #: uint16: for each sentence of the body, the index in `tokens` just past its last token.
+    sentence_ends: bytes
+    #: uint64: for each sentence of the body, a hash of all its words, stop words and numbers too.
+    sentence_hashes: bytes
+
+    def words(self) -> list[str]:
+        """The readable form of each term."""
+        return self.spellings.split("\n") if self.terms else []
+
+
+class Tag(Struct, frozen=True, gc=False):
+    tag: str
+    #: The part of the article's words that PDMM gives to this tag.
+    share: float
+    confidence: float
+
+
+class Tagging(Struct, frozen=True, array_like=True, gc=False):
+    tags: list[Tag]
+    keywords: list[str]
+    #: Names the model that made the tags. ``None`` if there is none for the article's language.
+    model: str | None
+
+
+class Analysed(Struct, frozen=True, kw_only=True, array_like=True, tag="article", gc=False):
+    """An article with all the stateless work done."""
+
+    id: str
+    stream: str
+    #: A 64-bit hash of the title and text, which tells an edit from a resend.
+    fingerprint: int
+    title: str
+    #: The title, or the opening words of an article that has none.
+    headline: str
+    text: Text
+    url: str | None = None
+    source: str | None = None
+    published_at: float | None = None
+    deleted: bool = False
+    known_topic: str | None = None
+    extra: dict[str, Any] | None = None
+    tagging: Tagging | None = None
+    #: The input partition, which the stream's clock follows separately from the others.
+    partition: int = 0

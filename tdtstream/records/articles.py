@@ -1,0 +1,47 @@
+"""What comes in: raw records, and the articles that they are parsed into."""
+
+from typing import Any
+
+from msgspec import Struct
+
+DEFAULT_STREAM = "default"
+
+
+class InputRecord(Struct, frozen=True, array_like=True, gc=False):
+    """One Kafka record, or one line or row of a file, before anything is known about it."""
+
+    #: ``None`` is a Kafka tombstone.
+    value: bytes | None
+    key: bytes | None = None
+    #: The record's ``stream`` header.
+    stream: bytes | None = None
+    #: The Kafka record's timestamp, in epoch seconds. Files have none.
+    timestamp: float | None = None
+    partition: int = 0
+
+
+class Rejection(Struct, frozen=True, array_like=True, tag=True):
+    """Why a record became a dead letter."""
+
+    cause: str
+    message: str
+    #: The top-level keys that the record does have, if it is a JSON object.
+    keys: tuple[str, ...] = ()
+
+
+class Article(Struct, frozen=True, kw_only=True):
+    """One news item, with its fields under their standard names and its markup removed."""
+
+    id: str
+    title: str = ""
+    text: str = ""
+    #: Epoch seconds. ``None`` leaves the date to the stream's clock.
+    published_at: float | None = None
+    lang: str | None = None
+    source: str | None = None
+    url: str | None = None
+    stream: str = DEFAULT_STREAM
+    deleted: bool = False
+    known_topic: str | None = None
+    #: Input fields that the settings pass through to events.
+    extra: dict[str, Any] | None = None

@@ -1,0 +1,66 @@
+"""A person's corrections. They reach the detector in order with the articles.
+
+A command that cannot be carried out yields one ``command.rejected`` event. Every event that a
+command causes carries its `id` and `actor`.
+"""
+
+from msgspec import Struct
+
+from tdtstream.records.analysed import Text
+
+
+class Command(Struct, frozen=True, kw_only=True, array_like=True):
+    #: Unique, and chosen by the sender. The ids of the command's events derive from it.
+    id: str
+    stream: str
+    actor: str
+
+
+class Follow(Command, frozen=True, kw_only=True, tag="follow"):
+    """Open a topic that never expires and is never absorbed."""
+
+    name: str
+    #: Keywords, analysed as one title. An article that holds them all joins the topic.
+    keywords: Text | None = None
+    examples: tuple[Text, ...] = ()
+
+
+class Move(Command, frozen=True, kw_only=True, tag="move"):
+    article_id: str
+    topic_id: str
+
+
+class Retag(Command, frozen=True, kw_only=True, tag="retag"):
+    article_id: str
+    tags: tuple[str, ...]
+
+
+class Merge(Command, frozen=True, kw_only=True, tag="merge"):
+    topic_id: str
+    into: str
+
+
+class Split(Command, frozen=True, kw_only=True, tag="split"):
+    """Move some of a topic's articles to a new topic."""
+
+    topic_id: str
+    article_ids: tuple[str, ...]
+
+
+class Rename(Command, frozen=True, kw_only=True, tag="rename"):
+    topic_id: str
+    headline: str
+
+
+class Close(Command, frozen=True, kw_only=True, tag="close"):
+    topic_id: str
+
+
+class TakeDown(Command, frozen=True, kw_only=True, tag="take_down"):
+    """Remove an article, named by id, URL or both, and refuse it if it is sent again."""
+
+    article_id: str | None = None
+    url: str | None = None
+
+
+AnyCommand = Follow | Move | Retag | Merge | Split | Rename | Close | TakeDown

@@ -1,0 +1,203 @@
+"""What goes out. Each event is one flat JSON object, told apart by its ``type``."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from tdtstream.records.analysed import Tag
+
+Cause = Literal["re-estimation", "split", "command"]
+
+
+class Event(Struct, kw_only=True, tag_field="type", omit_defaults=True, gc=False):
+    #: Unique, and the same whenever the same input is processed.
+    id: str
+    stream: str
+    #: Counts the stream's events from 1, without gaps.
+    seq: int
+    #: The stream's clock, which follows the articles' dates. 1970 until a date has been seen.
+    time: datetime
+    #: The command that caused this event, if one did.
+    command_id: str | None = None
+    #: Who gave that command.
+    actor: str | None = None
+
+    @property
+    def type(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class TopicEvent(Event, kw_only=True):
+    topic_id: str
+    #: The title of the topic's most representative article, or the name that a person gave it.
+    headline: str
+    #: How many articles the topic holds after this event, reprints included.
+    size: int
+
+
+class TopicShare(Struct, frozen=True, gc=False):
+    topic_id: str
+    share: float
+
+
+class Placement(TopicEvent, kw_only=True):
+    """The outcome of an article that was just read and is now in a topic."""
+
+    article_id: str
+    title: str
+    url: str | None
+    source: str | None
+    lang: str
+    published_at: datetime
+    #: The input fields named by ``input.pass_through``.
+    extra: dict[str, Any] | None = None
+    #: For an article on several stories, its share in each of them, largest first.
+    shares: list[TopicShare] | None = None
+
+
+class TopicNew(Placement, kw_only=True, tag="topic.new"):
+    """A first story."""
+
+    #: How well the closest live topic fitted: under the threshold, and 0 if there was none.
+    score: float
+    keywords: list[str]
+    #: Shared by related topics. A topic with no relatives is its own parent.
+    parent_id: str
+
+
+class TopicTracked(Placement, kw_only=True, tag="topic.tracked"):
+    """An article joins a topic."""
+
+    #: How well it fits: from 0 to 1 for the default measure, a z-score for the paper's.
+    score: float
+    #: The words that did most to link the article to the topic.
+    shared_words: list[str]
+    #: For a reprint, the id of the original.
+    duplicate_of: str | None = None
+
+
+class ArticleUpdated(Placement, kw_only=True, tag="article.updated"):
+    """A known id came with new content, which replaces the old."""
+
+
+class ArticleSkipped(Event, kw_only=True, tag="article.skipped"):
+    """A record that changes nothing."""
+
+    article_id: str
+    reason: Literal["no_words", "unchanged", "nothing_to_remove", "taken_down"]
+    title: str
+    url: str | None
+    source: str | None
+    lang: str
+    published_at: datetime
+    extra: dict[str, Any] | None = None
+
+
+class ArticleRemoved(Event, kw_only=True, tag="article.removed"):
+    """An article is withdrawn. Consumers should erase its text."""
+
+    article_id: str
+    cause: Literal["deleted", "takedown"]
+    #: The live topic that it left, if any.
+    topic_id: str | None = None
+
+
+class ArticleReassigned(TopicEvent, kw_only=True, tag="article.reassigned"):
+    """An article moves to another topic."""
+
+    article_id: str
+    from_topic_id: str
+    cause: Cause
+
+
+class ArticleTagged(Event, kw_only=True, tag="article.tagged"):
+    """An article's subjects, which replace any that it had."""
+
+    article_id: str
+    tags: list[Tag]
+    keywords: list[str]
+    #: The model that made the tags. Null if a person did, or the language has no model.
+    model: str | None
+
+
+class TopicConfirmed(TopicEvent, kw_only=True, tag="topic.confirmed"):
+    """A topic has enough independent reports. Sent once."""
+
+    sources: list[str]
+
+
+class TopicTrending(TopicEvent, kw_only=True, tag="topic.trending"):
+    """Independent reports are arriving much faster than is usual in this stream."""
+
+    sources: list[str]
+
+
+class TopicFollowed(TopicEvent, kw_only=True, tag="topic.followed"):
+    """A person opened a topic from keywords or examples. It starts empty."""
+
+    lang: str
+    keywords: list[str]
+
+
+class TopicMerged(TopicEvent, kw_only=True, tag="topic.merged"):
+    """This topic is gone, and its articles now belong to another."""
+
+    into: str
+    cause: Cause
+
+
+class TopicSplit(TopicEvent, kw_only=True, tag="topic.split"):
+    """This topic is new, and the reassignments that follow fill it."""
+
+    from_topic_id: str
+    cause: Cause
+    lang: str
+    keywords: list[str]
+    parent_id: str
+
+
+class TopicUpdated(TopicEvent, kw_only=True, tag="topic.updated"):
+    """A topic's headline, keywords or parent changed."""
+
+    keywords: list[str]
+    parent_id: str
+
+
+class TopicClosed(TopicEvent, kw_only=True, tag="topic.closed"):
+    """A topic takes no more articles. Final."""
+
+    cause: Literal["quiet", "evicted", "emptied", "command"]
+
+
+class CommandRejected(Event, kw_only=True, tag="command.rejected"):
+    """A command could not be carried out, and changed nothing."""
+
+    reason: str
+
+
+AnyEvent = (
+    TopicNew
+    | TopicTracked
+    | ArticleUpdated
+    | ArticleSkipped
+    | ArticleRemoved
+    | ArticleReassigned
+    | ArticleTagged
+    | TopicConfirmed
+    | TopicTrending
+    | TopicFollowed
+    | TopicMerged
+    | TopicSplit
+    | TopicUpdated
+    | TopicClosed
+    | CommandRejected
+)
+
+_encoder = msgspec.json.Encoder()
+_decoder: msgspec.json.Decoder[AnyEvent] = msgspec.json.Decoder(AnyEvent)
+
+encode = _encoder.encode
+encode_lines = _encoder.encode_lines
+decode = _decoder.decode
