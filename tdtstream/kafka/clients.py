@@ -1,0 +1,181 @@
+"""aiokafka's clients, with safe defaults, deadlines and errors that name their cause."""
+
+import asyncio
+import logging
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, errors
+from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.conn import collect_hosts, create_conn
+from aiokafka.protocol.metadata import MetadataRequest
+
+from tdtstream.errors import TdtstreamError
+from tdtstream.kafka.credentials import NoTokenError, security_options
+from tdtstream.settings.kafka import KafkaSettings
+
+#: The largest record that is written, and the most that some managed clusters allow.
+MAX_RECORD_BYTES = 8 << 20
+_CLOSE_SECONDS = 5
+_CLIENT_ID = "tdtstream"
+
+# Where nothing sets up logging, aiokafka's retries would bury the one line that matters.
+logging.getLogger("aiokafka").addHandler(logging.NullHandler())
+# At DEBUG this logger prints every request, the login with its password included.
+logging.getLogger("aiokafka.conn").setLevel(logging.WARNING)
+
+_LOGIN_ERRORS = (
+    errors.AuthenticationFailedError,
+    errors.SaslAuthenticationFailed,
+    errors.UnsupportedSaslMechanismError,
+    errors.IllegalSaslStateError,
+)
+_DENIED = {
+    errors.TopicAuthorizationFailedError: "the Kafka topic",
+    errors.GroupAuthorizationFailedError: "the consumer group",
+    errors.TransactionalIdAuthorizationFailed: "the transactional id",
+    errors.ClusterAuthorizationFailedError: "the cluster",
+}
+
+
+class BrokerError(TdtstreamError):
+    """A request to Kafka failed or got no answer. Trying again may help."""
+
+
+class AccessError(BrokerError):
+    """Kafka refuses this client's login or rights, or its certificate is not trusted."""
+
+
+@asynccontextmanager
+async def deadline(settings: KafkaSettings, action: str) -> AsyncIterator[None]:
+    """Bound a call that aiokafka would retry for ever. `action` completes "cannot ..."."""
+    try:
+        async with asyncio.timeout(settings.timeout_seconds):
+            yield
+    except TimeoutError:
+        raise BrokerError(
+            f"cannot {action}: no answer from Kafka at {settings.bootstrap_servers}"
+            f" in {settings.timeout_seconds:g} s"
+        ) from None
+    except errors.KafkaError as error:
+        if subject := _DENIED.get(type(error)):
+            raise AccessError(f"cannot {action}: Kafka's ACLs deny access to {subject}") from error
+        raise BrokerError(f"cannot {action}: {error}") from error
+
+
+async def start_consumer(settings: KafkaSettings, **options: Any) -> AIOKafkaConsumer:
+    """A consumer that reads committed records only, and never commits or resets by itself."""
+    defaults = {
+        "isolation_level": "read_committed",
+        "enable_auto_commit": False,
+        "auto_offset_reset": "none",
+    }
+    return await _start(AIOKafkaConsumer, settings, defaults | options, "start a consumer")
+
+
+async def start_producer(settings: KafkaSettings, **options: Any) -> AIOKafkaProducer:
+    """An idempotent producer. With a `transactional_id`, it has fenced that id's last owner."""
+    defaults = {
+        "enable_idempotence": True,
+        "compression_type": "lz4",
+        "max_batch_size": 256 << 10,
+        "max_request_size": MAX_RECORD_BYTES,
+    }
+    action = f"start the producer {options.get('transactional_id', '')}".rstrip()
+    return await _start(AIOKafkaProducer, settings, defaults | options, action)
+
+
+async def start_admin(settings: KafkaSettings) -> AIOKafkaAdminClient:
+    return await _start(AIOKafkaAdminClient, settings, {}, "read the cluster's metadata")
+
+
+async def close(client: Any) -> None:
+    """Close a client of any kind. It never raises, and gives up if the broker is away."""
+    end = client.close() if isinstance(client, AIOKafkaAdminClient) else client.stop()
+    # As a task, because aiokafka lets the cancellation of its own tasks escape from `stop`.
+    with suppress(TimeoutError):
+        await asyncio.wait_for(asyncio.gather(end, return_exceptions=True), _CLOSE_SECONDS)
+
+
+@asynccontextmanager
+async def closing(client: Any) -> AsyncIterator[Any]:
+    try:
+        yield client
+    finally:
+        await close(client)
+
+
+async def _start(kind: Any, settings: KafkaSettings, options: dict[str, Any], action: str) -> Any:
+    connection = security_options(settings) | {
+        "client_id": _CLIENT_ID,
+        "request_timeout_ms": int(settings.timeout_seconds * 1000),
+    }
+    server = await _find_server(settings, connection)
+    client = kind(bootstrap_servers=server, **connection | options)
+    try:
+        async with deadline(settings, action):
+            await client.start()
+    except BaseException:
+        await close(client)
+        raise
+    return client
+
+
+async def _find_server(settings: KafkaSettings, connection: dict[str, Any]) -> str:
+    """The first bootstrap server to answer.
+
+    aiokafka would wait for each dead one in turn, and would not say why the last one failed.
+    """
+    servers = settings.bootstrap_servers.split(",")
+    attempts = [asyncio.create_task(_greet(server, connection)) for server in servers]
+    failures: list[Exception] = []
+    try:
+        for attempt in asyncio.as_completed(attempts):
+            try:
+                return await attempt
+            # aiokafka checks the steps of a login by assertions.
+            except (OSError, errors.KafkaError, ValueError, AssertionError) as error:
+                failures.append(error)
+    finally:
+        for task in attempts:
+            task.cancel()
+        await asyncio.gather(*attempts, return_exceptions=True)
+    explained = [_explain(settings, failure) for failure in failures]
+    raise next((error for error in explained if isinstance(error, AccessError)), explained[0])
+
+
+async def _greet(server: str, connection: dict[str, Any]) -> str:
+    ((host, port, _),) = collect_hosts(server)
+    link = await create_conn(host, port, **connection)
+    try:
+        await link.send(MetadataRequest([]))
+    finally:
+        link.close()
+    return server
+
+
+def _explain(settings: KafkaSettings, error: Exception) -> BrokerError:
+    kafka = f"Kafka at {settings.bootstrap_servers}"
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return AccessError(
+            f"the certificate of {kafka} is not trusted: {error.verify_message}"
+            " (see kafka.ssl_ca_file)"
+        )
+    if isinstance(error, NoTokenError):
+        return BrokerError(f"cannot log in to {kafka}: {error.args[0]}")
+    if isinstance(error, _LOGIN_ERRORS):
+        return AccessError(
+            f"{kafka} refused the {settings.sasl_mechanism} login ({type(error).__name__}):"
+            " check kafka.sasl_mechanism and the credentials"
+        )
+    if isinstance(error, TimeoutError):
+        return BrokerError(f"no answer from {kafka} in {settings.timeout_seconds:g} s")
+    if isinstance(error, OSError) and not isinstance(error, ssl.SSLError | ConnectionResetError):
+        return BrokerError(f"cannot reach {kafka} (kafka.bootstrap_servers): {error}")
+    credentials = " and the client's credentials" if settings.uses_tls or settings.uses_sasl else ""
+    return BrokerError(
+        f"{kafka} closed the connection: check kafka.security_protocol"
+        f" (now {settings.security_protocol}){credentials}"
+    )
