@@ -1,0 +1,56 @@
+# Each target installs what it needs into .venv. Only Python 3.11+ and make must be there.
+PYTHON ?= python3
+BIN := .venv/bin
+PINS := tools/constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint $(PINS)
+
+.PHONY: help demo test lint broker references lock
+
+help:  ## List these targets
+	@sed -n 's/^\([a-z]*\):.*## /\1:/p' Makefile | awk -F: '{printf "make %-12s%s\n", $$1, $$2}'
+
+demo: .venv/.runtime .venv/.kernels  ## Watch topics form, with no broker (ARGS=FILE plays your own)
+	$(BIN)/tdtstream demo $(ARGS)
+
+test: .venv/.dev .venv/.kernels  ## Run every test (ARGS go to pytest)
+	$(BIN)/pytest -ra $(ARGS)
+
+lint: .venv/.dev  ## Check style, types and import layers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+broker:  ## Run Kafka on 127.0.0.1:9092 with fresh data (needs Java 17+ and Maven)
+	$(PYTHON) -m tools.broker $(ARGS)
+
+references: .venv/.dev  ## Write the reference pages in docs/ from the code
+	$(BIN)/python -m tools.references
+
+lock:  ## Pin the newest versions that pyproject.toml allows
+	$(PYTHON) -m venv --clear .cache/lock
+	.cache/lock/bin/python -m pip install --quiet --editable '.[dev]'
+	.cache/lock/bin/python -m pip freeze --exclude-editable > $(PINS)
+
+.venv/.made:
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and \
+		sys.exit("tdtstream needs Python 3.11 or newer. Name one: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv .venv
+	@touch $@
+
+.venv/.runtime: pyproject.toml $(PINS) | .venv/.made
+	@echo "Installing tdtstream into .venv. This takes a minute or two."
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.dev: pyproject.toml $(PINS) | .venv/.made
+	@echo "Installing tdtstream and its test tools into .venv. This takes a minute or two."
+	$(INSTALL) --editable '.[dev]'
+	@touch $@ .venv/.runtime
+
+# numba notices a change to a kernel's own file, but not to what it uses from other files.
+# The upper layers are left out, since no kernel may import them.
+UPPER := $(addprefix tdtstream/,cli/% kafka/% web/% sources/% steps/%)
+.venv/.kernels: $(filter-out $(UPPER),$(shell find tdtstream -name '*.py')) | .venv/.made
+	@find tdtstream -name '*.nb[ci]' -delete
+	@touch $@
