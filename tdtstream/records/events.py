@@ -51,6 +51,8 @@ class Placement(TopicEvent, kw_only=True):
     source: str | None
     lang: str
     published_at: datetime
+    #: For an article with no title, the opening words that stand for it in headlines.
+    opening: str | None = None
     #: The input fields named by ``input.pass_through``.
     extra: dict[str, Any] | None = None
     #: For an article on several stories, its share in each of them, largest first.

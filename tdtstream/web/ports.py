@@ -1,0 +1,36 @@
+"""What the server needs from the process around it. `run` and `demo` each provide this."""
+
+from typing import Protocol
+
+from msgspec import Struct
+
+from tdtstream.records.analysed import Analysed
+from tdtstream.records.commands import AnyCommand
+from tdtstream.records.reports import Candidate
+
+
+class Lag(Struct, frozen=True, kw_only=True):
+    """Records that wait before each stage. ``None`` where this process cannot tell."""
+
+    analyser: int | None = None
+    detector: int | None = None
+    viewer: int | None = None
+
+
+class Process(Protocol):
+    """Every method is called on the event loop, and the plain ones must not block."""
+
+    def is_alive(self) -> bool:
+        """False only when the process is stuck, so that a restart would help."""
+
+    def unready_reasons(self) -> list[str]:
+        """Why the process cannot do its work now. Empty when it is ready."""
+
+    def lag(self) -> Lag:
+        """The latest known backlog."""
+
+    async def submit(self, command: AnyCommand) -> None:
+        """Put a command in order with its stream's articles, or raise `TdtstreamError`."""
+
+    async def explain(self, article: Analysed) -> list[Candidate] | None:
+        """Score an article and change nothing. ``None`` if no detector here holds its stream."""

@@ -1,0 +1,211 @@
+"""The rows that a batch of events adds or alters, and the few statements that store them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from tdtstream.records.analysed import Tag
+from tdtstream.web.store.database import Database, to_json
+from tdtstream.web.store.search import index_words
+
+State = Literal["live", "closed", "merged", "emptied"]
+#: An article's stream and id.
+ArticleName = tuple[str, str]
+
+
+class TopicRow(Struct, gc=False):
+    key: int
+    id: str
+    stream: str
+    first_at: int
+    last_at: int
+    parent_id: str
+    state: State = "live"
+    headline: str = ""
+    keywords: list[str] = []
+    size: int = 0
+    lang: str | None = None
+    confirmed: int = False
+    followed: int = False
+    partial: int = True
+    trending_at: int | None = None
+    merged_into: str | None = None
+    ended_at: float | None = None
+
+
+class ArticleRow(Struct, array_like=True, gc=False):
+    key: int
+    stream: str
+    id: str
+    topic: int
+    at: int
+    published_at: datetime
+    title: str
+    words: str | None
+    url: str | None
+    source: str | None
+    #: ``None`` for an edit, which leaves the stored reason for joining as it is.
+    joined: str | None = None
+    score: float | None = None
+    shared_words: list[str] = []
+    duplicate_of: str | None = None
+    actor: str | None = None
+    tags: list[Tag] | None = None
+
+
+class EventRow(Struct, array_like=True, gc=False):
+    number: int
+    checksum: int
+    stream: str
+    type: str
+    command_id: str | None
+    article_id: str | None
+    headline: str | None
+    body: str
+
+
+class Milestone(Struct, array_like=True, gc=False):
+    topic: int
+    at: int
+    kind: str
+    cause: str | None
+    actor: str | None
+    other_id: str | None
+
+
+class Move(Struct, array_like=True, gc=False):
+    stream: str
+    id: str
+    topic: int
+    cause: str
+    actor: str | None
+
+
+@dataclass
+class Changes:
+    """Each collection holds only the last word on its subject, so order within it is free."""
+
+    events: list[EventRow] = field(default_factory=list)
+    #: Each stream's last ``seq`` and its clock.
+    streams: dict[str, tuple[int, int]] = field(default_factory=dict)
+    topics: dict[str, TopicRow] = field(default_factory=dict)
+    articles: dict[ArticleName, ArticleRow] = field(default_factory=dict)
+    moves: dict[ArticleName, Move] = field(default_factory=dict)
+    #: Tags for articles that an earlier batch stored.
+    taggings: dict[ArticleName, list[Tag]] = field(default_factory=dict)
+    tag_names: set[str] = field(default_factory=set)
+    corrections: dict[ArticleName, tuple[list[str], str | None]] = field(default_factory=dict)
+    mentions: dict[ArticleName, list[tuple[str, float]]] = field(default_factory=dict)
+    milestones: list[Milestone] = field(default_factory=list)
+    merged: list[TopicRow] = field(default_factory=list)
+
+    def store(self, database: Database) -> None:
+        _insert(database, "events", EventRow.__struct_fields__, self.events)
+        database.run_on(
+            ("name", "seq", "clock"),
+            [(name, *reached) for name, reached in self.streams.items()],
+            """INSERT INTO streams (name, seq, clock) SELECT * FROM given WHERE true
+            ON CONFLICT DO UPDATE SET seq = excluded.seq, clock = excluded.clock""",
+        )
+        store_topics(database, self.topics.values())
+        _insert(database, "milestones", Milestone.__struct_fields__, self.milestones)
+        self._store_articles(database)
+        self._store_tags(database)
+        self._store_merges(database)
+
+    def _store_articles(self, database: Database) -> None:
+        replaced = "topic", "published_at", "title", "words", "url", "source"
+        reasons = "joined", "score", "shared_words", "duplicate_of", "actor"
+        assignments = [f"{name} = excluded.{name}" for name in replaced] + [
+            f"{name} = iif(excluded.joined IS NULL, {name}, excluded.{name})" for name in reasons
+        ]
+        database.run_on(
+            ArticleRow.__struct_fields__,
+            self.articles.values(),
+            f"""INSERT INTO articles SELECT * FROM given WHERE true
+            ON CONFLICT (stream, id) DO UPDATE
+            SET {", ".join(assignments)}, tags = coalesce(excluded.tags, tags)""",
+        )
+        database.run_on(
+            Move.__struct_fields__,
+            self.moves.values(),
+            """UPDATE articles
+            SET topic = given.topic, joined = given.cause, actor = given.actor,
+                score = NULL, shared_words = '[]'
+            FROM given WHERE (articles.stream, articles.id) = (given.stream, given.id)""",
+        )
+        database.run_on(
+            ("stream", "id", "topic_id", "share"),
+            [(*name, *share) for name, shares in self.mentions.items() for share in shares],
+            """INSERT OR REPLACE INTO mentions
+            SELECT key, topic_id, share FROM given CROSS JOIN articles USING (stream, id)""",
+        )
+
+    def _store_tags(self, database: Database) -> None:
+        database.run_on(
+            ("stream", "id", "tags"),
+            [(*name, tags) for name, tags in self.taggings.items()],
+            """UPDATE articles SET tags = given.tags
+            FROM given WHERE (articles.stream, articles.id) = (given.stream, given.id)""",
+        )
+        _insert(database, "tags", ("name",), [(name,) for name in self.tag_names])
+        _insert(
+            database,
+            "corrections",
+            ("stream", "article_id", "tags", "actor"),
+            [(*name, *correction) for name, correction in self.corrections.items()],
+        )
+
+    def _store_merges(self, database: Database) -> None:
+        merges = []
+        for topic in self.merged:
+            survivor = topic
+            while survivor.merged_into is not None:
+                survivor = self.topics[survivor.merged_into]
+            merges.append((topic.key, topic.id, survivor.key, survivor.id))
+        for sql in (
+            "UPDATE articles SET topic = new_key FROM given WHERE topic = old_key",
+            "UPDATE OR REPLACE mentions SET topic_id = new_id FROM given WHERE topic_id = old_id",
+            "UPDATE topics SET merged_into = new_id FROM given WHERE merged_into = old_id",
+        ):
+            database.run_on(("old_key", "old_id", "new_key", "new_id"), merges, sql)
+
+
+_decode_topics = msgspec.json.Decoder(list[TopicRow]).decode
+
+
+def load_topics(database: Database, condition: str, wanted: Collection[object]) -> list[TopicRow]:
+    """The topics that meet an SQL condition, in which ``{}`` stands for the `wanted` values."""
+    where = condition.format("(SELECT value FROM json_each(:wanted))")
+    return _decode_topics(
+        database.rows(
+            TopicRow.__struct_fields__,
+            f"SELECT * FROM topics WHERE {where}",
+            {"wanted": to_json(list(wanted))},
+            nested={"keywords"},
+        )
+    )
+
+
+def store_topics(database: Database, topics: Collection[TopicRow]) -> None:
+    columns = (*TopicRow.__struct_fields__, "words")
+    database.run_on(
+        columns,
+        # FTS5 writes a new segment whenever a key is lower than the one before.
+        sorted(
+            (*msgspec.structs.astuple(t), index_words(" ".join([t.headline, *t.keywords])))
+            for t in topics
+        ),
+        f"""INSERT INTO topics SELECT * FROM given WHERE true ON CONFLICT (key) DO UPDATE
+        SET {", ".join(f"{name} = excluded.{name}" for name in columns[3:])}""",
+    )
+
+
+def _insert(
+    database: Database, table: str, columns: tuple[str, ...], rows: Collection[object]
+) -> None:
+    database.run_on(columns, rows, f"INSERT OR REPLACE INTO {table} SELECT * FROM given")

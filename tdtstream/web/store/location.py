@@ -1,0 +1,97 @@
+"""Where the read model lives, and how it is kept from serving the wrong events."""
+
+import fcntl
+import logging
+import os
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from importlib.resources import files
+from pathlib import Path
+
+from tdtstream.errors import IncompatibleDataError, SettingsError
+from tdtstream.web.store.database import Database
+
+FORMAT_VERSION = 1
+
+_FILE = "read-model.sqlite"
+_TEMPORARY_PREFIX = "tdtstream-viewer-"
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def claim(directory: Path | None, origin: str) -> Iterator[Path]:
+    """Yield a database file that only this process uses, holding only the events of `origin`."""
+    with ExitStack() as stack:
+        try:
+            if directory is None:
+                _remove_abandoned()
+                temporary = tempfile.TemporaryDirectory(prefix=_TEMPORARY_PREFIX)
+                directory = Path(stack.enter_context(temporary))
+            directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+            stack.enter_context(_locked(directory))
+            path = directory / _FILE
+            if not _is_usable(path, origin):
+                create(path, origin)
+        except BlockingIOError:
+            raise SettingsError(f"viewer.directory: another viewer is using {directory}") from None
+        except OSError as error:
+            raise SettingsError(f"viewer.directory: cannot keep the read model: {error}") from error
+        yield path
+
+
+def create(path: Path, origin: str) -> None:
+    """Put an empty read model at `path`, to which nothing may be connected."""
+    for suffix in ("-wal", "-shm", ""):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+    path.touch(mode=0o600)
+    with closing(Database(path)) as database:
+        database.script(f"BEGIN; {files(__package__).joinpath('schema.sql').read_text()} COMMIT;")
+        database.run("INSERT INTO progress (origin) VALUES (:origin)", origin=origin)
+        database.run(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def _is_usable(path: Path, origin: str) -> bool:
+    if not path.exists():
+        return False
+    try:
+        with closing(Database(path)) as database:
+            version = database.value("PRAGMA user_version")
+            if version > FORMAT_VERSION:
+                raise IncompatibleDataError(
+                    f"{path} has format {version}, and this release reads up to "
+                    f"{FORMAT_VERSION}: upgrade, or delete it to have it rebuilt"
+                )
+            if version < FORMAT_VERSION:
+                cause = "it has an older format"
+            elif (held := database.value("SELECT origin FROM progress")) != origin:
+                cause = f"it was made from {held}, not {origin}"
+            else:
+                return True
+    except sqlite3.DatabaseError as error:
+        cause = str(error)
+    log.warning("rebuilding %s: %s", path, cause)
+    return False
+
+
+@contextmanager
+def _locked(directory: Path) -> Iterator[None]:
+    descriptor = os.open(directory, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _remove_abandoned() -> None:
+    """Delete what killed viewers left behind, which no takedown would ever reach."""
+    for directory in Path(tempfile.gettempdir()).glob(f"{_TEMPORARY_PREFIX}*"):
+        with suppress(OSError):
+            # The file appears only once its viewer holds the lock.
+            if directory.stat().st_uid == os.getuid() and (directory / _FILE).exists():
+                with _locked(directory):
+                    shutil.rmtree(directory)

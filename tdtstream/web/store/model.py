@@ -1,0 +1,183 @@
+"""The read model as the event loop sees it: events go in, and answers come out of other threads."""
+
+import asyncio
+import sqlite3
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Hashable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, asynccontextmanager, closing, suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, Self, TypeVar
+
+from tdtstream.errors import TdtstreamError
+from tdtstream.settings.viewer import ViewerSettings
+from tdtstream.web.store import location
+from tdtstream.web.store.database import Database
+from tdtstream.web.store.writer import Writer
+
+T = TypeVar("T")
+
+_READERS = 3
+_MAX_PENDING_EVENTS = 10_000
+#: Between writes, so that a fast stream is written in large batches.
+_PAUSE_SECONDS = 0.1
+_UPKEEP_SECONDS = 1.0
+_RATE_SECONDS = 10.0
+_MAX_SHARED_ANSWERS = 100
+
+
+class ReadModel:
+    """Made by `open`. Use it from one event loop."""
+
+    def __init__(self, path: Path, settings: ViewerSettings, resources: ExitStack) -> None:
+        self._path = path
+        self._writer = resources.enter_context(closing(Writer(path, settings)))
+        self._connections: SimpleQueue[Database] = SimpleQueue()
+        for _ in range(_READERS):
+            self._connections.put(resources.enter_context(closing(Database(path))))
+        self._reading = resources.enter_context(ThreadPoolExecutor(_READERS, "viewer-read"))
+        self._writing = resources.enter_context(ThreadPoolExecutor(1, "viewer-write"))
+
+        self._positions = self._writer.positions()
+        self._pending: list[bytes] = []
+        self._unwritten = 0
+        self._arrived = asyncio.Event()
+        self._changed = asyncio.Event()
+        self._answers: dict[Hashable, asyncio.Future[Any]] = {}
+        self._recent: deque[tuple[float, int]] = deque()
+        self._opened = time.monotonic()
+        self._closing = False
+        #: Counts the events stored, in all streams.
+        self.last_event = self._writer.last_event
+        self._task = asyncio.create_task(self._keep_up())
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, settings: ViewerSettings, origin: str) -> AsyncIterator[Self]:
+        """Open the read model of the events that `origin` names.
+
+        A model that was kept under another origin is emptied, since its positions mean nothing.
+        """
+        with ExitStack() as resources:
+            path = resources.enter_context(location.claim(settings.directory, origin))
+            model = cls(path, settings, resources)
+            try:
+                yield model
+            finally:
+                model._closing = True
+                model._arrived.set()
+                await model._task
+
+    def positions(self) -> dict[int, int]:
+        """The next offset to read in each partition. One that is absent is read from its start."""
+        return dict(self._positions)
+
+    async def take(self, events: Sequence[bytes], positions: Mapping[int, int]) -> None:
+        """Queue encoded events, with the next offset of each partition that they came from.
+
+        Waits only while the queue is full. Raises `TdtstreamError` once a write has failed.
+        """
+        await self._wait_until(lambda: len(self._pending) < _MAX_PENDING_EVENTS)
+        self._pending += events
+        self._unwritten += len(events)
+        self._positions.update(positions)
+        self._arrived.set()
+
+    async def settle(self) -> None:
+        """Wait until queries see every event that was taken."""
+        await self._wait_until(lambda: not self._unwritten)
+
+    async def wait_past(self, event_number: int) -> None:
+        await self._wait_until(lambda: self.last_event > event_number)
+
+    @property
+    def backlog(self) -> int:
+        """Events taken and not yet stored."""
+        return self._unwritten
+
+    def articles_per_second(self) -> float:
+        now = time.monotonic()
+        articles = sum(count for at, count in self._recent if at > now - _RATE_SECONDS)
+        return articles / min(max(now - self._opened, 1.0), _RATE_SECONDS)
+
+    async def ask(self, query: Callable[..., T], *arguments: Hashable) -> T:
+        """Run ``query(database, *arguments)`` on one snapshot.
+
+        Until the next write, all who ask the same share one answer, which they must not alter.
+        """
+        key = query, arguments
+        if key not in self._answers:
+            if len(self._answers) >= _MAX_SHARED_ANSWERS:
+                self._answers.clear()
+            self._answers[key] = asyncio.wrap_future(
+                self._reading.submit(self._read, query, arguments)
+            )
+        answer: T = await asyncio.shield(self._answers[key])
+        return answer
+
+    def _read(self, query: Callable[..., T], arguments: Sequence[Hashable]) -> T:
+        database = self._connections.get()
+        try:
+            with database.transaction():
+                return query(database, *arguments)
+        finally:
+            self._connections.put(database)
+
+    async def _wait_until(self, condition: Callable[[], bool]) -> None:
+        while not self._task.done():
+            if condition():
+                return
+            await self._changed.wait()
+        self._task.result()
+        raise TdtstreamError("the read model is closed")
+
+    async def _keep_up(self) -> None:
+        try:
+            next_upkeep = 0.0
+            while not self._closing:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_UPKEEP_SECONDS):
+                        await self._arrived.wait()
+                await self._write_pending()
+                if time.monotonic() >= next_upkeep:
+                    await self._in_writer(self._writer.scrub)
+                    if await self._in_writer(self._writer.drop_old_topics):
+                        self._announce()
+                    else:
+                        next_upkeep = time.monotonic() + _UPKEEP_SECONDS
+                if len(self._pending) < _MAX_PENDING_EVENTS and not self._closing:
+                    await asyncio.sleep(_PAUSE_SECONDS)
+            await self._write_pending()
+            await self._in_writer(self._writer.scrub, True)
+        except sqlite3.Error as error:
+            raise TdtstreamError(f"cannot write the read model {self._path}: {error}") from error
+        finally:
+            self._announce()
+
+    async def _write_pending(self) -> None:
+        self._arrived.clear()
+        batch, self._pending = self._pending, []
+        if not batch:
+            return
+        self._wake()
+        articles = await self._in_writer(self._writer.write, batch, self.positions())
+        self._unwritten -= len(batch)
+        self.last_event = self._writer.last_event
+        now = time.monotonic()
+        self._recent.append((now, articles))
+        while self._recent[0][0] < now - _RATE_SECONDS:
+            self._recent.popleft()
+        self._announce()
+
+    async def _in_writer(self, work: Callable[..., T], *arguments: object) -> T:
+        return await asyncio.wrap_future(self._writing.submit(work, *arguments))
+
+    def _announce(self) -> None:
+        self._answers.clear()
+        self._wake()
+
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()

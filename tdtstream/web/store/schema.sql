@@ -1,0 +1,201 @@
+-- Times are epoch seconds on the stream's clock. Topics and articles draw their keys from one
+-- counter, so that a row of `search` names either.
+
+CREATE TABLE progress (
+    origin TEXT NOT NULL,
+    positions TEXT NOT NULL DEFAULT '{}',
+    last_key INTEGER NOT NULL DEFAULT 0,
+    last_event INTEGER NOT NULL DEFAULT 0,
+    checksum INTEGER NOT NULL DEFAULT 0,
+    -- Whether erased words may still lie in the search index or the write-ahead log.
+    needs_scrub INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE streams (
+    name TEXT PRIMARY KEY,
+    seq INTEGER NOT NULL,
+    clock INTEGER NOT NULL,
+    live_topics INTEGER NOT NULL DEFAULT 0,
+    articles INTEGER NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+
+CREATE TABLE topics (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    stream TEXT NOT NULL,
+    first_at INTEGER NOT NULL,
+    last_at INTEGER NOT NULL,
+    parent_id TEXT NOT NULL,
+    state TEXT NOT NULL,
+    headline TEXT NOT NULL,
+    keywords TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    lang TEXT,
+    confirmed INTEGER NOT NULL,
+    followed INTEGER NOT NULL,
+    -- Whether the topic began before the first event that was read.
+    partial INTEGER NOT NULL,
+    trending_at INTEGER,
+    merged_into TEXT,
+    -- On the wall clock, for retention.
+    ended_at REAL,
+    words TEXT NOT NULL
+);
+-- Each order carries the common filters, so that a filtered list reads no other rows.
+CREATE INDEX topics_by_last ON topics (last_at, key, state, stream);
+CREATE INDEX topics_by_first ON topics (first_at, key, state, stream);
+CREATE INDEX topics_by_size ON topics (size, key, state, stream, last_at, first_at);
+CREATE INDEX topics_by_trend ON topics (trending_at, key) WHERE trending_at IS NOT NULL;
+CREATE INDEX topics_followed ON topics (last_at, key) WHERE followed;
+CREATE INDEX topics_by_parent ON topics (parent_id, state);
+CREATE INDEX topics_by_end ON topics (ended_at) WHERE ended_at IS NOT NULL;
+CREATE INDEX topics_by_survivor ON topics (merged_into) WHERE merged_into IS NOT NULL;
+
+CREATE TABLE articles (
+    key INTEGER PRIMARY KEY,
+    stream TEXT NOT NULL,
+    id TEXT NOT NULL,
+    topic INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    published_at TEXT NOT NULL,
+    title TEXT NOT NULL,
+    -- The title as the search index takes it, if that differs.
+    words TEXT,
+    url TEXT,
+    source TEXT,
+    joined TEXT,
+    score REAL,
+    shared_words TEXT NOT NULL,
+    duplicate_of TEXT,
+    actor TEXT,
+    tags TEXT,
+    UNIQUE (stream, id)
+);
+CREATE INDEX articles_by_topic ON articles (topic, at);
+CREATE INDEX reprints ON articles (topic, duplicate_of) WHERE duplicate_of IS NOT NULL;
+
+-- Articles that cover a topic besides their own, as a roundup does.
+CREATE TABLE mentions (
+    article INTEGER NOT NULL,
+    topic_id TEXT NOT NULL,
+    share REAL NOT NULL,
+    PRIMARY KEY (article, topic_id)
+) WITHOUT ROWID;
+CREATE INDEX mentions_by_topic ON mentions (topic_id);
+
+-- What happened to a topic besides gaining articles. It holds no article's text.
+CREATE TABLE milestones (
+    topic INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    cause TEXT,
+    actor TEXT,
+    other_id TEXT
+);
+CREATE INDEX milestones_by_topic ON milestones (topic);
+
+-- Each topic's totals by source and by tag.
+CREATE TABLE facets (
+    topic INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    articles INTEGER NOT NULL,
+    share REAL NOT NULL,
+    PRIMARY KEY (topic, kind, name)
+) WITHOUT ROWID;
+CREATE INDEX topics_by_tag ON facets (name) WHERE kind = 'tag';
+
+CREATE TABLE tags (name TEXT PRIMARY KEY) WITHOUT ROWID;
+
+CREATE TABLE corrections (
+    stream TEXT NOT NULL,
+    article_id TEXT NOT NULL,
+    tags TEXT NOT NULL,
+    actor TEXT,
+    PRIMARY KEY (stream, article_id)
+) WITHOUT ROWID;
+
+-- The latest events, for live streams and for the outcomes of commands.
+CREATE TABLE events (
+    number INTEGER PRIMARY KEY,
+    checksum INTEGER NOT NULL,
+    stream TEXT NOT NULL,
+    type TEXT NOT NULL,
+    command_id TEXT,
+    article_id TEXT,
+    headline TEXT,
+    body TEXT NOT NULL
+);
+CREATE INDEX events_by_command ON events (command_id) WHERE command_id IS NOT NULL;
+
+CREATE VIRTUAL TABLE search USING fts5 (
+    words,
+    content = '',
+    columnsize = 0,
+    tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
+);
+
+CREATE TRIGGER topic_added AFTER INSERT ON topics BEGIN
+    INSERT INTO search (rowid, words) VALUES (new.key, new.words);
+    UPDATE streams SET live_topics = live_topics + (new.state = 'live') WHERE name = new.stream;
+END;
+
+CREATE TRIGGER topic_relabelled AFTER UPDATE OF words ON topics WHEN new.words != old.words BEGIN
+    INSERT INTO search (search, rowid, words) VALUES ('delete', old.key, old.words);
+    INSERT INTO search (rowid, words) VALUES (new.key, new.words);
+END;
+
+CREATE TRIGGER topic_ended AFTER UPDATE OF state ON topics WHEN new.state != old.state BEGIN
+    UPDATE streams SET live_topics = live_topics + (new.state = 'live') - (old.state = 'live')
+    WHERE name = new.stream;
+END;
+
+CREATE TRIGGER topic_dropped AFTER DELETE ON topics BEGIN
+    INSERT INTO search (search, rowid, words) VALUES ('delete', old.key, old.words);
+    DELETE FROM milestones WHERE topic = old.key;
+    DELETE FROM mentions WHERE topic_id = old.id;
+END;
+
+-- Inserting here adds an article to a topic's facets, or with a sign of -1 takes it away.
+CREATE VIEW tally (topic, source, tags, sign) AS SELECT NULL, NULL, NULL, NULL;
+
+CREATE TRIGGER tally INSTEAD OF INSERT ON tally BEGIN
+    INSERT INTO facets
+    SELECT new.topic, 'source', new.source, new.sign, 0 WHERE new.source IS NOT NULL
+    UNION ALL
+    SELECT new.topic, 'tag', json_extract(value, '$.tag'), new.sign,
+        new.sign * coalesce(json_extract(value, '$.share'), 0)
+    FROM json_each(new.tags) WHERE true
+    ON CONFLICT DO UPDATE SET
+        articles = articles + excluded.articles, share = share + excluded.share;
+END;
+
+CREATE TRIGGER facet_emptied AFTER UPDATE ON facets WHEN new.articles = 0 BEGIN
+    DELETE FROM facets WHERE topic = new.topic AND kind = new.kind AND name = new.name;
+END;
+
+CREATE TRIGGER article_added AFTER INSERT ON articles BEGIN
+    INSERT INTO search (rowid, words) VALUES (new.key, coalesce(new.words, new.title));
+    INSERT INTO tally VALUES (new.topic, new.source, new.tags, 1);
+    UPDATE streams SET articles = articles + 1 WHERE name = new.stream;
+END;
+
+CREATE TRIGGER article_retitled AFTER UPDATE OF title ON articles BEGIN
+    INSERT INTO search (search, rowid, words)
+    VALUES ('delete', old.key, coalesce(old.words, old.title));
+    INSERT INTO search (rowid, words) VALUES (new.key, coalesce(new.words, new.title));
+    DELETE FROM mentions WHERE article = old.key;
+END;
+
+CREATE TRIGGER article_changed AFTER UPDATE OF topic, source, tags ON articles BEGIN
+    INSERT INTO tally VALUES (old.topic, old.source, old.tags, -1);
+    INSERT INTO tally VALUES (new.topic, new.source, new.tags, 1);
+END;
+
+CREATE TRIGGER article_dropped AFTER DELETE ON articles BEGIN
+    INSERT INTO search (search, rowid, words)
+    VALUES ('delete', old.key, coalesce(old.words, old.title));
+    INSERT INTO tally VALUES (old.topic, old.source, old.tags, -1);
+    UPDATE streams SET articles = articles - 1 WHERE name = old.stream;
+    DELETE FROM mentions WHERE article = old.key;
+END;

@@ -1,0 +1,89 @@
+"""Everything that changes the database. One thread at a time calls it."""
+
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+
+from tdtstream.records import events
+from tdtstream.settings.viewer import ViewerSettings
+from tdtstream.web.store import erasure
+from tdtstream.web.store.database import Database, to_json
+from tdtstream.web.store.projection import Projection
+
+_TOPICS_DROPPED_AT_ONCE = 500
+#: A scrub waits this many times as long as the last one took, so removals cannot stall intake.
+_SCRUB_REST = 20
+
+log = logging.getLogger(__name__)
+
+
+class Writer:
+    def __init__(self, path: Path, settings: ViewerSettings) -> None:
+        self._settings = settings
+        self._database = Database(path)
+        self._projection = Projection(self._database)
+        self._next_scrub = 0.0
+
+    def close(self) -> None:
+        self._database.close()
+
+    @property
+    def last_event(self) -> int:
+        return self._projection.last_event
+
+    def positions(self) -> dict[int, int]:
+        stored = self._database.value("SELECT positions FROM progress")
+        return msgspec.json.decode(stored, type=dict[int, int])
+
+    def write(self, encoded: Sequence[bytes], positions: Mapping[int, int]) -> int:
+        """Store events and the positions after them, together. Returns the articles read."""
+        batch = []
+        faults = []
+        for body in encoded:
+            # SQLite's JSON functions end a string at a NUL.
+            body = body.replace(rb"\u0000", rb"\ufffd")
+            try:
+                batch.append((events.decode(body), body))
+            except (msgspec.DecodeError, UnicodeDecodeError) as error:
+                faults.append(error)
+        if faults:
+            log.warning("the viewer skipped %d unreadable events: %s", len(faults), faults[0])
+        with self._database.transaction():
+            self._projection.apply(batch)
+            self._database.run("UPDATE progress SET positions = :new", new=to_json(positions))
+        return sum(isinstance(e, (events.Placement, events.ArticleSkipped)) for e, _ in batch)
+
+    def scrub(self, at_once: bool = False) -> None:
+        started = time.monotonic()
+        due = at_once or started >= self._next_scrub
+        if due and self._database.value("SELECT needs_scrub FROM progress"):
+            erasure.scrub(self._database)
+            self._next_scrub = started + _SCRUB_REST * (time.monotonic() - started)
+
+    def drop_old_topics(self) -> bool:
+        """Apply retention to a bounded number of topics. Returns whether any went."""
+        held = self._database.value("SELECT total(articles) FROM streams")
+        keys = self._database.value(
+            """SELECT json_group_array(key) FROM (
+                SELECT key, ended_at, sum(size) OVER (ORDER BY ended_at, key) - size AS freed
+                FROM (SELECT * FROM topics WHERE ended_at IS NOT NULL ORDER BY ended_at LIMIT :most)
+            ) WHERE ended_at < :cutoff OR freed < :excess""",
+            most=_TOPICS_DROPPED_AT_ONCE,
+            cutoff=time.time() - self._settings.retention_days * 86_400,
+            excess=held - self._settings.max_articles,
+        )
+        if keys == "[]":
+            return False
+        old = "(SELECT value FROM json_each(:keys))"
+        with self._database.transaction():
+            for sql in (
+                f"DELETE FROM articles WHERE topic IN {old}",
+                f"""DELETE FROM topics
+                WHERE merged_into IN (SELECT id FROM topics WHERE key IN {old})""",
+                f"DELETE FROM topics WHERE key IN {old}",
+            ):
+                self._database.run(sql, keys=keys)
+        return True
