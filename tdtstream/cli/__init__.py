@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from tdtstream.cli.replay import replay
 from tdtstream.errors import TdtstreamError
 
 app = typer.Typer(
@@ -13,6 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(replay)
 
 
 def main() -> None:

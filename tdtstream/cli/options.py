@@ -8,3 +8,11 @@ import typer
 ConfigOption = Annotated[
     Path | None, typer.Option("--config", metavar="FILE", help="A YAML file of settings.")
 ]
+FilesArgument = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="FILE...",
+        help="JSON Lines, a JSON array or CSV, plain or .gz; - for standard input; "
+        "the address of an RSS or Atom feed; or kafka:TOPIC.",
+    ),
+]

@@ -18,6 +18,21 @@ class InputRecord(Struct, frozen=True, array_like=True, gc=False):
     #: The Kafka record's timestamp, in epoch seconds. Files have none.
     timestamp: float | None = None
     partition: int = 0
+    #: Why the reader already knows that this is no article, such as a CSV row that is too wide.
+    defect: str | None = None
+
+
+class RecordBatch(Struct, frozen=True):
+    """Records that were read together from one place."""
+
+    #: A file's name, a feed's address or a Kafka topic.
+    origin: str
+    records: list[InputRecord]
+    #: Where each record lies in the origin: its line, entry number or offset.
+    positions: list[int | str]
+
+    def where(self, index: int) -> str:
+        return f"{self.origin}:{self.positions[index]}"
 
 
 class Rejection(Struct, frozen=True, array_like=True, tag=True):

@@ -1,8 +1,58 @@
 """How records are read as articles."""
 
+import os
+from zoneinfo import ZoneInfo
+
+from pydantic import Field
+
 from tdtstream.settings.section import Section
+
+_MAX_DEFAULT_WORKERS = 4
+
+
+class FieldPaths(Section):
+    """Where each field lies in a record: a key, or a dotted path such as `body.paragraphs.0`."""
+
+    id: str = "id"
+    """The article's id."""
+    title: str = "title"
+    """The headline."""
+    text: str = "text"
+    """The body, as one string or a list of paragraphs."""
+    published_at: str = "published_at"
+    """The date."""
+    lang: str = "lang"
+    """The language code."""
+    source: str = "source"
+    """The outlet's name."""
+    url: str = "url"
+    """The article's address."""
+    stream: str = "stream"
+    """The stream's name."""
+    deleted: str = "deleted"
+    """The flag that removes an article."""
+    known_topic: str = "known_topic"
+    """The name of the topic that the article is known to belong to."""
+    tags: str = "tags"
+    """The subject labels that a tagger learns from."""
 
 
 class InputSettings(Section):
+    fields: FieldPaths = FieldPaths()
+    """Where each field lies in a record."""
     pass_through: tuple[str, ...] = ()
-    """Input fields to copy to the `extra` of events."""
+    """Input fields, as keys or dotted paths, to copy to the `extra` of events."""
+    timezone: ZoneInfo = Field(ZoneInfo("UTC"))
+    """The zone of dates that name none, such as `Asia/Tokyo`."""
+    workers: int | None = Field(None, ge=1, le=256)
+    """Processes that parse, tokenise and tag. By default, one for each available core, up to 4."""
+    feed_interval_seconds: float = Field(300, gt=0, le=86_400)
+    """How long to wait between polls of RSS and Atom feeds."""
+
+    @property
+    def worker_count(self) -> int:
+        if self.workers:
+            return self.workers
+        # A container often sees all of its host's cores, and each worker costs memory.
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return min(cores or 1, _MAX_DEFAULT_WORKERS)

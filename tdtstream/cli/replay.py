@@ -1,0 +1,41 @@
+"""`tdtstream replay`: articles in, events out, without Kafka."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tdtstream.cli.options import ConfigOption, FilesArgument
+
+
+def replay(
+    files: FilesArgument,
+    state: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Go on from the topics saved here, and save them again."),
+    ] = None,
+    tagger: Annotated[
+        Path | None, typer.Option(metavar="MODEL", help="Tag articles with this model.")
+    ] = None,
+    measure: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="default, or the TDT paper's ts, ir, rf or wp."),
+    ] = None,
+    granularity: Annotated[
+        str | None, typer.Option(metavar="G", help="What a topic spans: event, story or saga.")
+    ] = None,
+    config: ConfigOption = None,
+) -> None:
+    """Print the events that articles cause, as JSON Lines.
+
+    A bad record is reported on standard error and skipped, and the exit status is then 1.
+    """
+    from tdtstream.cli.replaying import print_events
+    from tdtstream.settings import load_settings
+
+    flags = {
+        "tagger.model": tagger,
+        "detector.measure": measure,
+        "detector.granularity": granularity,
+    }
+    raise typer.Exit(print_events(files, load_settings(config, flags), state))

@@ -1,0 +1,18 @@
+"""Limits on input. They lie above real use, and keep every output well inside a Kafka record."""
+
+#: Bytes in one record, line or row.
+MAX_RECORD_BYTES = 4 * 1024 * 1024
+#: Levels of objects and arrays in one record.
+MAX_NESTING = 64
+#: Bytes, as JSON, of all the fields that one article passes through to its event.
+MAX_PASS_THROUGH_BYTES = 128 * 1024
+#: Characters in each field that events repeat.
+MAX_LENGTHS = {
+    "id": 4096,
+    "title": 4096,
+    "url": 4096,
+    "source": 512,
+    "known_topic": 512,
+    "stream": 256,
+    "lang": 64,
+}

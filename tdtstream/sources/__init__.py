@@ -1,0 +1,1 @@
+"""Where records come from when there is no Kafka: files and news feeds."""

@@ -1,0 +1,120 @@
+"""CSV with a header row. Each row becomes a JSON object, so one parser serves every format."""
+
+import csv
+import itertools
+import json
+from collections.abc import Iterable, Iterator
+
+from tdtstream.errors import TdtstreamError
+from tdtstream.records.articles import InputRecord, RecordBatch
+from tdtstream.records.limits import MAX_RECORD_BYTES
+
+_BATCH_BYTES = 128 * 1024
+_DELIMITERS = ",;\t|"
+#: Carries bytes that are not UTF-8 through to the parser, which rejects just their row.
+_KEEP_BAD_BYTES = "surrogateescape"
+
+
+def split_rows(origin: str, chunks: Iterable[bytes]) -> Iterator[RecordBatch]:
+    batch, size = RecordBatch(origin, [], []), 0
+    try:
+        for line, record in _records(_Lines(origin, chunks)):
+            batch.records.append(record)
+            batch.positions.append(line)
+            size += len(record.value or b"") + 1
+            if size >= _BATCH_BYTES:
+                yield batch
+                batch, size = RecordBatch(origin, [], []), 0
+    except Exception:
+        yield batch  # What came before the damage is not lost.
+        raise
+    yield batch
+
+
+class _Lines:
+    """Counts the lines that the CSV reader takes, and stops a row that never ends."""
+
+    def __init__(self, origin: str, chunks: Iterable[bytes]) -> None:
+        self.origin = origin
+        self._chunks = chunks
+        self._taken = 0
+        self._row_bytes = 0
+        #: The first line of the row being read.
+        self.row_line = 1
+
+    def start_row(self) -> None:
+        self.row_line, self._row_bytes = self._taken + 1, 0
+
+    def __iter__(self) -> Iterator[str]:
+        last = b""
+        for chunk in self._chunks:
+            # The last line waits for the next chunk, which may hold more of it or its LF.
+            *lines, last = (last + chunk).splitlines(keepends=True) or [b""]
+            yield from map(self._take, lines)
+            self._check(len(last))
+        yield self._take(last)
+
+    def _take(self, line: bytes) -> str:
+        self._check(len(line))
+        self._taken += 1
+        self._row_bytes += len(line)
+        return line.decode(errors=_KEEP_BAD_BYTES)
+
+    def _check(self, more: int) -> None:
+        # Inside quotes there is no telling where the next row starts, so the file ends here.
+        if self._row_bytes + more > MAX_RECORD_BYTES:
+            raise TdtstreamError(
+                f"{self.origin}:{self.row_line}: the row is over {MAX_RECORD_BYTES:,} bytes, "
+                "or has a quote that is never closed"
+            )
+
+
+def _records(lines: _Lines) -> Iterator[tuple[int, InputRecord]]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
+    texts = itertools.dropwhile(lambda text: not text.strip(_DELIMITERS + " \r\n"), lines)
+    first = next(texts, "")
+    delimiter = max(_DELIMITERS, key=first.count)
+    rows = csv.reader(
+        itertools.chain([first], texts), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    header: list[str] = []
+    while True:
+        try:
+            cells = next(rows)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if not header:
+                raise TdtstreamError(f"{lines.origin}: the header is not CSV: {error}") from error
+            yield lines.row_line, InputRecord(b"", defect=f"the row is not valid CSV: {error}")
+        else:
+            if not header:
+                header = _read_header(lines.origin, cells)
+            elif any(cell.strip() for cell in cells):
+                yield lines.row_line, _record(header, cells)
+        lines.start_row()
+
+
+def _read_header(origin: str, cells: list[str]) -> list[str]:
+    names = [cell.strip() for cell in cells]
+    seen = set()
+    for name in filter(None, names):
+        if name in seen:
+            raise TdtstreamError(f"{origin}: the header has two columns named {name[:60]!r}")
+        seen.add(name)
+    return names
+
+
+def _record(header: list[str], cells: list[str]) -> InputRecord:
+    if any(cell.strip() for cell in cells[len(header) :]):
+        defect = (
+            f"the row has {len(cells)} cells, but the header on the first line has {len(header)}"
+        )
+        return InputRecord(_encode(cells), defect=defect)
+    # Spreadsheets on Windows also put CRLF inside cells.
+    texts = (cell.replace("\r\n", "\n") for cell in cells)
+    return InputRecord(_encode(dict(zip(header, texts, strict=False))))
+
+
+def _encode(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False).encode(errors=_KEEP_BAD_BYTES)

@@ -1,0 +1,87 @@
+"""From a record's bytes to the JSON object inside its framing and envelope."""
+
+import base64
+from codecs import BOM_UTF8
+from typing import Any
+
+import msgspec
+
+from tdtstream.errors import RejectedError
+from tdtstream.records.limits import MAX_NESTING, MAX_RECORD_BYTES
+
+#: A Schema Registry prefix is 0 and a four-byte id, or 1 and a sixteen-byte GUID.
+_REGISTRY_PREFIX_LENGTHS = {b"\x00": 5, b"\x01": 17}
+
+_usual = msgspec.json.Decoder()
+_verbatim = msgspec.json.Decoder(float_hook=str)
+
+
+def decode_object(value: bytes, *, fractions_as_text: bool = False) -> dict[str, Any]:
+    """Return the article's own JSON object, or raise `RejectedError`."""
+    if len(value) > MAX_RECORD_BYTES:
+        raise RejectedError("too_large", f"the record is over {MAX_RECORD_BYTES:,} bytes")
+    decoder = _verbatim if fractions_as_text else _usual
+    prefix = _REGISTRY_PREFIX_LENGTHS.get(value[:1], 0)
+    if prefix and not value[prefix:].lstrip().startswith(b"{"):
+        raise RejectedError(
+            "bad_json", "the record is binary: Avro, Protobuf and UTF-16 are not read, only JSON"
+        )
+    fields = _decode(value[prefix:], decoder)
+    return _open_cloud_event(fields, decoder) if "specversion" in fields else fields
+
+
+def _decode(data: bytes, decoder: msgspec.json.Decoder[Any]) -> dict[str, Any]:
+    try:
+        fields = decoder.decode(data.removeprefix(BOM_UTF8))
+    except RecursionError:
+        raise _too_deep() from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise _unreadable(data, error) from None
+    if not isinstance(fields, dict):
+        raise RejectedError("bad_json", "the record is JSON, but not an object")
+    _check_nesting(fields)
+    return fields
+
+
+def _unreadable(data: bytes, error: Exception) -> RejectedError:
+    try:
+        data.decode()
+    except UnicodeDecodeError as fault:
+        return RejectedError(
+            "bad_encoding", f"bad encoding: the record is not UTF-8 (byte {fault.start})"
+        )
+    detail = str(error).removeprefix("JSON is malformed: ")
+    return RejectedError("bad_json", f"the record is not valid JSON: {detail}")
+
+
+def _check_nesting(fields: dict[str, Any]) -> None:
+    level: list[Any] = [fields]
+    for _ in range(MAX_NESTING):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if type(parent) is dict else parent)
+            if type(child) in (dict, list)
+        ]
+        if not level:
+            return
+    raise _too_deep()
+
+
+def _too_deep() -> RejectedError:
+    return RejectedError("too_deep", f"the record is nested more than {MAX_NESTING} levels deep")
+
+
+def _open_cloud_event(event: dict[str, Any], decoder: msgspec.json.Decoder[Any]) -> dict[str, Any]:
+    match event:
+        case {"data": dict(data)}:
+            return data
+        case {"data": str(text)}:
+            return _decode(text.encode(), decoder)
+        case {"data_base64": str(encoded)}:
+            try:
+                payload = base64.b64decode(encoded)
+            except ValueError:
+                raise RejectedError("bad_json", "the CloudEvent's data is not base64") from None
+            return _decode(payload, decoder)
+    return event

@@ -1,0 +1,230 @@
+"""From a raw record to an article."""
+
+import logging
+import re
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+import xxhash
+
+from tdtstream.errors import RejectedError
+from tdtstream.records.articles import DEFAULT_STREAM, Article, InputRecord, Rejection
+from tdtstream.records.limits import MAX_LENGTHS, MAX_PASS_THROUGH_BYTES
+from tdtstream.settings.input import InputSettings
+from tdtstream.steps.dates import read_date
+from tdtstream.steps.decoding import decode_object
+from tdtstream.steps.markup import strip_markup
+
+logger = logging.getLogger(__name__)
+
+#: How far a date may lie past its record's arrival. A day allows for any mistaken zone.
+_FUTURE_SECONDS = 86_400
+_TRUE = (True, "true", "True", "TRUE", "1")
+_KEYS_SHOWN = 30
+_KEY_LENGTH_SHOWN = 60
+
+
+class Parser:
+    def __init__(self, settings: InputSettings) -> None:
+        self._paths = settings.fields
+        self._pass_through = settings.pass_through
+        self._zone = settings.timezone
+        self._warned_of_date = False
+
+    def parse(self, record: InputRecord) -> Article:
+        """Raises `RejectedError`, and nothing else, whatever the record holds."""
+        article = self._read_tombstone(record) if record.value is None else self._read(record)
+        for name, limit in MAX_LENGTHS.items():
+            value = getattr(article, name)
+            if value and len(value) > limit:
+                raise RejectedError("too_large", f"the {name} is over {limit:,} characters")
+        return article
+
+    def read_fields(self, record: InputRecord) -> dict[str, Any]:
+        """The record's own JSON object, with its tags as a list under ``tags`` if it has any."""
+        if record.value is None:
+            return {}
+        fields = _decode(record)
+        tags = _find(fields, self._paths.tags)
+        fields.pop("tags", None)
+        if tags is not None:
+            fields["tags"] = _split_tags(tags) if isinstance(tags, str) else tags
+        return fields
+
+    def _read_tombstone(self, record: InputRecord) -> Article:
+        if not record.key:
+            raise RejectedError("no_id", "a tombstone has no key to say which article to remove")
+        return Article(
+            id=_key_as_id(record.key),
+            stream=_header_stream(record),
+            published_at=record.timestamp,
+            deleted=True,
+        )
+
+    def _read(self, record: InputRecord) -> Article:
+        fields, paths = _decode(record), self._paths
+        title, text = _prose(fields, paths.title), _prose(fields, paths.text)
+        url, source = _label(fields, paths.url), _label(fields, paths.source)
+        deleted = _find(fields, paths.deleted) in _TRUE
+        article_id = _name(record, fields, paths.id) or _key_as_id(record.key or b"") or url
+        if title is None and text is None:
+            if not deleted:
+                raise RejectedError(
+                    "no_content", f"the record has neither {paths.title!r} nor {paths.text!r}"
+                )
+            if not article_id:
+                raise RejectedError("no_id", "a removal has no id, key or url")
+        return Article(
+            id=article_id or xxhash.xxh3_128_hexdigest(msgspec.json.encode((source, title, text))),
+            title=" ".join(title.split()) if title else "",
+            text=text or "",
+            published_at=self._date(_find(fields, paths.published_at), record.timestamp),
+            lang=_label(fields, paths.lang),
+            source=source,
+            url=url,
+            stream=_name(record, fields, paths.stream) or _header_stream(record),
+            deleted=deleted,
+            known_topic=_name(record, fields, paths.known_topic),
+            extra=self._extra(fields) if self._pass_through else None,
+        )
+
+    def _date(self, value: object, arrival: float | None) -> float | None:
+        if value is None or value == "":
+            return arrival
+        date = read_date(value, self._zone)
+        if date is None:
+            if not self._warned_of_date:
+                self._warned_of_date = True
+                logger.warning(
+                    "dates such as %.80r are unreadable or ambiguous, and count as missing: "
+                    "write them as 2025-03-31T09:00:00Z",
+                    value,
+                )
+            return arrival
+        latest = (time.time() if arrival is None else arrival) + _FUTURE_SECONDS
+        return date if date <= latest else None
+
+    def _extra(self, fields: dict[str, Any]) -> dict[str, Any] | None:
+        found = ((path, _find(fields, path)) for path in self._pass_through)
+        extra = {path: value for path, value in found if value is not None}
+        if len(msgspec.json.encode(extra)) > MAX_PASS_THROUGH_BYTES:
+            raise RejectedError(
+                "too_large", f"the pass-through fields are over {MAX_PASS_THROUGH_BYTES:,} bytes"
+            )
+        return _with_huge_integers_as_text(extra) or None
+
+
+def describe_rejection(record: InputRecord, error: RejectedError) -> Rejection:
+    """Add the keys that the record does have, which are what a person needs to map its fields."""
+    try:
+        fields = _decode(record)
+    except RejectedError:
+        fields = {}
+    keys = tuple(key[:_KEY_LENGTH_SHOWN] for key in list(fields)[:_KEYS_SHOWN])
+    return Rejection(error.cause, error.message, keys)
+
+
+def _decode(record: InputRecord) -> dict[str, Any]:
+    if record.defect:
+        raise RejectedError("bad_row", record.defect)
+    return decode_object(record.value or b"")
+
+
+def _find(fields: Mapping[str, Any], path: str) -> Any:
+    """The value at a dotted path. A key that itself holds the dots, as in CSV, comes first."""
+    value = fields.get(path)
+    if value is not None or "." not in path:
+        return value
+    value = fields
+    for step in path.split("."):
+        if isinstance(value, dict):
+            value = value.get(step)
+        elif isinstance(value, list) and step.isdecimal() and int(step) < len(value):
+            value = value[int(step)]
+        else:
+            return None
+    return value
+
+
+def _prose(fields: dict[str, Any], path: str) -> str | None:
+    value = _find(fields, path)
+    if isinstance(value, str):
+        return strip_markup(value)
+    if value is None:
+        return None
+    if isinstance(value, list) and all(isinstance(part, str | None) for part in value):
+        return strip_markup("\n\n".join(filter(None, value)))
+    if type(value) in (int, float):
+        return str(value)
+    raise _wrong_type(path, value)
+
+
+def _name(record: InputRecord, fields: dict[str, Any], path: str) -> str | None:
+    """A field that identifies something, exactly as the record spells it."""
+    value = _find(fields, path)
+    if value is None or isinstance(value, str):
+        return value or None
+    if type(value) is int:
+        return str(value)
+    if type(value) is float:
+        # 2403.1 and 2403.10 are one number, but two ids.
+        return str(_find(decode_object(record.value or b"", fractions_as_text=True), path))
+    raise _wrong_type(path, value)
+
+
+def _label(fields: dict[str, Any], path: str) -> str | None:
+    """An optional field, which is not worth losing the article for if it has another shape."""
+    value = _find(fields, path)
+    if isinstance(value, str):
+        return value.strip() or None
+    return str(value) if type(value) is int else None
+
+
+def _wrong_type(path: str, value: object) -> RejectedError:
+    if isinstance(value, dict):
+        inner = f"{path}.{next(iter(value), 'key')[:_KEY_LENGTH_SHOWN]}"
+        advice = f"an object, not text: set input.fields to a path inside it, such as {inner!r}"
+    else:
+        advice = f"{'a list' if isinstance(value, list) else 'true or false'}, not text"
+    return RejectedError("bad_field", f"{path!r} is {advice}")
+
+
+def _key_as_id(key: bytes) -> str:
+    try:
+        return key.decode()
+    except UnicodeDecodeError:
+        return key.hex()
+
+
+def _header_stream(record: InputRecord) -> str:
+    try:
+        return record.stream.decode() if record.stream else DEFAULT_STREAM
+    except UnicodeDecodeError:
+        raise RejectedError(
+            "bad_encoding", "bad encoding: the stream header is not UTF-8"
+        ) from None
+
+
+def _split_tags(cell: str) -> list[str]:
+    """Read `a|b`, `a; b`, `a, b`, or a list as JSON or pandas writes it."""
+    cell = cell.strip()
+    if cell.startswith("[") and cell.endswith("]"):
+        try:
+            return msgspec.json.decode(cell, type=list[str])
+        except msgspec.DecodeError:
+            cell = cell[1:-1]
+            if quoted := re.findall(r"""'([^']+)'|"([^"]+)\"""", cell):
+                return [single or double for single, double in quoted]
+    separator = next((mark for mark in "|;" if mark in cell), ",")
+    return [tag.strip() for tag in cell.split(separator) if tag.strip()]
+
+
+def _with_huge_integers_as_text(value: Any) -> Any:
+    """Analysed records travel as MessagePack, whose integers have 64 bits."""
+    if isinstance(value, dict):
+        return {key: _with_huge_integers_as_text(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_huge_integers_as_text(item) for item in value]
+    return str(value) if isinstance(value, int) and not -(2**63) <= value < 2**64 else value

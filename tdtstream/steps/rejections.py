@@ -1,0 +1,69 @@
+"""Notices when most records are being rejected, which means a wrong setting and not bad luck."""
+
+from collections import Counter, deque
+
+from tdtstream.records.articles import Rejection
+
+_WINDOW = 200
+#: Fewer rejections than this can be one producer's hiccup.
+_ALARM = 100
+_KEYS_SHOWN = 20
+_USUAL_NAMES = {
+    "title": ("headline", "heading", "subject", "name"),
+    "text": ("body", "content", "article", "description", "summary", "abstract"),
+}
+
+
+class RejectionWindow:
+    """The outcomes of the latest 200 records of one input."""
+
+    def __init__(self) -> None:
+        self._outcomes: deque[Rejection | None] = deque(maxlen=_WINDOW)
+        self._rejected = 0
+
+    def add(self, rejection: Rejection | None) -> None:
+        """Note one record's outcome: ``None`` if it was accepted."""
+        if len(self._outcomes) == _WINDOW and self._outcomes[0] is not None:
+            self._rejected -= 1
+        self._outcomes.append(rejection)
+        self._rejected += rejection is not None
+
+    def clear(self) -> None:
+        self._outcomes.clear()
+        self._rejected = 0
+
+    @property
+    def mostly_rejected(self) -> bool:
+        """Whether most were rejected, however few there have been."""
+        return 2 * self._rejected > len(self._outcomes)
+
+    @property
+    def alarmed(self) -> bool:
+        """Whether more than 100 were rejected, which is most of even a full window."""
+        return self._rejected > _ALARM
+
+    def advice(self) -> str:
+        """One line on what is wrong and how to mend it. There must have been a rejection."""
+        rejections = [outcome for outcome in self._outcomes if outcome is not None]
+        cause = Counter(each.cause for each in rejections).most_common(1)[0][0]
+        typical = [each for each in rejections if each.cause == cause]
+        summary = (
+            f"{len(rejections)} of the last {len(self._outcomes)} records were rejected, "
+            f"mostly because {typical[-1].message}."
+        )
+        counts = Counter(key for each in typical for key in each.keys)
+        keys = [key for key, _ in counts.most_common(_KEYS_SHOWN)]
+        if cause not in ("no_content", "bad_field") or not keys:
+            return summary
+        return (
+            f"{summary} They have the keys {', '.join(map(repr, keys))}. Map them with "
+            f"{_suggest('title', keys)} and {_suggest('text', keys)} in the settings, or with "
+            "TDTSTREAM_INPUT__FIELDS__TITLE and TDTSTREAM_INPUT__FIELDS__TEXT; "
+            "a nested field is written as outer.inner."
+        )
+
+
+def _suggest(field: str, keys: list[str]) -> str:
+    by_name = {key.lower(): key for key in keys if key != field}
+    guess = next((by_name[n] for n in (field, *_USUAL_NAMES[field]) if n in by_name), "KEY")
+    return f"`input.fields.{field}: {guess}`"
