@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 .PHONY: help demo test lint broker references lock
 
 help:  ## List these targets
-	@sed -n 's/^\([a-z]*\):.*## /\1:/p' Makefile | awk -F: '{printf "make %-12s%s\n", $$1, $$2}'
+	@awk -F':.*## ' '/^[a-z]+:.*## / {printf "make %-12s%s\n", $$1, $$2}' Makefile
 
 demo: .venv/.runtime .venv/.kernels  ## Watch topics form, with no broker (ARGS=FILE plays your own)
 	$(BIN)/tdtstream demo $(ARGS)

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, errors
+from aiokafka import AIOKafkaClient, AIOKafkaConsumer, AIOKafkaProducer, errors
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.conn import collect_hosts, create_conn
 from aiokafka.protocol.metadata import MetadataRequest
@@ -18,7 +18,6 @@ from tdtstream.settings.kafka import KafkaSettings
 
 #: The largest record that is written, and the most that some managed clusters allow.
 MAX_RECORD_BYTES = 8 << 20
-_CLOSE_SECONDS = 5
 _CLIENT_ID = "tdtstream"
 
 # Where nothing sets up logging, aiokafka's retries would bury the one line that matters.
@@ -91,12 +90,31 @@ async def start_admin(settings: KafkaSettings) -> AIOKafkaAdminClient:
     return await _start(AIOKafkaAdminClient, settings, {}, "read the cluster's metadata")
 
 
-async def close(client: Any) -> None:
-    """Close a client of any kind. It never raises, and gives up if the broker is away."""
-    end = client.close() if isinstance(client, AIOKafkaAdminClient) else client.stop()
-    # As a task, because aiokafka lets the cancellation of its own tasks escape from `stop`.
-    with suppress(TimeoutError):
-        await asyncio.wait_for(asyncio.gather(end, return_exceptions=True), _CLOSE_SECONDS)
+async def close(client: Any, seconds: float = 5) -> None:
+    """Close a client of any kind. After `seconds`, whatever it still has to send is dropped."""
+    link = client.client if isinstance(client, AIOKafkaProducer) else client._client
+    polite = client.close() if isinstance(client, AIOKafkaAdminClient) else client.stop()
+    # aiokafka lets the cancellation of its own tasks escape from `stop`, hence the gather.
+    stopping = asyncio.gather(polite, return_exceptions=True)
+    try:
+        await asyncio.wait([stopping], timeout=seconds)
+    finally:
+        # In an outage `stop` never ends, and some tasks outlast one cancellation.
+        while tasks := [task for task in asyncio.all_tasks() if _works_for(task, link)]:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks, timeout=0.05)
+        with suppress(TimeoutError, errors.KafkaError):
+            await asyncio.wait_for(link.close(), 1)
+
+
+def _works_for(task: asyncio.Task[Any], link: AIOKafkaClient) -> bool:
+    """Whether `task` runs a method of one of a client's parts. aiokafka keeps no list of them."""
+    frame = getattr(task.get_coro(), "cr_frame", None)
+    if frame is None or not frame.f_globals["__name__"].startswith("aiokafka."):
+        return False
+    parts = getattr(frame.f_locals.get("self"), "__dict__", {}).values()
+    return any(part is link or part is link.cluster for part in parts)
 
 
 @asynccontextmanager
@@ -118,7 +136,7 @@ async def _start(kind: Any, settings: KafkaSettings, options: dict[str, Any], ac
         async with deadline(settings, action):
             await client.start()
     except BaseException:
-        await close(client)
+        await close(client, seconds=0)
         raise
     return client
 

@@ -75,7 +75,7 @@ def plan_topics(names: Names) -> dict[str, TopicPlan]:
     # The detector trims these itself. Retention could delete the only copy of its state.
     state = TopicPlan(
         whole | {"retention.ms": "-1", "retention.bytes": "-1"},
-        roomy | {"segment.bytes": str(128 << 20)},
+        roomy | {"segment.bytes": str(64 << 20), "segment.ms": str(_DAY_MS)},
     )
     own = {
         names.analysed: kept_for(7),
@@ -98,10 +98,8 @@ async def ensure_topics(
     async with closing(await start_admin(kafka)) as admin:
         found = await describe_topics(admin, kafka, plans)
         if missing := [name for name in plans if name not in found]:
-            # Those that share their partitions must match what is already there.
-            counts = [found[name].partitions for name in _aligned(names) if name in found]
             for name in missing:
-                partitions = counts[0] if counts and name in _aligned(names) else kafka.partitions
+                partitions = _partitions_for(name, names, found) or kafka.partitions
                 await _create(admin, kafka, name, plans[name], partitions)
             async with deadline(kafka, f"find the new Kafka topics {', '.join(missing)}"):
                 while len(found := await describe_topics(admin, kafka, plans)) < len(plans):
@@ -157,6 +155,13 @@ def find_faults(names: Names, found: Mapping[str, TopicFacts]) -> list[str]:
 def _aligned(names: Names) -> tuple[str, ...]:
     """A detector owns the partition of the same number in each of these."""
     return names.analysed, names.journal, names.snapshots
+
+
+def _partitions_for(name: str, names: Names, found: Mapping[str, TopicFacts]) -> int | None:
+    """The number of partitions that a new Kafka topic must have, whatever the settings say."""
+    if name in _aligned(names):
+        return next((found[other].partitions for other in _aligned(names) if other in found), None)
+    return 1 if name == names.dead_letters else None
 
 
 async def _create(
