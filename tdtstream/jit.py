@@ -12,3 +12,11 @@ R = TypeVar("R")
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile `function` on first use, cache it on disk, and keep its signature for mypy."""
     return cast(Callable[P, R], numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def vector_kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """A `kernel` whose sums may be reordered for SIMD, so their last bits depend on the CPU."""
+    compile_ = numba.njit(
+        cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"}
+    )
+    return cast(Callable[P, R], compile_(function))
