@@ -1,0 +1,9 @@
+"""Turns an article's title and text into terms, in any language."""
+
+from tdtstream.text.analyser import TextAnalyser
+from tdtstream.text.limits import MAX_CHARACTERS, MAX_WORDS
+
+#: Changes when the same article would get other terms. The user dictionary does not change it.
+ANALYSIS_VERSION = 1
+
+__all__ = ["ANALYSIS_VERSION", "MAX_CHARACTERS", "MAX_WORDS", "TextAnalyser"]

@@ -1,0 +1,106 @@
+"""A bounded cache of what each spelling means, so that a word is stemmed once."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh32_intdigest
+
+from tdtstream.jit import kernel
+from tdtstream.text.characters import Codes, Table, fold, mix, to_text
+from tdtstream.text.scanning import END, SENSE, START, Spans
+
+#: A word's term and role, and how to spell it: the characters from `FIRST` up to `LAST` of its
+#: span, then the code point `ENDING` if that is not 0.
+Entry = tuple[int, int, int, int, int]
+Entries = NDArray[np.uint32]
+TERM, ROLE, FIRST, LAST, ENDING = range(5)
+
+# Roles.
+DROPPED = 0
+STOP_WORD = 1  # unless it is an acronym: WHO, IT
+STOP_WORD_IN_LOWER_CASE = 2  # us, may
+WORD = 3  # or a name, if its capitals say so
+NOUN = 4  # a word whose capital says nothing, as in German
+NAME = 5
+NUMBER = 6
+
+NOTHING: Entry = (0, DROPPED, 0, 0, 0)
+
+#: Makes the entry for a word, given its row in the spans and its case-folded spelling.
+Reader = Callable[[int, str], Entry]
+
+_CAPACITY = 1 << 18
+_SLOTS = 2 * _CAPACITY
+_NEWLINE = ord("\n")
+
+
+def term_of(stem: str) -> int:
+    return xxh32_intdigest(stem.encode())
+
+
+class Lexicon:
+    """Forgets everything when full. The words that matter are soon back."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        #: An open-addressed table of row numbers, in which 0 is free.
+        self._slots = np.zeros(_SLOTS, np.uint32)
+        self._keys = np.zeros(_CAPACITY, np.uint64)
+        self._entries = np.zeros((_CAPACITY, len(NOTHING)), np.uint32)
+        self._size = 1
+
+    def look_up(self, codes: Codes, spans: Spans, read: Reader) -> Entries:
+        """The entry of each span. `read` must depend only on the word's sense and spelling."""
+        if self._size + len(spans) > _CAPACITY:
+            self._slots.fill(0)
+            self._size = 1
+        size = self._size
+        # Until the new rows are filled the cache counts as full, so an interruption empties it.
+        self._size = _CAPACITY + 1
+        rows, new, spellings = _enrol(codes, self._table, spans, self._slots, self._keys, size)
+        if len(new):
+            words = to_text(spellings).split("\n")
+            self._entries[size : size + len(new)] = list(map(read, new.tolist(), words))
+        self._size = size + len(new)
+        return self._entries.take(rows, axis=0)
+
+
+@kernel
+def _enrol(
+    codes: Codes,
+    table: Table,
+    spans: Spans,
+    slots: NDArray[np.uint32],
+    keys: NDArray[np.uint64],
+    size: int,
+) -> tuple[NDArray[np.int64], NDArray[np.int64], Codes]:
+    """Give each span a row. Also returns the spans that got new rows, and a line for each."""
+    rows = np.empty(len(spans), np.int64)
+    new = np.empty(len(spans), np.int64)
+    added = characters = 0
+    for word in range(len(spans)):
+        start, end = spans[word, START], spans[word, END]
+        key = mix(np.uint64(1), spans[word, SENSE])
+        for at in range(start, end):
+            key = mix(key, fold(table, codes[at]))
+        slot = np.int64(key % np.uint64(_SLOTS))
+        while slots[slot] != 0 and keys[slots[slot]] != key:
+            slot = (slot + 1) % _SLOTS
+        if slots[slot] == 0:
+            slots[slot] = size + added
+            keys[size + added] = key
+            new[added] = word
+            added += 1
+            characters += end - start + 1
+        rows[word] = slots[slot]
+
+    spellings = np.empty(characters, np.uint32)
+    length = 0
+    for word in new[:added]:
+        for at in range(spans[word, START], spans[word, END]):
+            spellings[length] = fold(table, codes[at])
+            length += 1
+        spellings[length] = _NEWLINE
+        length += 1
+    return rows, new[:added], spellings

@@ -1,0 +1,17 @@
+"""How long an article may be."""
+
+from tdtstream.errors import RejectedError
+
+#: Stop words count too. `Text` indexes its tokens with 16 bits.
+MAX_WORDS = 65_000
+MAX_CHARACTERS = 1_000_000
+
+
+def check_words(count: int) -> None:
+    if count > MAX_WORDS:
+        raise RejectedError("too_long", f"the article has more than {MAX_WORDS:,} words")
+
+
+def check_characters(count: int) -> None:
+    if count > MAX_CHARACTERS:
+        raise RejectedError("too_long", f"the article has more than {MAX_CHARACTERS:,} characters")
