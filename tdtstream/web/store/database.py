@@ -53,6 +53,12 @@ class Database:
         row = self._connection.execute(sql, values).fetchone()
         return row[0] if row else None
 
+    def column(self, sql: str, values: Mapping[str, object], nested: bool = False) -> list[Any]:
+        """Each row's column ``found``. If `nested`, it holds JSON, which is decoded."""
+        cell = "json(found)" if nested else "found"
+        array = self.value(f"SELECT json_group_array({cell}) FROM ({sql})", **values)
+        return msgspec.json.decode(array, type=list[Any])
+
     def run_on(self, columns: Sequence[str], rows: Collection[object], sql: str) -> None:
         """Run a statement that reads `rows` from a table called ``given``."""
         if rows:

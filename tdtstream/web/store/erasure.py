@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -35,9 +36,9 @@ def erase(database: Database, removals: Collection[Removal]) -> None:
     if not removals:
         return
 
-    def collect(sql: str) -> str:
-        query = f"{given(Removal.__struct_fields__)} SELECT json_group_array(found) FROM ({sql})"
-        return str(database.value(query, given=to_json(list(removals))))
+    def collect(sql: str) -> list[Any]:
+        values = {"given": to_json(list(removals))}
+        return database.column(f"{given(Removal.__struct_fields__)} {sql}", values)
 
     # Stored events also know the titles that the articles had before an edit.
     titles = collect(
@@ -46,8 +47,8 @@ def erase(database: Database, removals: Collection[Removal]) -> None:
         FROM events WHERE (stream, article_id) IN {_REMOVED}"""
     )
     homes = "SELECT topic AS found FROM given CROSS JOIN articles USING (stream, id)"
-    left = msgspec.json.decode(collect(homes), type=set[int])
-    uncounted = Counter(msgspec.json.decode(collect(f"{homes} WHERE NOT counted"), type=list[int]))
+    left = collect(homes)
+    uncounted = Counter(collect(f"{homes} WHERE NOT counted"))
 
     for sql in (
         f"DELETE FROM articles WHERE (stream, id) IN {_REMOVED}",
@@ -62,10 +63,10 @@ def erase(database: Database, removals: Collection[Removal]) -> None:
         """UPDATE events
         SET headline = '', body = json_replace(body, '$.headline', '', '$.keywords', json('[]'))
         WHERE headline != '' AND headline IN (SELECT value FROM json_each(:titles))""",
-        titles=titles,
+        titles=to_json(titles),
     )
 
-    erased = {title for title in msgspec.json.decode(titles) if title}
+    erased = set(filter(None, titles))
     topics = {t.key: t for t in load_topics(database, "key IN {}", left)}
     topics |= {t.key: t for t in load_topics(database, "headline IN {}", erased)}
     for topic in topics.values():
@@ -97,13 +98,9 @@ def scrub(database: Database) -> None:
 
 def _relabel(database: Database, topic: TopicRow, keep_headline: bool) -> None:
     """Keep only as much of a label as the topic's stored articles bear out."""
-    titles = msgspec.json.decode(
-        database.value(
-            """SELECT json_group_array(title)
-            FROM (SELECT title FROM articles WHERE topic = :key ORDER BY at, key)""",
-            key=topic.key,
-        ),
-        type=list[str],
+    titles = database.column(
+        "SELECT title AS found FROM articles WHERE topic = :key ORDER BY at, key",
+        {"key": topic.key},
     )
     if not keep_headline and topic.headline not in titles:
         topic.headline = next(filter(None, titles), "")

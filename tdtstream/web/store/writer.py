@@ -1,6 +1,7 @@
 """Everything that changes the database. One thread at a time calls it."""
 
 import logging
+import re
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -16,6 +17,7 @@ from tdtstream.web.store.projection import Projection
 _TOPICS_DROPPED_AT_ONCE = 500
 #: A scrub waits this many times as long as the last one took, so removals cannot stall intake.
 _SCRUB_REST = 20
+_ESCAPED_NUL = re.compile(rb"(?<!\\)((?:\\\\)*)\\u0000")
 
 log = logging.getLogger(__name__)
 
@@ -43,8 +45,9 @@ class Writer:
         batch = []
         faults = []
         for body in encoded:
-            # SQLite's JSON functions end a string at a NUL.
-            body = body.replace(rb"\u0000", rb"\ufffd")
+            if rb"\u0000" in body:
+                # SQLite's JSON functions would end the string there.
+                body = _ESCAPED_NUL.sub(rb"\1\\ufffd", body)
             try:
                 batch.append((events.decode(body), body))
             except (msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -1,0 +1,1 @@
+"""The routes under ``/api``. Each module makes one router."""

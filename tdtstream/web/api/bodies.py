@@ -1,0 +1,100 @@
+"""What clients send."""
+
+from typing import Annotated, Self
+
+from pydantic import ConfigDict, Field, StringConstraints, model_validator
+
+from tdtstream.records.articles import DEFAULT_STREAM, Article
+from tdtstream.web.store.answers import Shape
+from tdtstream.web.store.selection import Name
+
+Label = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=500, pattern=r"^\P{Cc}*$"),
+]
+Language = Annotated[str, Field(min_length=1, max_length=35)]
+
+
+class Pasted(Shape):
+    """An article's words. Other keys are ignored."""
+
+    title: str = Field("", max_length=10_000)
+    text: str = Field("", max_length=1_000_000)
+    lang: Language | None = None
+
+    @model_validator(mode="after")
+    def _has_words(self) -> Self:
+        if not (self.title.strip() or self.text.strip()):
+            raise ValueError("an article needs a title or a text")
+        return self
+
+    def article(self, stream: str, source: str | None = None) -> Article:
+        return Article(
+            id="", stream=stream, title=self.title, text=self.text, lang=self.lang, source=source
+        )
+
+
+class Trial(Pasted):
+    stream: Name = DEFAULT_STREAM
+    source: Name | None = None
+
+
+class Order(Shape):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    actor: Label = "api"
+    """Who gives the command, for its events. The server takes this on trust."""
+
+
+class Follow(Order):
+    name: Label
+    keywords: list[Label] = Field([], max_length=50)
+    """An article that holds them all joins the topic."""
+    examples: list[Pasted] = Field([], max_length=20)
+    lang: Language | None = None
+    """The language of the topic. By default it is told from the keywords and examples."""
+    stream: Label = DEFAULT_STREAM
+
+    @model_validator(mode="after")
+    def _is_defined(self) -> Self:
+        if not (self.keywords or self.examples):
+            raise ValueError("give keywords or examples")
+        return self
+
+
+class Merge(Order):
+    into: Name
+
+
+class Split(Order):
+    article_ids: list[Name] = Field(min_length=1, max_length=5000)
+    """The articles that leave for a new topic."""
+
+
+class Rename(Order):
+    headline: Label
+
+
+class Move(Order):
+    article_id: Name
+    topic_id: Name
+
+
+class Retag(Order):
+    article_id: Name
+    tags: list[Label] = Field(max_length=100)
+    stream: Name | None = None
+    """Needed only if several streams have this id."""
+
+
+class TakeDown(Order):
+    article_id: Name | None = None
+    url: Name | None = None
+    """Every article with this URL goes, in every stream unless one is named."""
+    stream: Name | None = None
+
+    @model_validator(mode="after")
+    def _names_one_thing(self) -> Self:
+        if (self.article_id is None) == (self.url is None):
+            raise ValueError("give either article_id or url")
+        return self

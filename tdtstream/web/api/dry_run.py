@@ -1,0 +1,90 @@
+"""Where an article would go, answered by a detector here or in another process."""
+
+import httpx
+from fastapi import APIRouter, HTTPException
+from pydantic import ValidationError
+
+from tdtstream.settings import Settings
+from tdtstream.web.api.bodies import Trial
+from tdtstream.web.context import Context
+from tdtstream.web.store.answers import Shape
+
+_FORWARD_SECONDS = 15
+
+
+class Candidate(Shape):
+    topic_id: str
+    headline: str
+    size: int
+    score: float
+    z: float
+    """How far the article stands above the articles outside this topic, in deviations."""
+    shared_words: list[str]
+    chosen: bool
+    """Whether the article would join this topic."""
+
+
+class Tag(Shape):
+    tag: str
+    share: float
+    confidence: float
+
+
+class DryRun(Shape):
+    lang: str
+    words: int
+    """Distinct usable words. With none, the article would be skipped."""
+    candidates: list[Candidate]
+    tags: list[Tag] | None
+    """Null if no tagger serves the language."""
+    keywords: list[str]
+
+
+def router(context: Context) -> APIRouter:
+    routes = APIRouter(tags=["Reading"])
+
+    @routes.post("/dry-run")
+    async def dry_run(body: Trial, forward: bool = True) -> DryRun:
+        """Show the topics that an article could join, and its tags. Changes nothing.
+
+        With `forward`, a process that does not hold the stream asks `viewer.detectors`.
+        """
+        [article] = await context.analyse([body.article(body.stream, body.source)])
+        candidates = await context.process.explain(article)
+        if candidates is None:
+            if forward and context.settings.viewer.detectors:
+                return await _forward(body, context.settings)
+            hint = ": list the detectors' addresses in viewer.detectors" if forward else ""
+            raise HTTPException(503, f"no detector here holds the stream {body.stream!r}{hint}")
+        tagging = article.tagging if article.tagging and article.tagging.model else None
+        answer = {
+            "lang": article.text.lang,
+            "words": len(article.text.words()),
+            "candidates": candidates,
+            "tags": tagging.tags if tagging else None,
+            "keywords": tagging.keywords if tagging else [],
+        }
+        return DryRun.model_validate(answer, from_attributes=True)
+
+    return routes
+
+
+async def _forward(body: Trial, settings: Settings) -> DryRun:
+    """Pass on the text itself: kernels trust an analysed record, so none is taken from outside."""
+    token = settings.http.read_token or settings.http.edit_token
+    headers = {"authorization": f"Bearer {token.get_secret_value()}"} if token else {}
+    failures = []
+    async with httpx.AsyncClient(
+        headers=headers, timeout=_FORWARD_SECONDS, trust_env=False
+    ) as client:
+        for detector in settings.viewer.detectors:
+            url = f"{str(detector).rstrip('/')}/api/dry-run?forward=false"
+            try:
+                reply = await client.post(url, json=body.model_dump())
+                if reply.is_success:
+                    return DryRun.model_validate_json(reply.content)
+                failure = f"status {reply.status_code}"
+            except (httpx.HTTPError, ValidationError) as error:
+                failure = type(error).__name__
+            failures.append(f"{detector.host}:{detector.port} gave {failure}")
+    raise HTTPException(503, f"no detector answered for {body.stream!r}: {'; '.join(failures)}")

@@ -1,0 +1,118 @@
+"""What is happening now: the status, and the streams of server-sent events.
+
+A stream reads on only when its client has taken what was sent, so a stalled one costs nothing.
+"""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query, Request
+from fastapi.responses import StreamingResponse
+
+from tdtstream.web.guard import Access
+from tdtstream.web.ports import Process
+from tdtstream.web.store import ReadModel, lists, log
+from tdtstream.web.store.answers import Shape, Totals
+from tdtstream.web.store.selection import Name
+
+_KEEP_ALIVE_SECONDS = 15
+_PLACE = "[0-9]{1,18}-[0-9]{1,10}"
+
+
+class Backlog(Shape):
+    """Records that wait before each stage, or null where that is unknown."""
+
+    analyser: int | None
+    detector: int | None
+    viewer: int
+
+
+class Status(Totals):
+    unready_reasons: list[str]
+    lag: Backlog
+    articles_per_second: float
+    """Over the last ten seconds."""
+    events: int
+    """How many events the viewer has stored. While it stays the same, so do other answers."""
+    can_edit: bool
+
+
+class EventStream(StreamingResponse):
+    media_type = "text/event-stream"
+
+    def __init__(self, content: AsyncIterator[str], status_code: int = 200) -> None:
+        super().__init__(content, status_code, headers={"x-accel-buffering": "no"})
+
+
+def router(model: ReadModel, process: Process) -> APIRouter:
+    routes = APIRouter(tags=["Live"])
+
+    @routes.get("/status")
+    async def get_status(request: Request) -> Status:
+        """Lag, throughput and totals."""
+        events, lag = model.last_event, process.lag()
+        return Status(
+            **dict(await model.ask(lists.totals)),
+            unready_reasons=process.unready_reasons(),
+            lag=Backlog(
+                analyser=lag.analyser,
+                detector=lag.detector,
+                viewer=(lag.viewer or 0) + model.backlog,
+            ),
+            articles_per_second=round(model.articles_per_second(), 2),
+            events=events,
+            can_edit=request.state.access is Access.EDIT,
+        )
+
+    @routes.get("/pulse", response_class=EventStream)
+    async def stream_status(request: Request) -> EventStream:
+        """The status, once a second."""
+
+        async def beats() -> AsyncIterator[str]:
+            while True:
+                yield f"data: {(await get_status(request)).model_dump_json()}\n\n"
+                # Dashboards that refresh on the same beat share their queries.
+                await asyncio.sleep(1 - time.time() % 1)
+
+        return EventStream(beats())
+
+    @routes.get("/events", response_class=EventStream)
+    async def stream_events(
+        stream: Name | None = None,
+        types: Annotated[list[Name], Query(alias="type", max_length=50)] = [],  # noqa: B006
+        after: Annotated[str | None, Query(pattern=f"^(start|{_PLACE})$")] = None,
+        last_event_id: Annotated[str | None, Header(pattern=f"^{_PLACE}$")] = None,
+    ) -> EventStream:
+        """Events as they arrive.
+
+        To resume, send the last message's id as `after` or `Last-Event-ID`; `start` gives all
+        that are kept. If events were missed, a `reset` message says so, and new ones follow.
+        """
+        resume = last_event_id or after
+        if resume is None or resume == "start":
+            place = await model.ask(log.start if resume else log.end)
+        else:
+            place = log.Place(*map(int, resume.split("-")))
+        return EventStream(_follow(model, place, stream, tuple(types)))
+
+    return routes
+
+
+async def _follow(
+    model: ReadModel, place: log.Place, stream: str | None, types: tuple[str, ...]
+) -> AsyncIterator[str]:
+    while True:
+        page = await model.ask(log.read_after, place, stream, types)
+        if page is None:
+            place = await model.ask(log.end)
+            yield f"event: reset\nid: {place}\ndata: {{}}\n\n"
+            continue
+        messages, place = page
+        # An id with no data keeps the connection open, and moves a filtered client's place on.
+        yield messages or f"id: {place}\n\n"
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_KEEP_ALIVE_SECONDS):
+                await model.wait_past(place.number)

@@ -1,0 +1,69 @@
+"""Looking at topics and articles."""
+
+from typing import Annotated, TypeVar
+
+from fastapi import APIRouter, HTTPException, Query
+
+from tdtstream.web.store import ReadModel, answers, details, lists
+from tdtstream.web.store.selection import Name
+
+T = TypeVar("T")
+
+
+def found(answer: T | None, topic_id: str) -> T:
+    if answer is None:
+        raise HTTPException(404, f"there is no topic {topic_id!r}")
+    return answer
+
+
+def router(model: ReadModel) -> APIRouter:
+    routes = APIRouter(tags=["Reading"])
+
+    @routes.get("/topics")
+    async def list_topics(query: Annotated[lists.TopicQuery, Query()]) -> answers.TopicPage:
+        """List, search and page through live and closed topics."""
+        return await model.ask(lists.list_topics, query)
+
+    @routes.get("/topics/{topic_id}")
+    async def get_topic(topic_id: str) -> answers.TopicDetail:
+        """A topic with its sources, tag shares and timeline. A merged id gives its survivor."""
+        return found(await model.ask(details.topic_detail, topic_id), topic_id)
+
+    @routes.get("/topics/{topic_id}/articles")
+    async def list_articles(
+        topic_id: str, query: Annotated[details.ArticleQuery, Query()]
+    ) -> answers.ArticlePage:
+        """A topic's articles and why each joined, with reprints folded under their originals."""
+        return found(await model.ask(details.topic_articles, topic_id, query), topic_id)
+
+    @routes.get("/articles")
+    async def find_articles(
+        article_id: Name | None = None, url: Name | None = None, stream: Name | None = None
+    ) -> answers.ArticlePage:
+        """The articles with an id or a URL, and where they are."""
+        if article_id is None and url is None:
+            raise HTTPException(422, "give article_id or url")
+        articles = await model.ask(details.find_articles, stream, article_id, url)
+        return answers.ArticlePage(articles=articles, next=None)
+
+    @routes.get("/timeline")
+    async def get_timeline(query: Annotated[lists.TimelineQuery, Query()]) -> answers.Timeline:
+        """The busiest topics of a time, with their articles counted through it."""
+        return await model.ask(lists.timeline, query)
+
+    @routes.get("/parents")
+    async def list_parents(query: Annotated[lists.FamilyQuery, Query()]) -> answers.Families:
+        """The hierarchy: groups of related topics, latest first."""
+        return await model.ask(lists.families, query)
+
+    @routes.get("/filters")
+    async def list_filters() -> answers.Filters:
+        """The streams and tags seen so far."""
+        return await model.ask(lists.filters)
+
+    @routes.get("/corrections")
+    async def list_corrections() -> list[answers.Correction]:
+        """The tags that people have set, for training."""
+        return await model.ask(details.corrections)
+
+    return routes

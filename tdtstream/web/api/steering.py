@@ -1,0 +1,185 @@
+"""Corrections. Each becomes a command to the detector, and its events are the answer."""
+
+import asyncio
+import uuid
+from contextlib import suppress
+from typing import Any, Literal, TypedDict
+
+from fastapi import APIRouter, HTTPException, Response
+
+from tdtstream.records import commands
+from tdtstream.records.articles import DEFAULT_STREAM
+from tdtstream.web.api import bodies
+from tdtstream.web.api.reading import found
+from tdtstream.web.context import Context
+from tdtstream.web.store import ReadModel, details, log
+from tdtstream.web.store.answers import Shape
+
+#: Commands queue behind articles, so with a backlog the answer is "pending".
+WAIT_SECONDS = 10.0
+
+
+class Outcome(Shape):
+    status: Literal["done", "rejected", "pending"]
+    """Answered with 200, 409 and 202."""
+    detail: str | None
+    """Why it was rejected."""
+    command_ids: list[str]
+    events: list[dict[str, Any]]
+
+
+class _Envelope(TypedDict):
+    id: str
+    stream: str
+    actor: str
+
+
+class _Steering:
+    def __init__(self, context: Context, model: ReadModel) -> None:
+        self._context = context
+        self._model = model
+
+    async def follow(self, body: bodies.Follow, response: Response) -> Outcome:
+        """Open a topic from keywords or examples. It never expires and is never absorbed."""
+        pasted = list(body.examples)
+        if body.keywords:
+            pasted.append(bodies.Pasted.model_construct(title=" ".join(body.keywords)))
+        analysed = await self._context.analyse(
+            [
+                p.model_copy(update={"lang": body.lang or p.lang}).article(body.stream)
+                for p in pasted
+            ]
+        )
+        texts = [article.text for article in analysed]
+        command = commands.Follow(
+            **_envelope(body, body.stream),
+            name=body.name,
+            keywords=texts.pop() if body.keywords else None,
+            examples=tuple(texts),
+        )
+        return await self._carry_out(response, command)
+
+    async def merge(self, topic_id: str, body: bodies.Merge, response: Response) -> Outcome:
+        """Move all of a topic's articles to another. Its id then leads there."""
+        topic, into = await self._locate(topic_id), await self._locate(body.into)
+        if topic.stream != into.stream:
+            raise HTTPException(409, "the topics are in different streams")
+        envelope = _envelope(body, topic.stream)
+        return await self._carry_out(
+            response, commands.Merge(**envelope, topic_id=topic_id, into=into.topic_id)
+        )
+
+    async def split(self, topic_id: str, body: bodies.Split, response: Response) -> Outcome:
+        """Move some of a topic's articles to a new topic."""
+        envelope = _envelope(body, (await self._locate(topic_id)).stream)
+        ids = tuple(dict.fromkeys(body.article_ids))
+        return await self._carry_out(
+            response, commands.Split(**envelope, topic_id=topic_id, article_ids=ids)
+        )
+
+    async def rename(self, topic_id: str, body: bodies.Rename, response: Response) -> Outcome:
+        """Give a topic a headline that stays."""
+        envelope = _envelope(body, (await self._locate(topic_id)).stream)
+        return await self._carry_out(
+            response, commands.Rename(**envelope, topic_id=topic_id, headline=body.headline)
+        )
+
+    async def close(self, topic_id: str, body: bodies.Order, response: Response) -> Outcome:
+        """Close a topic for good."""
+        envelope = _envelope(body, (await self._locate(topic_id)).stream)
+        return await self._carry_out(response, commands.Close(**envelope, topic_id=topic_id))
+
+    async def move(self, body: bodies.Move, response: Response) -> Outcome:
+        """Move an article to another topic."""
+        topic = await self._locate(body.topic_id)
+        envelope = _envelope(body, topic.stream)
+        return await self._carry_out(
+            response, commands.Move(**envelope, article_id=body.article_id, topic_id=topic.topic_id)
+        )
+
+    async def retag(self, body: bodies.Retag, response: Response) -> Outcome:
+        """Replace an article's tags."""
+        envelope = _envelope(body, body.stream or await self._stream_of(body.article_id))
+        tags = tuple(dict.fromkeys(body.tags))
+        return await self._carry_out(
+            response, commands.Retag(**envelope, article_id=body.article_id, tags=tags)
+        )
+
+    async def take_down(self, body: bodies.TakeDown, response: Response) -> Outcome:
+        """Remove an article, erase its text, and refuse it if it is sent again."""
+        targets: list[tuple[str, str | None]]
+        if body.article_id is not None:
+            targets = [(body.stream or await self._stream_of(body.article_id), body.article_id)]
+        else:
+            # The detector forgets old articles, and then knows them by no URL.
+            known = await self._model.ask(details.find_articles, body.stream, None, body.url)
+            targets = [(article.stream, article.article_id) for article in known]
+        return await self._carry_out(
+            response,
+            *(
+                commands.TakeDown(**_envelope(body, stream), article_id=article_id, url=body.url)
+                for stream, article_id in targets or [(body.stream or DEFAULT_STREAM, None)]
+            ),
+        )
+
+    async def get_command(self, command_id: str, response: Response) -> Outcome:
+        """A recent command's outcome. One with no events here, even an unknown one, is pending."""
+        return await self._outcome(response, (command_id,))
+
+    async def _locate(self, topic_id: str) -> details.Located:
+        return found(await self._model.ask(details.locate, topic_id), topic_id)
+
+    async def _stream_of(self, article_id: str) -> str:
+        known = await self._model.ask(details.find_articles, None, article_id, None)
+        if len(known) > 1:
+            raise HTTPException(409, f"several streams have an article {article_id!r}: name one")
+        return known[0].stream if known else DEFAULT_STREAM
+
+    async def _carry_out(self, response: Response, *orders: commands.AnyCommand) -> Outcome:
+        for command in orders:
+            await self._context.process.submit(command)
+        ids = tuple(command.id for command in orders)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(WAIT_SECONDS):
+                seen = self._model.last_event
+                while (await self._outcome(response, ids)).status == "pending":
+                    await self._model.wait_past(seen)
+                    seen = self._model.last_event
+                if self._model.backlog:
+                    # The rest of the command's events may be in the next batch.
+                    await self._model.wait_past(self._model.last_event)
+        return await self._outcome(response, ids)
+
+    async def _outcome(self, response: Response, ids: tuple[str, ...]) -> Outcome:
+        events = await self._model.ask(log.caused_by, ids)
+        reasons = [event["reason"] for event in events if event["type"] == "command.rejected"]
+        status: Literal["done", "rejected", "pending"]
+        if {event["command_id"] for event in events} != set(ids):
+            status, response.status_code = "pending", 202
+        elif len(reasons) == len(ids):
+            status, response.status_code = "rejected", 409
+        else:
+            status, response.status_code = "done", 200
+        detail = reasons[0] if reasons else None
+        return Outcome(status=status, detail=detail, command_ids=list(ids), events=events)
+
+
+def _envelope(body: bodies.Order, stream: str) -> _Envelope:
+    return _Envelope(id=uuid.uuid4().hex, stream=stream, actor=body.actor)
+
+
+def router(context: Context, model: ReadModel) -> APIRouter:
+    steering = _Steering(context, model)
+    routes = APIRouter(
+        tags=["Steering"], responses={202: {"model": Outcome, "description": "Not yet carried out"}}
+    )
+    routes.post("/topics")(steering.follow)
+    routes.post("/topics/{topic_id}/merge")(steering.merge)
+    routes.post("/topics/{topic_id}/split")(steering.split)
+    routes.post("/topics/{topic_id}/rename")(steering.rename)
+    routes.post("/topics/{topic_id}/close")(steering.close)
+    routes.post("/articles/move")(steering.move)
+    routes.post("/articles/retag")(steering.retag)
+    routes.post("/articles/take-down")(steering.take_down)
+    routes.get("/commands/{command_id}")(steering.get_command)
+    return routes

@@ -1,0 +1,178 @@
+"""What queries return. These are also the API's responses, and the source of its schema."""
+
+import functools
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Literal, TypeVar, get_origin
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter
+
+from tdtstream.web.store.database import Database
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+class Topic(Shape):
+    topic_id: str
+    stream: str
+    headline: str
+    size: int
+    """Articles, reprints included."""
+    state: Literal["live", "closed", "emptied"]
+    lang: str | None
+    keywords: list[str]
+    tags: list[str]
+    """The tags that at least a quarter of its articles have, largest share first."""
+    sources: int
+    """How many different sources its articles name."""
+    parent_id: str
+    """Shared by related topics."""
+    first_at: datetime
+    last_at: datetime
+    trending_at: datetime | None
+    confirmed: bool
+    followed: bool
+
+
+class TopicPage(Shape):
+    topics: list[Topic]
+    next: str | None
+    """The `cursor` for the next page, if there is one."""
+
+
+class TagShare(Shape):
+    tag: str
+    share: float
+
+
+class Source(Shape):
+    source: str
+    articles: int
+
+
+class Reprint(Shape):
+    article_id: str
+    title: str
+    url: str | None
+    source: str | None
+    published_at: datetime
+
+
+class Article(Reprint):
+    stream: str
+    topic_id: str
+    joined: str | None
+    """`first_story` or `tracked`, or why it was moved here: `re-estimation`, `split`, `command`."""
+    score: float | None
+    shared_words: list[str]
+    actor: str | None
+    """Who moved it here, if a person did."""
+    tags: list[TagShare]
+    reprint_count: int
+    reprints: list[Reprint]
+    """The first 100."""
+
+
+class ArticlePage(Shape):
+    articles: list[Article]
+    next: str | None
+
+
+class Mention(Reprint):
+    topic_id: str
+    """The topic that holds the article."""
+    share: float
+
+
+class Milestone(Shape):
+    at: datetime
+    kind: Literal[
+        "followed", "confirmed", "trending", "absorbed", "split_from", "split_off",
+        "relabelled", "closed",
+    ]  # fmt: skip
+    cause: str | None
+    actor: str | None
+    other_id: str | None
+    """The other topic in a merge or a split."""
+
+
+class Lane(Shape):
+    topic: Topic
+    counts: list[int]
+    """Articles in each equal part of the time from `since` to `until`."""
+
+
+class Timeline(Shape):
+    since: datetime
+    until: datetime
+    lanes: list[Lane]
+
+
+class TopicDetail(Topic):
+    top_sources: list[Source]
+    tag_shares: list[TagShare]
+    """Each tag's part of all the shares of the topic's articles."""
+    milestones: list[Milestone]
+    related: list[Topic]
+    """Other topics with the same parent, largest first."""
+    mentions: list[Mention]
+    """The latest articles of other topics that also cover this one, as a roundup does."""
+    activity: list[int]
+    """Articles in each equal part of the time from `first_at` to `last_at`."""
+
+
+class Family(Shape):
+    parent_id: str
+    topic_count: int
+    size: int
+    topics: list[Topic]
+    """The 30 largest, largest first."""
+
+
+class Families(Shape):
+    parents: list[Family]
+
+
+class Stream(Shape):
+    name: str
+    clock: datetime
+    live_topics: int
+    articles: int
+
+
+class Filters(Shape):
+    streams: list[Stream]
+    tags: list[str]
+
+
+class Totals(Shape):
+    clock: datetime | None
+    """The latest of the streams' clocks."""
+    live_topics: int
+    articles: int
+
+
+class Correction(Shape):
+    stream: str
+    article_id: str
+    tags: list[str]
+    actor: str | None
+
+
+S = TypeVar("S", bound=Shape)
+
+
+def select(database: Database, shape: type[S], sql: str, values: Mapping[str, object]) -> list[S]:
+    """Run a query whose columns are named after the fields of `shape`."""
+    adapter, columns, lists = _reader(shape)
+    rows: list[S] = adapter.validate_json(database.rows(columns, sql, values, lists))
+    return rows
+
+
+@functools.cache
+def _reader(shape: type[S]) -> tuple[TypeAdapter[list[S]], list[str], set[str]]:
+    fields = shape.model_fields
+    lists = {name for name, field in fields.items() if get_origin(field.annotation) is list}
+    return TypeAdapter(list[shape]), list(fields), lists  # type: ignore[valid-type]

@@ -1,0 +1,151 @@
+"""Queries about one topic, and about single articles."""
+
+from typing import Literal, NamedTuple
+
+from pydantic import ConfigDict, Field
+
+from tdtstream.web.store import answers
+from tdtstream.web.store.answers import Article, ArticlePage, Shape, TopicDetail, select
+from tdtstream.web.store.database import Database, to_json
+from tdtstream.web.store.lists import activity
+from tdtstream.web.store.selection import Cursor, summaries
+
+#: A reprint is listed by itself if its original is elsewhere, or is itself a reprint.
+_FOLDED = """a.duplicate_of IS NOT NULL AND EXISTS (
+    SELECT 1 FROM articles o
+    WHERE (o.stream, o.id) = (a.stream, a.duplicate_of) AND +o.topic = a.topic
+        AND o.duplicate_of IS NULL
+)"""
+_REPRINTS = """FROM articles r INDEXED BY reprints
+    WHERE r.topic = a.topic AND r.duplicate_of = a.id AND a.duplicate_of IS NULL"""
+
+
+class ArticleQuery(Shape):
+    model_config = ConfigDict(extra="forbid")
+
+    order: Literal["newest", "oldest"] = "newest"
+    limit: int = Field(50, ge=1, le=500)
+    cursor: Cursor | None = None
+
+
+class Located(NamedTuple):
+    key: int
+    topic_id: str
+    stream: str
+
+
+def locate(database: Database, topic_id: str) -> Located | None:
+    """The topic with this id, or the one that it was merged into."""
+    rows = database.column(
+        """SELECT json_array(t.key, t.id, t.stream) AS found
+        FROM topics asked JOIN topics t ON t.id = coalesce(asked.merged_into, asked.id)
+        WHERE asked.id = :id""",
+        {"id": topic_id},
+        nested=True,
+    )
+    return Located(*rows[0]) if rows else None
+
+
+def topic_detail(database: Database, topic_id: str) -> TopicDetail | None:
+    if (located := locate(database, topic_id)) is None:
+        return None
+    [topic] = summaries(database, [located.key])
+    values = located._asdict() | {"parent_id": topic.parent_id}
+    related = database.column(
+        """SELECT key AS found FROM topics
+        WHERE parent_id = :parent_id AND key != :key AND state IN ('live', 'closed')
+        ORDER BY size DESC LIMIT 30""",
+        values,
+    )
+    span = int(topic.first_at.timestamp()), int(topic.last_at.timestamp())
+    return TopicDetail(
+        **dict(topic),
+        top_sources=select(
+            database,
+            answers.Source,
+            """SELECT name AS source, articles FROM facets WHERE topic = :key AND kind = 'source'
+            ORDER BY articles DESC, name LIMIT 50""",
+            values,
+        ),
+        tag_shares=select(
+            database,
+            answers.TagShare,
+            """SELECT name AS tag, coalesce(share / sum(share) OVER (), 0) AS share
+            FROM facets WHERE topic = :key AND kind = 'tag' ORDER BY 2 DESC LIMIT 50""",
+            values,
+        ),
+        milestones=select(
+            database,
+            answers.Milestone,
+            "SELECT * FROM milestones WHERE topic = :key ORDER BY rowid DESC LIMIT 100",
+            values,
+        )[::-1],
+        related=summaries(database, related),
+        mentions=select(
+            database,
+            answers.Mention,
+            """SELECT a.id AS article_id, title, url, source, published_at, t.id AS topic_id, share
+            FROM mentions m JOIN articles a ON a.key = m.article JOIN topics t ON t.key = a.topic
+            WHERE m.topic_id = :topic_id AND a.topic != :key ORDER BY m.article DESC LIMIT 30""",
+            values,
+        ),
+        activity=activity(database, [located.key], *span)[located.key],
+    )
+
+
+def topic_articles(database: Database, topic_id: str, query: ArticleQuery) -> ArticlePage | None:
+    if (located := locate(database, topic_id)) is None:
+        return None
+    beyond, direction = ("<", "DESC") if query.order == "newest" else (">", "ASC")
+    values = {"topic": located.key, "most": query.limit + 1}
+    where = f"a.topic = :topic AND NOT ({_FOLDED})"
+    if query.cursor is not None:
+        values["at"], values["key"] = map(int, query.cursor.split("_"))
+        where += f" AND (a.at, a.key) {beyond} (:at, :key)"
+    rows = database.column(
+        f"""SELECT json_array(at, key) AS found FROM articles a WHERE {where}
+        ORDER BY at {direction}, key {direction} LIMIT :most""",
+        values,
+        nested=True,
+    )
+    page = rows[: query.limit]
+    return ArticlePage(
+        articles=_articles(database, [key for _, key in page]),
+        next="{}_{}".format(*page[-1]) if len(rows) > query.limit else None,
+    )
+
+
+def find_articles(
+    database: Database, stream: str | None, article_id: str | None, url: str | None
+) -> list[Article]:
+    """The articles with this id or this URL. A URL has no index, as it is seldom asked for."""
+    streams = "SELECT name FROM streams WHERE :stream IS NULL OR name = :stream"
+    keys = database.column(
+        f"""SELECT key AS found FROM articles WHERE stream IN ({streams}) AND id = :id
+        UNION SELECT key FROM articles
+        WHERE :url IS NOT NULL AND url = :url AND (:stream IS NULL OR stream = :stream)""",
+        {"stream": stream, "id": article_id, "url": url},
+    )
+    return _articles(database, keys)
+
+
+def corrections(database: Database) -> list[answers.Correction]:
+    return select(database, answers.Correction, "SELECT * FROM corrections", {})
+
+
+def _articles(database: Database, keys: list[int]) -> list[Article]:
+    return select(
+        database,
+        Article,
+        f"""SELECT a.id AS article_id, title, url, source, published_at, a.stream,
+            t.id AS topic_id, joined, score, shared_words, actor, coalesce(tags, '[]') AS tags,
+            (SELECT count(*) {_REPRINTS}) AS reprint_count,
+            (SELECT json_group_array(json_object(
+                'article_id', id, 'title', title, 'url', url, 'source', source,
+                'published_at', published_at
+            )) FROM (SELECT * {_REPRINTS} LIMIT 100)) AS reprints
+        FROM json_each(:keys) wanted CROSS JOIN articles a ON a.key = wanted.value
+            CROSS JOIN topics t ON t.key = a.topic
+        ORDER BY wanted.key""",
+        {"keys": to_json(keys)},
+    )

@@ -1,0 +1,57 @@
+"""Choosing topics: the filters that lists, timelines and the hierarchy have in common."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+
+from tdtstream.web.store.answers import Shape, Topic, select
+from tdtstream.web.store.database import Database, to_json
+
+Name = Annotated[str, Field(min_length=1, max_length=4096)]
+Cursor = Annotated[str, Field(pattern=r"^-?[0-9]{1,18}_[0-9]{1,18}$")]
+
+_HAS_TAG = "f.topic = t.key AND f.kind = 'tag' AND 4 * f.articles >= t.size"
+#: Under this many topics, it is quicker to start from the tag than to test each topic for it.
+_RARE_TAG = 2000
+
+
+class Selection(Shape):
+    model_config = ConfigDict(extra="forbid")
+
+    stream: Name | None = None
+    tag: Name | None = None
+    state: Literal["live", "closed"] | None = None
+    """Both by default."""
+
+    def condition(self, database: Database) -> str:
+        """SQL on the topic ``t``, with this selection's fields as its parameters."""
+        # A plus keeps SQLite on the index that gives the order.
+        terms = ["+t.state = :state" if self.state else "+t.state IN ('live', 'closed')"]
+        if self.stream is not None:
+            terms.append("+t.stream = :stream")
+        if self.tag is not None:
+            terms.append(f"EXISTS (SELECT 1 FROM facets f WHERE {_HAS_TAG} AND f.name = :tag)")
+            tagged = "SELECT topic FROM facets WHERE kind = 'tag' AND name = :tag"
+            count = database.value(
+                f"SELECT count(*) FROM ({tagged} LIMIT {_RARE_TAG})", tag=self.tag
+            )
+            if count < _RARE_TAG:
+                terms.append(f"t.key IN ({tagged})")
+        return " AND ".join(terms)
+
+
+def summaries(database: Database, keys: Iterable[int]) -> list[Topic]:
+    """The topics with these keys, in the same order."""
+    return select(
+        database,
+        Topic,
+        f"""SELECT t.*, t.id AS topic_id,
+            (SELECT count(*) FROM facets WHERE topic = t.key AND kind = 'source') AS sources,
+            (SELECT json_group_array(name) FROM (
+                SELECT name FROM facets f WHERE {_HAS_TAG} ORDER BY share DESC
+            )) AS tags
+        FROM json_each(:keys) wanted CROSS JOIN topics t ON t.key = wanted.value
+        ORDER BY wanted.key""",
+        {"keys": to_json(list(keys))},
+    )
