@@ -15,7 +15,6 @@ from tdtstream.settings import Settings
 from tdtstream.sources.files import STDIN, Located, locate, read_file
 
 _KAFKA = "kafka:"
-_KAFKA_BATCH = 200
 
 
 def read_batches(
@@ -99,7 +98,4 @@ def _read_feeds(urls: list[str], settings: Settings, *, follow: bool) -> Iterato
 def _read_topic(argument: str, settings: Settings, *, follow: bool) -> Iterator[RecordBatch]:
     from tdtstream.kafka.reader import read_topic
 
-    records = read_topic(settings.kafka, argument.removeprefix(_KAFKA), follow=follow)
-    # A live record must not wait for others to fill its batch.
-    while some := list(itertools.islice(records, 1 if follow else _KAFKA_BATCH)):
-        yield RecordBatch("kafka", [record for _, record in some], [where for where, _ in some])
+    return read_topic(settings.kafka, argument.removeprefix(_KAFKA), follow=follow)

@@ -29,7 +29,7 @@ class RecordBatch(Struct, frozen=True):
     origin: str
     records: list[InputRecord]
     #: Where each record lies in the origin: its line, entry number or offset.
-    positions: list[int | str]
+    positions: list[int]
 
     def where(self, index: int) -> str:
         return f"{self.origin}:{self.positions[index]}"

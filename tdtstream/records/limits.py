@@ -8,9 +8,9 @@ MAX_NESTING = 64
 MAX_PASS_THROUGH_BYTES = 128 * 1024
 #: Characters in each field that events repeat.
 MAX_LENGTHS = {
+    "url": 4096,
     "id": 4096,
     "title": 4096,
-    "url": 4096,
     "source": 512,
     "known_topic": 512,
     "stream": 256,

@@ -7,12 +7,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
-import pydantic_settings
 import yaml
 from pydantic import BaseModel, Field, SecretStr, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
 
 from tdtstream.errors import SettingsError
 from tdtstream.settings.detector import DetectorSettings
@@ -36,9 +40,9 @@ Tree = dict[str, Any]
 
 
 class Settings(BaseSettings):
+    """Made directly, this holds just its arguments and the defaults. See `load_settings`."""
+
     model_config = SettingsConfigDict(
-        env_prefix=_PREFIX,
-        env_nested_delimiter="__",
         extra="forbid",
         frozen=True,
         hide_input_in_errors=True,
@@ -54,6 +58,13 @@ class Settings(BaseSettings):
     tagger: TaggerSettings = TaggerSettings()
     http: HttpSettings = HttpSettings()
     viewer: ViewerSettings = ViewerSettings()
+
+    @classmethod
+    def settings_customise_sources(  # type: ignore[override]
+        cls, _: type[BaseSettings], init_settings: PydanticBaseSettingsSource, **_others: object
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        # The usual environment source passes over misspelt names in silence.
+        return (init_settings,)
 
 
 def load_settings(file: Path | None = None, flags: dict[str, Any] | None = None) -> Settings:
@@ -141,28 +152,35 @@ def _checked(tree: dict[Any, Any], file: Path, prefix: str = "") -> Tree:
 
 
 def _read_environment() -> Tree:
-    secrets = {}
-    for variable, value in os.environ.items():
+    values = {}
+    for variable, text in sorted(os.environ.items()):
         name = variable.upper()
-        if not name.startswith(_PREFIX) or _NOT_A_SETTING.fullmatch(f"{name}={value}"):
-            continue
-        key = name.removeprefix(_PREFIX).lower().replace("__", ".")
-        if key in _FIELDS or _is_map_entry(key):
-            continue
-        secret = key.removesuffix("_file")
-        if secret not in _FIELDS or not _is_secret(_FIELDS[secret]):
-            closest = _closest(key).upper().replace(".", "__")
-            hint = f"; did you mean {_PREFIX}{closest}?" if closest else ""
-            raise SettingsError(f"unknown setting {variable} in the environment{hint}")
-        secrets[secret] = _read_secret(variable, Path(value))
-    try:
-        return _merge(EnvSettingsSource(Settings)(), _nest(secrets))
-    except pydantic_settings.SettingsError as error:
-        section = re.findall(r'field "(\w+)"', str(error))[0]
-        raise SettingsError(
-            f"a {_PREFIX}{section.upper()} variable takes a list or a map, "
-            'and must be written as JSON, such as ["a", "b"]'
-        ) from None
+        if name.startswith(_PREFIX) and not _NOT_A_SETTING.fullmatch(f"{name}={text}"):
+            key, value = _read_variable(name, text)
+            values[key] = value
+    return _nest(values)
+
+
+def _read_variable(variable: str, text: str) -> tuple[str, Any]:
+    key = variable.removeprefix(_PREFIX).lower().replace("__", ".")
+    if key in _FIELDS:
+        source, field = EnvSettingsSource(Settings), _FIELDS[key]
+        if not source.field_is_complex(field):
+            return key, text
+        try:
+            return key, source.decode_complex_value(key, field, text)
+        except ValueError:
+            raise SettingsError(
+                f'{variable} takes a list or a map as JSON, such as ["a", "b"] or {{"a": "b"}}'
+            ) from None
+    if _is_map_entry(key):
+        return key, text
+    secret = key.removesuffix("_file")
+    if secret in _FIELDS and _is_secret(_FIELDS[secret]):
+        return secret, _read_secret(variable, Path(text))
+    closest = _closest(key).upper().replace(".", "__")
+    hint = f"; did you mean {_PREFIX}{closest}?" if closest else ""
+    raise SettingsError(f"unknown setting {variable} in the environment{hint}")
 
 
 def _is_map_entry(key: str) -> bool:

@@ -30,7 +30,7 @@ _DOWNLOAD_SECONDS = 60
 _PARALLEL_FETCHES = 8
 #: Entries drop out of a feed and come back, so more are remembered than it shows.
 _REMEMBERED_ENTRIES = 20_000
-_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+_VALIDATORS = {b"etag": b"If-None-Match", b"last-modified": b"If-Modified-Since"}
 
 
 class FeedError(TdtstreamError):
@@ -89,7 +89,7 @@ class Feed:
         #: The address without its password and query, which is safe to log.
         self._name = f"{parts.scheme}://{self._host}{parts.path}"
         self._paths: dict[str, str] = settings.fields.model_dump()
-        self._conditions: dict[str, bytes] = {}
+        self._conditions: dict[bytes, bytes] = {}
         self._digests: dict[str, int] = {}
 
     def poll(self, client: httpx.Client) -> RecordBatch:
@@ -103,9 +103,9 @@ class Feed:
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise self._error(str(error) or type(error).__name__) from error
         self._conditions = {
-            _VALIDATORS[name]: value
-            for raw_name, value in response.headers.raw
-            if (name := raw_name.decode("latin-1").lower()) in _VALIDATORS
+            _VALIDATORS[name.lower()]: value
+            for name, value in response.headers.raw
+            if name.lower() in _VALIDATORS
         }
         # Feeds list the newest entry first, which settles the order of those with no date.
         entries = reversed(list(enumerate(document.entries, 1)))

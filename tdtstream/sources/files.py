@@ -32,12 +32,8 @@ class Located(Struct, frozen=True):
     """A record, and where it came from."""
 
     record: InputRecord
-    origin: str
-    line: int | str
-
-    @property
-    def where(self) -> str:
-        return f"{self.origin}:{self.line}"
+    #: Such as ``news.jsonl:17``.
+    where: str
 
 
 def read_files(paths: Iterable[str | Path]) -> Iterator[Located]:
@@ -47,8 +43,8 @@ def read_files(paths: Iterable[str | Path]) -> Iterator[Located]:
 def locate(batches: Iterable[RecordBatch]) -> Iterator[Located]:
     """Take batches apart, for callers that want one record at a time."""
     for batch in batches:
-        for record, position in zip(batch.records, batch.positions, strict=True):
-            yield Located(record, batch.origin, position)
+        for index, record in enumerate(batch.records):
+            yield Located(record, batch.where(index))
 
 
 def read_file(
@@ -60,7 +56,7 @@ def read_file(
     """
     from_stdin = str(path) == STDIN
     origin = "stdin" if from_stdin else str(path)
-    last_line: int | str = 0
+    last_line = 0
     try:
         # Not sys.stdin: Python aborts at exit if another thread is still waiting on that.
         with open(0 if from_stdin else path, "rb", closefd=not from_stdin) as file:

@@ -34,7 +34,7 @@ def split_lines(origin: str, chunks: Iterable[bytes]) -> Iterator[RecordBatch]:
                 if line.strip() or len(line) >= _KEPT_BYTES
             ]
             records = [InputRecord(lines[number - first]) for number in numbers]
-            yield RecordBatch(origin, records, [*numbers])
+            yield RecordBatch(origin, records, numbers)
             first += len(lines)
         unfinished += rest[: _KEPT_BYTES - len(unfinished)]
 

@@ -49,14 +49,16 @@ def strip_markup(text: str) -> str:
 
 def _read_html(text: str) -> str | None:
     """Return ``None`` if no angle bracket in `text` opens a tag."""
-    closed = {name.lower() for name in _CLOSING_TAG.findall(text)}
+    closings = set(_CLOSING_TAG.findall(text))
+    closed = {name.lower() for name in closings}
+    in_capitals = any(name.isupper() for name in closings)
     found = "<![CDATA[" in text
 
     def flatten(opening: re.Match[str]) -> str:
         # A tree costs quadratic time and memory when it is deep or misnested, and only the order
         # of the words matters. So each tag becomes an element that can have no children.
         nonlocal found
-        if not _is_tag(opening, closed):
+        if not _is_tag(opening, closed, in_capitals):
             return "&lt;" + opening[0][1:]
         found = True
         name = (opening["name"] or "").lower()
@@ -74,11 +76,13 @@ def _read_html(text: str) -> str | None:
     return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
 
 
-def _is_tag(opening: re.Match[str], closed: set[str]) -> bool:
+def _is_tag(opening: re.Match[str], closed: set[str], in_capitals: bool) -> bool:
     """Tell `<p>` and `<a href="…">` from a ticker such as `<DD>`, or from `a<b and c>d`."""
     name = opening["name"]
     if name is None:
         return bool(opening["declaration"])
     if opening["quoted"] or name.lower() in closed:
         return True
-    return bool(opening["bare"]) and (name in _BLOCKS or name in _INLINE or name in ("BR", "P"))
+    if in_capitals or name in ("BR", "P"):
+        name = name.lower()
+    return bool(opening["bare"]) and (name in _BLOCKS or name in _INLINE)

@@ -15,7 +15,7 @@ import msgspec
 from tdtstream.errors import TdtstreamError
 from tdtstream.records import wire
 from tdtstream.records.analysed import Analysed
-from tdtstream.records.articles import InputRecord, Rejection
+from tdtstream.records.articles import Article, InputRecord, Rejection
 from tdtstream.steps.analyser import Analyser
 from tdtstream.steps.pool import AnalysedBatch, Encoded, Reply
 
@@ -30,6 +30,8 @@ def serve(connection: Connection) -> None:
     logging.getLogger("tdtstream").setLevel(logging.INFO)
     try:
         analyser = Analyser(connection.recv())
+        # Loads the kernels, or compiles them once for all the workers, before this one is ready.
+        analyser.analyse_articles([Article(id="", title="Warm up", text="Get set.", lang="en")])
     except TdtstreamError as error:
         connection.send(error)
         return

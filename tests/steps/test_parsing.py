@@ -1,0 +1,277 @@
+import base64
+import json
+from datetime import datetime
+
+import pytest
+
+from tdtstream.errors import RejectedError
+from tdtstream.records.articles import Article, InputRecord
+from tdtstream.records.limits import MAX_LENGTHS, MAX_NESTING, MAX_RECORD_BYTES
+from tdtstream.settings.input import InputSettings
+from tdtstream.steps.parsing import Parser, describe_rejection
+from tdtstream.steps.rejections import RejectionWindow
+
+FERRY = b'{"id": "a", "title": "Ferry fire"}'
+NINE = datetime.fromisoformat("2025-03-04T09:00:00Z").timestamp()
+HOUR = 3600
+
+
+def parse(value, settings=None, **record):
+    data = json.dumps(value).encode() if isinstance(value, dict) else value
+    return Parser(InputSettings(**settings or {})).parse(InputRecord(data, **record))
+
+
+def rejection(value, settings=None, **record):
+    with pytest.raises(RejectedError) as caught:
+        parse(value, settings, **record)
+    return caught.value
+
+
+def date_of(value, zone="UTC", **record):
+    return parse({"title": "x", "published_at": value}, {"timezone": zone}, **record).published_at
+
+
+def test_every_field_is_read():
+    fields = {
+        **{"id": "a", "title": "T", "text": "B", "lang": "en", "source": "S", "url": "u"},
+        **{"stream": "s", "deleted": True, "known_topic": "k", "published_at": NINE},
+    }
+    assert parse(fields | {"unknown": 1}) == Article(**fields)
+
+
+def test_nulls_and_optional_fields_of_another_shape_count_as_missing():
+    nulls = dict.fromkeys(["text", "lang", "url", "stream", "deleted", "published_at"])
+    article = parse({"id": "a", "title": "T", "source": {"name": "S"}} | nulls)
+    assert article == Article(id="a", title="T")
+
+
+def test_fields_are_mapped_by_path_and_passed_through():
+    article = parse(
+        {"meta": {"uid": 7, "n": 2**70}, "h": ["T"], "body": ["One.", "Two."], "by.line": "S"},
+        {
+            "fields": {"id": "meta.uid", "title": "h.0", "text": "body", "source": "by.line"},
+            "pass_through": ["meta.uid", "meta.n", "absent", "h.9"],
+        },
+    )
+    extra = {"meta.uid": 7, "meta.n": str(2**70)}
+    assert article == Article(id="7", title="T", text="One.\n\nTwo.", source="S", extra=extra)
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["0", "-3", "123456789012345678901234567890", "2403.10", "1e3", '"007"', '" <b>＆ "'],
+)
+def test_ids_come_out_exactly_as_given(spelling):
+    assert parse(f'{{"id": {spelling}, "title": "T"}}'.encode()).id == spelling.strip('"')
+
+
+def test_the_id_falls_back_to_the_key_then_the_url_then_the_content():
+    assert parse({"id": "", "title": "T", "url": "u"}, key=b"k").id == "k"
+    assert parse({"title": "T"}, key=b"\xff\x01").id == "ff01"
+    assert parse({"title": "T", "url": "u"}).id == "u"
+    assert parse({"title": "T"}).id == parse({"title": "T", "fetched": 1}).id
+    assert parse({"title": "ab", "text": "c"}).id != parse({"title": "a", "text": "bc"}).id
+
+
+def test_the_stream_field_beats_the_header():
+    assert parse(FERRY, stream=b"h").stream == "h"
+    assert parse({"title": "T", "stream": 4}, stream=b"h").stream == "4"
+
+
+def test_removals_need_no_content():
+    removal = Article(id="a", stream="s", deleted=True)
+    assert parse(None, key=b"a", stream=b"s") == removal
+    assert parse({"id": "a", "stream": "s", "deleted": True}) == removal
+    assert not parse({"title": "T", "deleted": "false"}).deleted
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        b"\xef\xbb\xbf" + FERRY,
+        b"\x00\x00\x00\x00\x7b" + FERRY,
+        b"\x01" + bytes(range(16)) + FERRY,
+        {"specversion": "1.0", "id": "event", "data": json.loads(FERRY)},
+        {"specversion": "1.0", "id": "event", "data": FERRY.decode()},
+        {"specversion": "1.0", "id": "event", "data_base64": base64.b64encode(FERRY).decode()},
+    ],
+)
+def test_prefixes_and_envelopes_are_opened(value):
+    assert parse(value) == Article(id="a", title="Ferry fire")
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        (b'{"title":', "bad_json"),
+        (b"", "bad_json"),
+        (b"[1]", "bad_json"),
+        (b"\x00\x00\x00\x00\x01\x14avro", "bad_json"),
+        ({"specversion": "1.0", "data_base64": "é"}, "bad_json"),
+        ('{"title": "日銀が利上げ"}'.encode("shift_jis"), "bad_encoding"),
+        ('{"title": "T"}'.encode("utf-16"), "bad_encoding"),
+        ({"headline": "T"}, "no_content"),
+        ({"title": {"rendered": "T"}}, "bad_field"),
+        ({"title": "T", "id": True}, "bad_field"),
+        ({"deleted": True}, "no_id"),
+        (None, "no_id"),
+        pytest.param(b"[" * 100_000, "too_deep", id="brackets"),
+        pytest.param({"text": "x" * MAX_RECORD_BYTES}, "too_large", id="huge"),
+    ],
+)
+def test_bad_records_are_rejected_by_cause(value, cause):
+    assert rejection(value).cause == cause
+
+
+@pytest.mark.parametrize(("name", "limit"), MAX_LENGTHS.items())
+def test_a_field_may_reach_its_limit_but_not_pass_it(name, limit):
+    assert getattr(parse({"text": "T", name: "x" * limit}), name) == "x" * limit
+    assert name in rejection({"text": "T", name: "x" * (limit + 1)}).message
+
+
+def test_nesting_and_pass_through_have_limits():
+    def nested(levels):
+        return b'{"title": "T", "x": ' + b"[" * (levels - 1) + b"]" * (levels - 1) + b"}"
+
+    assert parse(nested(MAX_NESTING)).title == "T"
+    assert rejection(nested(MAX_NESTING + 1)).cause == "too_deep"
+    assert rejection({"text": "x" * 200_000}, {"pass_through": ["text"]}).cause == "too_large"
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *["2025-03-04T09:00:00Z", "2025-03-04t09:00:00z", "2025-03-04T18:00:00+09:00"],
+        *["2025-03-04 09:00:00.000000000+0000", "2025-03-04 09:00:00 UTC", "20250304T090000Z"],
+        *["Tue, 04 Mar 2025 09:00:00 GMT", "Tue, 04 Mar 2025 09:00:00 -0000"],
+        *["4 Mar 25 04:00 EST", "Tue, 04 Mar 2025 10:00:00 +0100 (CET)", "2025/03/04 18:00 JST"],
+        *["Tue Mar 04 2025 18:00:00 GMT+0900 (Japan Standard Time)", "March 4, 2025 1:00 AM PST"],
+        *["Tue Mar 04 09:00:00 +0000 2025", " 1741078800 ", "1741078800000", "1.7410788E+12"],
+        *[1741078800, 1741078800.0, 1741078800000, 1741078800000000, 1741078800000000000],
+    ],
+)
+def test_a_date_with_its_own_zone_ignores_the_configured_one(value):
+    assert date_of(value, "America/Lima") == NINE
+
+
+@pytest.mark.parametrize(
+    ("value", "hour"),
+    [
+        *[("2025-03-04T09:00:00", 9), ("2025/3/4 9:00", 9), ("20250304090000", 9)],
+        *[
+            ("2025年3月4日(火) 9時00分", 9),
+            ("２０２５年３月４日 ０９:００", 9),
+            ("4 March 2025 9 pm", 21),
+        ],
+        *[("2025-03-04", 0), ("20250304", 0), (20250304, 0), ("March 4, 2025", 0)],
+    ],
+)
+def test_a_zoneless_date_takes_the_configured_zone(value, hour):
+    assert date_of(value) == NINE + (hour - 9) * HOUR
+    assert date_of(value, "Asia/Tokyo") == NINE + (hour - 18) * HOUR
+
+
+def test_a_leap_second_is_read():
+    assert date_of("2016-12-31T23:59:60Z") == date_of("2016-12-31T23:59:59Z") == 1483228799
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        None,
+        "",
+        "soon",
+        "09:00",
+        "01/02/2025",
+        "2025-02-30",
+        "0001-01-01T00:00:00Z",
+        True,
+        {},
+        9**99,
+    ],
+)
+def test_an_unreadable_date_counts_as_missing(value):
+    assert date_of(value) is None
+    assert date_of(value, timestamp=NINE) == NINE
+
+
+def test_unreadable_dates_are_logged_once(caplog):
+    parser = Parser(InputSettings())
+    for _ in range(2):
+        parser.parse(InputRecord(b'{"title": "T", "published_at": "01/02/2025"}'))
+    assert ["01/02/2025" in message for message in caplog.messages] == [True]
+
+
+def test_a_date_over_a_day_past_its_arrival_is_left_to_the_streams_clock():
+    assert date_of(NINE + 23 * HOUR, timestamp=NINE) == NINE + 23 * HOUR
+    assert date_of(NINE + 25 * HOUR, timestamp=NINE) is None
+    assert date_of("2999-01-01") is None
+
+
+@pytest.mark.parametrize(
+    ("markup", "words"),
+    [
+        ("<p>One\n  two.</p><p>Th<b>ree</b>.<br>Four</p>", "One two.\nThree.\nFour"),
+        ("<style>p{}</style>A<script>if (a<b) x('<p>')</script> B<!-- <p>no -->", "A B"),
+        ('<a href="/?a=1&b=>2" title=\'<i>\'>Link</a> <img src=x.png alt="no">end', "Link end"),
+        ("<!DOCTYPE html><HTML><BODY><UL><LI>One<LI>Two</UL></BODY></HTML>", "One\nTwo"),
+        ("<table><tr><td>a</td><td>b</td></tr></table>", "a\nb"),
+        ("First.\nSecond <i>one</i>.", "First.\nSecond one."),
+        ("<p>Arvin <ARV> &amp; DuPont <DD>: 1 &lt; 2</p>", "Arvin <ARV> & DuPont <DD>: 1 < 2"),
+        ("&lt;p&gt;Escaped&lt;/p&gt;", "Escaped"),
+        ("<![CDATA[Wrapped]]>", "Wrapped"),
+        ("<o:p>Word</o:p><x-ad slot='1'/>", "Word"),
+        ("AT&amp;T&#8217;s &#x65E5;", "AT&T’s 日"),
+        ('Cut off <a href="http://exa', "Cut off"),
+    ],
+)
+def test_html_is_reduced_to_its_words(markup, words):
+    article = parse({"title": markup, "text": markup})
+    assert (article.text, article.title) == (words, words.replace("\n", " "))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Arvin Industries <ARV> and <Acme Holdings Ltd> buy <B> and <TD>.\n  Reuter",
+        "if a < b and c<d and e>f, or x<y z=3, then p<0.05 <3",
+        "R&D at AT&T: /?a=1&copy=2",
+        "Write to <ann@example.org> or see <https://example.org/a>",
+        "The <script> tag blocks rendering",
+        "<速報>日銀が利上げ",
+    ],
+)
+def test_plain_text_is_untouched(text):
+    assert parse({"text": text}).text == text
+
+
+def test_deep_and_misnested_html_is_read():
+    assert parse({"text": "<div><p><b a=1>w " * 30_000}).text.split() == ["w"] * 30_000
+
+
+@pytest.mark.parametrize(
+    "cell", [["a b", "c"], "a b|c", "a b; c", "a b, c", '["a b", "c"]', "['a b', 'c']"]
+)
+def test_tags_are_mapped_and_read_from_a_cell(cell):
+    parser = Parser(InputSettings(fields={"tags": "subjects"}))
+    record = InputRecord(json.dumps({"subjects": cell, "split": "test"}).encode())
+    fields = parser.read_fields(record)
+    assert (fields["tags"], fields["split"]) == (["a b", "c"], "test")
+
+
+def test_the_window_is_alarmed_while_most_records_are_rejected_and_says_how_to_map_them():
+    value = b'{"Headline": "T", "body": "B", "\\u001b[2J": 1}'
+    unmapped = describe_rejection(InputRecord(value), rejection(value))
+    window = RejectionWindow()
+    for outcome in [None, None, unmapped] * 200:
+        window.add(outcome)
+        assert not window.alarmed
+    for _ in range(100):
+        window.add(unmapped)
+    assert window.alarmed
+    assert "input.fields.title: Headline" in window.advice()
+    assert "input.fields.text: body" in window.advice()
+    assert window.advice().isprintable()
+    for _ in range(100):
+        window.add(None)
+    assert not window.alarmed

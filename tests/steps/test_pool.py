@@ -1,0 +1,95 @@
+import json
+import os
+import signal
+
+import pytest
+
+from tdtstream.errors import TdtstreamError
+from tdtstream.records import wire
+from tdtstream.records.articles import InputRecord, Rejection
+from tdtstream.settings import Settings
+from tdtstream.steps.pool import AnalyserPool
+
+#: Python runs this as each worker starts. It stands for a crash in a native library.
+CRASH_ON_POISON = """
+import os, pathlib
+from tdtstream.steps.parsing import Parser
+
+pathlib.Path(__file__).with_name("pid").write_text(str(os.getpid()))
+parse = Parser.parse
+Parser.parse = lambda self, each: os._exit(9) if b"poison" in each.value else parse(self, each)
+"""
+
+
+def records(*ids, **fields):
+    return [InputRecord(json.dumps({"id": id, "title": "Fire"} | fields).encode()) for id in ids]
+
+
+def outcomes(future):
+    return [
+        each.cause if isinstance(each, Rejection) else wire.decode(each.payload).id
+        for each in future.result().results
+    ]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    (folder / "sitecustomize.py").write_text(CRASH_ON_POISON)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def pool(folder):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder)
+        with AnalyserPool(Settings(input={"workers": 1})) as pool:
+            pool.ready.result()
+            yield pool
+
+
+def test_each_batch_gets_its_own_results_in_order(pool):
+    futures = [pool.submit(records(f"{n}a", True, f"{n}b")) for n in range(20)]
+    assert [outcomes(each) for each in futures] == [
+        [f"{n}a", "bad_field", f"{n}b"] for n in range(20)
+    ]
+
+
+def test_what_a_worker_logs_reaches_the_parents_handlers(pool, caplog):
+    pool.submit(records("a", published_at="teatime")).result()
+    assert "teatime" in caplog.text
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_workers_leave_stopping_to_their_parent(pool, folder, number):
+    deaths = pool.deaths
+    os.kill(int((folder / "pid").read_text()), number)
+    assert outcomes(pool.submit(records("a"))) == ["a"]
+    assert pool.deaths == deaths
+
+
+def test_a_killed_worker_costs_no_record(pool, folder):
+    deaths = pool.deaths
+    os.kill(int((folder / "pid").read_text()), signal.SIGKILL)
+    assert outcomes(pool.submit(records("a"))) == ["a"]
+    assert pool.deaths == deaths + 1
+
+
+def test_a_record_that_kills_workers_is_the_only_one_rejected(pool):
+    assert outcomes(pool.submit(records("a", "poison", "b"))) == ["a", "analysis_failed", "b"]
+
+
+def test_a_bad_model_is_reported_and_blames_no_record(tmp_path):
+    (model := tmp_path / "broken.model").write_text("not a model")
+    with (
+        AnalyserPool(Settings(tagger={"model": model})) as pool,
+        pytest.raises(TdtstreamError, match=r"broken\.model"),
+    ):
+        pool.submit(records("a")).result()
+
+
+def test_closing_fails_unfinished_batches():
+    with AnalyserPool(Settings()) as pool:
+        future = pool.submit(records("a"))
+    with pytest.raises(TdtstreamError, match="closed"):
+        future.result(timeout=0)
