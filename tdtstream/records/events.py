@@ -173,6 +173,10 @@ class TopicClosed(TopicEvent, kw_only=True, tag="topic.closed"):
     cause: Literal["quiet", "evicted", "emptied", "command"]
 
 
+class ArticleBlocked(Event, kw_only=True, tag="article.blocked"):
+    """A takedown named a URL that no remembered article has. Any that comes will be skipped."""
+
+
 class CommandRejected(Event, kw_only=True, tag="command.rejected"):
     """A command could not be carried out, and changed nothing."""
 
@@ -185,6 +189,7 @@ AnyEvent = (
     | ArticleUpdated
     | ArticleSkipped
     | ArticleRemoved
+    | ArticleBlocked
     | ArticleReassigned
     | ArticleTagged
     | TopicConfirmed

@@ -1,0 +1,6 @@
+"""Topic detection and tracking. See docs/architecture.md for the way through these modules."""
+
+from tdtstream.detection.detector import Detector
+from tdtstream.detection.snapshot import FrozenState
+
+__all__ = ["Detector", "FrozenState"]

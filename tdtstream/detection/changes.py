@@ -1,0 +1,137 @@
+"""The only ways in which a stream's state changes.
+
+Each is a decision already taken, so applying it scores nothing and reads no setting. The journal
+stores them by tag and position: never reuse a tag, and add a field at the end, with a default.
+"""
+
+from msgspec import Struct
+
+from tdtstream.detection.model import Member, Topic
+
+
+class Report(Struct, array_like=True, gc=False):
+    """What an original article brings to the engine."""
+
+    vector: bytes
+    passages: bytes
+    #: Whether its body alone tells which story it is.
+    self_contained: bool
+    time: float
+
+
+class Change(Struct, array_like=True, gc=False):
+    pass
+
+
+class Observe(Change, tag=1):
+    """An article's date reaches the clock."""
+
+    date: float
+    partition: int
+    article_id: str
+
+
+class Wait(Change, tag=2):
+    """The stream has been silent for a while longer."""
+
+    seconds: float
+
+
+class Open(Change, tag=3):
+    topic: Topic
+    #: For a followed topic, the vectors of its keywords and examples.
+    seeds: tuple[bytes, ...] = ()
+
+
+class Admit(Change, tag=4):
+    """An article is remembered, in place of any with its id."""
+
+    member: Member
+    report: Report | None = None
+
+
+class Calibrate(Change, tag=5):
+    """How well a new report fitted its closest topic, and whether it joined."""
+
+    lang: str
+    fit: float
+    joined: bool
+
+
+class Withdraw(Change, tag=6):
+    """An article leaves its topic. Its first reprint, if any, becomes the original."""
+
+    article_id: str
+
+
+class Relocate(Change, tag=7):
+    """One article goes to another topic."""
+
+    article_id: str
+    topic_id: str
+    by_hand: bool
+
+
+class Absorb(Change, tag=8):
+    topic_id: str
+    into: str
+    by_hand: bool
+
+
+class Label(Change, tag=9):
+    topic_id: str
+    headline: str
+    headline_from: str | None
+    keywords: list[str]
+    parent_id: str
+
+
+class Flag(Change, tag=10):
+    topic_id: str
+    confirmed: bool
+    trending: bool
+
+
+class Shut(Change, tag=11):
+    topic_id: str
+
+
+class Forget(Change, tag=12):
+    """The oldest remembered article is dropped. Its topic keeps what it contributed."""
+
+
+class Ban(Change, tag=13):
+    """Articles whose id or URL has this hash are refused from now on."""
+
+    hash: int
+
+
+class HoldTags(Change, tag=14):
+    """A person has tagged this article."""
+
+    article_id: str
+
+
+class Count(Change, tag=15):
+    """Events have been sent up to this sequence number."""
+
+    seq: int
+
+
+AnyChange = (
+    Observe
+    | Wait
+    | Open
+    | Admit
+    | Calibrate
+    | Withdraw
+    | Relocate
+    | Absorb
+    | Label
+    | Flag
+    | Shut
+    | Forget
+    | Ban
+    | HoldTags
+    | Count
+)

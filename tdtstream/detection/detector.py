@@ -1,0 +1,134 @@
+"""Articles and commands in, events out, with no I/O and no clock."""
+
+from collections.abc import Callable
+from typing import Self
+
+from tdtstream.detection import articles, changes, labels, lifecycle, snapshot, steering
+from tdtstream.detection.choice import choose
+from tdtstream.detection.engine import Match
+from tdtstream.detection.journal import Journal, read_entry
+from tdtstream.detection.snapshot import FrozenState
+from tdtstream.detection.state import StreamState
+from tdtstream.detection.turn import Turn
+from tdtstream.errors import RejectedError
+from tdtstream.records.analysed import Analysed
+from tdtstream.records.commands import Command
+from tdtstream.records.events import Event
+from tdtstream.records.reports import Candidate, Census
+from tdtstream.records.wire import DetectorInput
+from tdtstream.settings.detector import DetectorSettings
+
+
+class Detector:
+    """Owns the topics of any number of streams. The same input always gives the same events.
+
+    With `journal`, it keeps its changes for `take_journal`. It is not thread-safe.
+    """
+
+    def __init__(self, settings: DetectorSettings, journal: bool = False) -> None:
+        self._settings = settings
+        self._journal = Journal() if journal else None
+        self._streams: dict[str, StreamState] = {}
+        self._forgotten = 0
+
+    def process(self, record: DetectorInput) -> list[Event]:
+        """Raises `RejectedError`, having changed nothing, for a stream past the limit."""
+        state = self._streams.get(record.stream) or self._add_stream(record.stream)
+        if isinstance(record, Analysed):
+            turn = self._turn(state, articles.cause_of(state, record))
+            articles.handle(turn, record)
+        else:
+            turn = self._turn(state, f"\0command\0{record.id}", record)
+            steering.obey(turn, record)
+        self._forgotten += lifecycle.enforce_caps(turn)
+        return turn.finish()
+
+    def tick(self, quiet_seconds: float) -> list[Event]:
+        """Let quiet topics close, given the seconds without input since the last tick or record."""
+        events = []
+        for state in self._streams.values():
+            if state.idle:
+                turn = self._turn(state, "\0tick")
+                turn.commit(changes.Wait(quiet_seconds))
+                lifecycle.expire(turn, state.clock.now + state.clock.quiet)
+                events += turn.finish()
+        return events
+
+    def explain(self, article: Analysed) -> list[Candidate]:
+        """The topics that an article is closest to, best first, without taking it in."""
+        state = self._streams.get(article.stream)
+        if state is None or not articles.has_words(article.text):
+            return []
+        language, words = state.language(article.text.lang), article.text.words()
+        time = state.clock.believe(article.published_at, article.partition)
+        reading = language.engine.read(article.text)
+        choice = choose(language, article, reading, time, self._settings)
+
+        def describe(match: Match) -> Candidate:
+            topic = language.topics[match.slot]
+            shared = language.engine.telling_terms(article.text, reading.vector, match.slot)
+            return Candidate(
+                topic_id=topic.id,
+                headline=topic.headline,
+                size=topic.size,
+                score=round(choice.score if topic is choice.topic else match.score, 4),
+                z=round(match.z, 2),
+                shared_words=labels.distinct(words[i] for i in shared),
+                chosen=topic is choice.topic,
+            )
+
+        matches = language.engine.search(reading.vector, time, self._settings.measure)
+        if choice.topic and all(match.slot != choice.topic.slot for match in matches):
+            matches.append(Match(choice.topic.live_slot, choice.score, 0.0, 0.0))
+        return sorted(map(describe, matches), key=lambda candidate: not candidate.chosen)
+
+    def census(self) -> Census:
+        states = self._streams.values()
+        languages = [language for state in states for language in state.languages.values()]
+        return Census(
+            streams=len(states),
+            live_topics=sum(len(language.topics) for language in languages),
+            remembered_articles=sum(len(state.members) for state in states),
+            terms=sum(language.engine.term_count() for language in languages),
+            forgotten_articles=self._forgotten,
+        )
+
+    def take_journal(self) -> bytes:
+        """The changes since the last call, or no bytes if there were none."""
+        return self._journal.take() if self._journal else b""
+
+    def apply_journal(self, entry: bytes) -> None:
+        """Catch up with the detector that wrote `entry`, whatever its settings were."""
+        for stream, made in read_entry(entry) if entry else ():
+            state = self._streams.setdefault(stream, StreamState(stream))
+            for change in made:
+                state.apply(change)
+
+    def freeze(self) -> FrozenState:
+        return FrozenState(self._streams.values())
+
+    @classmethod
+    def restore(
+        cls,
+        data: bytes,
+        settings: DetectorSettings,
+        journal: bool = False,
+        keep: Callable[[str], bool] = lambda _: True,
+    ) -> Self:
+        """A detector with those streams of a snapshot that `keep` accepts."""
+        detector = cls(settings, journal)
+        detector._streams = {state.name: state for state in snapshot.read(data, keep)}
+        return detector
+
+    def _add_stream(self, name: str) -> StreamState:
+        if len(self._streams) >= self._settings.max_streams:
+            raise RejectedError(
+                "too_many_streams",
+                f"stream {name!r} would be past detector.max_streams, {self._settings.max_streams}",
+            )
+        state = self._streams[name] = StreamState(name)
+        return state
+
+    def _turn(self, state: StreamState, cause: str, command: Command | None = None) -> Turn:
+        record = self._journal.recorder(state.name) if self._journal else None
+        return Turn(state, self._settings, record, cause, command)

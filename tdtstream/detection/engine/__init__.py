@@ -1,0 +1,6 @@
+"""The numerical half of the detector: vectors, the index and scoring, compiled by numba."""
+
+from tdtstream.detection.engine.engine import Engine, Match, Reading
+from tdtstream.detection.engine.image import FrozenMemory, Image
+
+__all__ = ["Engine", "FrozenMemory", "Image", "Match", "Reading"]

@@ -1,0 +1,173 @@
+"""The engine's memory for one language of one stream: flat arrays behind a single reference.
+
+An original article is a *report*, known by a serial number. A live topic is known by a *slot*.
+"""
+
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.experimental import structref
+from numba.typed import List
+from numpy.typing import NDArray
+
+from tdtstream.detection.engine.table import Rows
+from tdtstream.detection.engine.vectors import ENTRY, Vector
+from tdtstream.jit import kernel
+
+#: Off-topic moments are taken over this many of the latest reports.
+RESERVOIR = 1000
+
+#: A report's `slot` once its topic has closed. It still serves as an off-topic sample.
+RETIRED = -1
+#: A report's `slot` once it has been removed or replaced.
+WITHDRAWN = -2
+
+#: `key` is the term plus 1. The counts fade. The rest places its postings in the arena.
+TERM = np.dtype(
+    [
+        ("key", "<i8"),
+        ("articles", "<f4"),
+        ("count", "<f4"),
+        ("start", "<i8"),
+        ("length", "<i4"),
+        ("capacity", "<i4"),
+    ]
+)
+#: `serial` holds the low 32 bits, and `weight` is in 65,535ths.
+POSTING = np.dtype([("serial", "<u4"), ("weight", "<u2"), ("count", "<u2")])
+#: A sentence, with the first and last of the reports that held it, and their number.
+PASSAGE = np.dtype([("key", "<i8"), ("first", "<i8"), ("last", "<i8"), ("reports", "<i8")])
+#: Past the reservoir, only terms that weigh `floor` or more stay in the index.
+REPORT = np.dtype(
+    [
+        ("slot", "<i4"),
+        ("floor", "<f4"),
+        ("time", "<f8"),
+        ("tokens", "<u4"),
+        ("self_contained", "<u4"),
+    ]
+)
+#: `size` counts its reports, `latest` is the last one's serial, and `tally` is scratch space.
+TOPIC = np.dtype(
+    [
+        ("tally", "<f4"),
+        ("norm", "<f4"),
+        ("tokens", "<f4"),
+        ("size", "<i4"),
+        ("earliest_time", "<f8"),
+        ("latest_time", "<f8"),
+        ("latest", "<i8"),
+    ]
+)
+#: What the stream as a whole has shown so far.
+TOTALS = np.dtype(
+    [
+        ("articles", "<f8"),
+        ("tokens", "<f8"),
+        # The sums of IR's EM: tokens explained by another article of the topic, and all tokens.
+        ("explained", "<f8"),
+        ("paired", "<f8"),
+        ("decisions", "<f8"),
+        ("join_rate", "<f8"),
+    ]
+)
+
+
+class Memory(structref.StructRefProxy):  # type: ignore[misc]
+    """Only kernels can read the fields."""
+
+    totals: Rows
+    #: The vocabulary and the inverted index.
+    terms: Rows
+    term_count: int
+    postings: Rows
+    postings_used: int
+    passages: Rows
+    passage_count: int
+    #: Rings that hold the serials from `oldest` up to, but without, `next_serial`.
+    reports: Rows
+    vectors: list[Vector]
+    oldest: int
+    next_serial: int
+    #: By slot.
+    topics: Rows
+    profiles: list[Vector]
+    #: Slots that are scored for every article, because the index cannot be relied on for them.
+    watched: NDArray[np.int64]
+    #: Shared by all the free places in `vectors` and `profiles`.
+    nothing: Vector
+
+
+@structref.register
+class _MemoryType(types.StructRef):  # type: ignore[misc]
+    pass
+
+
+def _array(dtype: np.dtype[Any]) -> Any:
+    return numba.from_dtype(dtype)[::1]
+
+
+structref.define_boxing(_MemoryType, Memory)
+VECTOR_TYPE = _array(ENTRY)
+_MEMORY_TYPE = _MemoryType(
+    [
+        ("totals", _array(TOTALS)),
+        ("terms", _array(TERM)),
+        ("term_count", types.int64),
+        ("postings", _array(POSTING)),
+        ("postings_used", types.int64),
+        ("passages", _array(PASSAGE)),
+        ("passage_count", types.int64),
+        ("reports", _array(REPORT)),
+        ("vectors", types.ListType(VECTOR_TYPE)),
+        ("oldest", types.int64),
+        ("next_serial", types.int64),
+        ("topics", _array(TOPIC)),
+        ("profiles", types.ListType(VECTOR_TYPE)),
+        ("watched", types.int64[::1]),
+        ("nothing", VECTOR_TYPE),
+    ]
+)
+
+
+@kernel
+def new_memory() -> Memory:
+    """It starts tiny, since a detector may hold thousands of small streams."""
+    memory: Memory = structref.new(_MEMORY_TYPE)
+    memory.totals = np.zeros(1, TOTALS)
+    memory.terms = np.zeros(2, TERM)
+    memory.postings = np.zeros(0, POSTING)
+    memory.passages = np.zeros(2, PASSAGE)
+    memory.term_count = memory.postings_used = memory.passage_count = 0
+    memory.nothing = np.zeros(0, ENTRY)
+    memory.reports = np.zeros(1, REPORT)
+    memory.vectors = blank_vectors(memory, 1)
+    memory.oldest = memory.next_serial = 0
+    memory.topics = np.zeros(0, TOPIC)
+    memory.profiles = blank_vectors(memory, 0)
+    memory.watched = np.zeros(0, np.int64)
+    return memory
+
+
+@kernel
+def blank_vectors(memory: Memory, count: int) -> list[Vector]:
+    vectors: list[Vector] = List.empty_list(VECTOR_TYPE)
+    for _ in range(count):
+        vectors.append(memory.nothing)
+    return vectors
+
+
+@kernel
+def place_of(memory: Memory, serial: int) -> int:
+    """Where the rings keep a report."""
+    return serial & (len(memory.reports) - 1)
+
+
+@kernel
+def slot_of(memory: Memory, serial: int) -> int:
+    """The topic that a report is in. Negative if it is in none."""
+    if serial < memory.oldest:
+        return RETIRED
+    return int(memory.reports[place_of(memory, serial)]["slot"])

@@ -1,0 +1,107 @@
+"""The five ways to score an article against a topic.
+
+Each is a sum over the terms that the two share, plus a cost for each of the article's tokens, so
+all run on one index. The paper's four are those of Kitamura and Murata:
+
+    TS   Σ_{w∈s} log P(w|t)/P(w), with P(w|t) discounted by Witten-Bell
+    IR   Σ_{w∈t} log(a·P(w|s) + (1−a)·P(w)), with one `a` fitted by EM
+    RF   as IR, with a(w) = P(has w | on t) − P(has w)
+    WP   Σ_{w∈s∩t} log P(has w | on t)/P(has w)
+
+IR and RF are given less their value for an article that shares nothing, a constant for each topic
+that z-normalisation removes.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtstream.detection.engine import table
+from tdtstream.detection.engine.layout import Memory
+from tdtstream.detection.engine.vectors import Vector, locate, totals
+from tdtstream.jit import kernel
+
+COSINE, TS, IR, RF, WP = range(5)
+MEASURES = {"default": COSINE, "ts": TS, "ir": IR, "rf": RF, "wp": WP}
+
+#: IR's EM starts from this `a`, as if it had been seen over this many tokens.
+PRIOR_MIXING, PRIOR_TOKENS = 0.2, 50.0
+MAX_MIXING = 0.99
+
+
+class Subject(NamedTuple):
+    """A topic as it is scored: the totals of its profile, and those of the stream."""
+
+    measure: int
+    norm: float
+    tokens: float
+    distinct: float
+    articles: float
+    stream_tokens: float
+    stream_articles: float
+    mixing: float
+
+
+@kernel
+def subject(
+    memory: Memory, measure: int, norm: float, tokens: float, distinct: int, articles: int
+) -> Subject:
+    stream = memory.totals[0]
+    return Subject(
+        int(measure),
+        np.float64(norm),
+        np.float64(tokens),
+        np.float64(distinct),
+        np.float64(articles),
+        max(stream["tokens"], 1.0),
+        stream["articles"],
+        mixing(memory),
+    )
+
+
+@kernel
+def gain(topic: Subject, entry: np.void, term: np.void, count: float, tokens: float) -> float:
+    """What one shared term adds, for the paper's measures.
+
+    `entry` is the term in the topic and `term` in the stream. The rest describes the article.
+    """
+    background = max(term["count"], 0.5) / topic.stream_tokens
+    if topic.measure == TS:
+        return count * math.log1p(entry["count"] / (topic.distinct * background))
+    has_on_topic = (entry["articles"] + 0.5) / (topic.articles + 1)
+    has = (term["articles"] + 0.5) / (topic.stream_articles + 1)
+    if topic.measure == WP:
+        return math.log(has_on_topic / has)
+    a = topic.mixing if topic.measure == IR else min(max(has_on_topic - has, 0.0), MAX_MIXING)
+    return float(entry["count"] * math.log1p(a * count / tokens / ((1 - a) * background)))
+
+
+@kernel
+def token_cost(topic: Subject) -> float:
+    """What each of the article's tokens adds, shared or not."""
+    if topic.measure == TS:
+        return math.log(topic.distinct / (topic.tokens + topic.distinct))
+    return 0.0
+
+
+@kernel
+def mixing(memory: Memory) -> float:
+    """IR's `a`."""
+    stream = memory.totals[0]
+    a = (stream["explained"] + PRIOR_MIXING * PRIOR_TOKENS) / (stream["paired"] + PRIOR_TOKENS)
+    return float(min(a, MAX_MIXING))
+
+
+@kernel
+def learn_mixing(memory: Memory, vector: Vector, partner: Vector) -> None:
+    """One step of incremental EM, on the words of one article under a mixture from another."""
+    stream, terms, a = memory.totals[0], memory.terms, mixing(memory)
+    partner_tokens = totals(partner)[1]
+    for i in range(len(vector)):
+        stream["paired"] += vector[i]["count"]
+        shared = locate(partner, vector[i]["term"])
+        if shared >= 0:
+            own = a * partner[shared]["count"] / partner_tokens
+            background = terms[table.find(terms, vector[i]["term"] + 1)]["count"] / stream["tokens"]
+            stream["explained"] += vector[i]["count"] * own / (own + (1 - a) * background)

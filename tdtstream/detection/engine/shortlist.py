@@ -1,0 +1,57 @@
+"""Finds the few topics that are worth scoring, in a time that does not grow with their number."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdtstream.detection.engine import index, table
+from tdtstream.detection.engine.layout import Memory
+from tdtstream.detection.engine.vectors import Vector, top, weight_at_rank
+from tdtstream.jit import kernel
+
+#: The article's heaviest terms are looked up, and the latest postings of each are read.
+QUERY_TERMS = 32
+DEPTH = 32
+SHORTLIST = 10
+#: Only part of a large topic is within `DEPTH`, so its whole norm would understate its score.
+MAX_NORM = DEPTH / 4
+
+
+@kernel
+def shortlist(memory: Memory, vector: Vector) -> NDArray[np.int64]:
+    """The slots with the highest estimated cosines, and the watched ones."""
+    terms, postings, reports, topics = memory.terms, memory.postings, memory.reports, memory.topics
+    next_serial, span = memory.next_serial, memory.next_serial - memory.oldest
+    floor = weight_at_rank(vector, QUERY_TERMS)
+    depth = DEPTH * QUERY_TERMS // min(max(len(vector), 1), QUERY_TERMS)
+    touched = np.empty(len(vector) * depth + 1, np.int64)
+    size = 0
+    for i in range(len(vector)):
+        weight = vector[i]["weight"]
+        if weight < floor:
+            continue
+        term = terms[table.find(terms, vector[i]["term"] + 1)]
+        remaining = depth
+        for at in range(term["start"] + term["length"] - 1, term["start"] - 1, -1):
+            age = index.age_of(postings[at], next_serial)
+            if age > span or remaining == 0:
+                break
+            report = reports[(next_serial - age) & (len(reports) - 1)]
+            if report["slot"] >= 0 and index.is_current(postings[at]["weight"], age, report):
+                topic = topics[report["slot"]]
+                touched[size] = report["slot"]
+                size += topic["tally"] == 0
+                topic["tally"] += weight * (postings[at]["weight"] + 1)
+                remaining -= 1
+
+    for slot in memory.watched:
+        topics[slot]["tally"] = 0
+    estimates = np.empty(size)
+    for i in range(size):
+        topic = topics[touched[i]]
+        estimates[i] = topic["tally"] / min(topic["norm"], MAX_NORM)
+        topic["tally"] = 0
+    best = top(estimates, SHORTLIST)
+    slots = np.empty(len(best) + len(memory.watched), np.int64)
+    for i in range(len(slots)):
+        slots[i] = touched[best[i]] if i < len(best) else memory.watched[i - len(best)]
+    return slots

@@ -1,0 +1,44 @@
+"""An open-addressing hash table in one structured array, whose `key` is 0 in an empty row.
+
+Keys are hashes already. Rows are never deleted: owners rebuild the table from the rows to keep.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdtstream.jit import kernel
+
+Rows = NDArray[np.void]
+
+_MIN_ROWS = 64
+
+
+@kernel
+def find(table: Rows, key: int) -> int:
+    """The row that holds `key`, or else the empty one where it belongs."""
+    mask = len(table) - 1
+    row = key & mask
+    while table[row]["key"] != key and table[row]["key"] != 0:
+        row = (row + 1) & mask
+    return row
+
+
+@kernel
+def build(rows: Rows, room: int) -> tuple[Rows, int]:
+    """A table of the rows that have a key, with `room` for more, and how many it holds."""
+    used = 0
+    for i in range(len(rows)):
+        used += rows[i]["key"] != 0
+    size = _MIN_ROWS
+    while size < 2 * (used + room):
+        size *= 2
+    table = np.zeros(size, rows.dtype)
+    for i in range(len(rows)):
+        if rows[i]["key"] != 0:
+            table[find(table, rows[i]["key"])] = rows[i]
+    return table, used
+
+
+@kernel
+def is_crowded(table: Rows, used: int) -> bool:
+    return 3 * used > 2 * len(table)

@@ -1,0 +1,199 @@
+"""Everything that changes the engine's memory. Nothing here scores or decides."""
+
+import numpy as np
+
+from tdtstream.detection.engine import index, measures, passages, table
+from tdtstream.detection.engine.layout import (
+    REPORT,
+    RESERVOIR,
+    RETIRED,
+    TOPIC,
+    WITHDRAWN,
+    Memory,
+    blank_vectors,
+    place_of,
+    slot_of,
+)
+from tdtstream.detection.engine.vectors import ENTRY, Vector, combine, totals, weight_at_rank
+from tdtstream.jit import kernel
+
+#: Term counts halve after each this many reports, so the background follows the language of the day.
+HALF_LIFE = 20_000
+#: A term whose article count fades below this is forgotten.
+FADED = 0.3
+
+
+@kernel
+def open_topic(memory: Memory, slot: int) -> None:
+    while slot >= len(memory.profiles):
+        memory.profiles.append(memory.nothing)
+    if slot >= len(memory.topics):
+        grown = np.zeros(2 * slot + 1, TOPIC)
+        for i in range(len(memory.topics)):
+            grown[i] = memory.topics[i]
+        memory.topics = grown
+    topic = memory.topics[slot]
+    topic["size"], topic["latest"] = 0, -1
+    topic["earliest_time"], topic["latest_time"] = np.inf, -np.inf
+    set_profile(memory, slot, memory.nothing)
+
+
+@kernel
+def set_profile(memory: Memory, slot: int, profile: Vector) -> None:
+    memory.profiles[slot] = profile
+    topic = memory.topics[slot]
+    topic["norm"], topic["tokens"] = totals(profile)
+
+
+@kernel
+def contribute(memory: Memory, slot: int, vector: Vector, sign: int) -> None:
+    topic = memory.topics[slot]
+    topic["size"] += sign
+    if topic["size"] == 0:
+        set_profile(memory, slot, memory.nothing)
+    elif topic["size"] == 1 and sign > 0:
+        set_profile(memory, slot, vector)
+    else:
+        set_profile(memory, slot, combine(memory.profiles[slot], vector, sign))
+
+
+@kernel
+def add_report(
+    memory: Memory, slot: int, entries: bytes, keys: bytes, self_contained: bool, time: float
+) -> int:
+    """Put a new report in a topic, and return its serial. `keys` name its passages."""
+    serial, vector = memory.next_serial, np.frombuffer(entries, ENTRY).copy()
+    _advance_ring(memory)
+    memory.vectors[place_of(memory, serial)] = vector
+    report = memory.reports[place_of(memory, serial)]
+    report["slot"], report["time"], report["self_contained"] = slot, time, self_contained
+    report["floor"] = weight_at_rank(vector, index.LASTING_TERMS)
+    report["tokens"] = totals(vector)[1]
+
+    _count_terms(memory, vector, 1.0)
+    index.post(memory, serial)
+    passages.record(memory, np.frombuffer(keys, np.int64), serial)
+    partner = memory.topics[slot]["latest"]
+    if partner >= 0 and slot_of(memory, partner) == slot:
+        measures.learn_mixing(memory, vector, memory.vectors[place_of(memory, partner)])
+    _enter(memory, serial, slot)
+    if memory.next_serial % HALF_LIFE == 0:
+        _fade(memory)
+    return serial
+
+
+@kernel
+def move_report(memory: Memory, serial: int, slot: int) -> None:
+    place = place_of(memory, serial)
+    contribute(memory, memory.reports[place]["slot"], memory.vectors[place], -1)
+    _enter(memory, serial, slot)
+
+
+@kernel
+def redate_report(memory: Memory, serial: int, time: float) -> None:
+    report = memory.reports[place_of(memory, serial)]
+    report["time"] = time
+    topic = memory.topics[report["slot"]]
+    topic["latest_time"] = max(topic["latest_time"], time)
+
+
+@kernel
+def withdraw_report(memory: Memory, serial: int) -> None:
+    """Undo what a report gave to its topic and to the term counts."""
+    place = place_of(memory, serial)
+    vector = memory.vectors[place]
+    contribute(memory, memory.reports[place]["slot"], vector, -1)
+    halvings = memory.next_serial // HALF_LIFE - serial // HALF_LIFE
+    _count_terms(memory, vector, -(0.5**halvings))
+    memory.reports[place]["slot"] = WITHDRAWN
+    memory.vectors[place] = memory.nothing
+
+
+@kernel
+def retire_report(memory: Memory, serial: int) -> None:
+    """Let go of a report, but leave what it gave."""
+    place = place_of(memory, serial)
+    memory.reports[place]["slot"] = RETIRED
+    if memory.next_serial - serial > RESERVOIR:
+        memory.vectors[place] = memory.nothing
+
+
+@kernel
+def close_topic(memory: Memory, slot: int) -> None:
+    memory.profiles[slot] = memory.nothing
+    _set_watch(memory, slot, False)
+
+
+@kernel
+def watch_topic(memory: Memory, slot: int) -> None:
+    _set_watch(memory, slot, True)
+
+
+@kernel
+def _set_watch(memory: Memory, slot: int, watch: bool) -> None:
+    watched = np.empty(len(memory.watched) + 1, np.int64)
+    size = 0
+    for other in memory.watched:
+        watched[size] = other
+        size += other != slot
+    watched[size] = slot
+    memory.watched = watched[: size + watch]
+
+
+@kernel
+def _enter(memory: Memory, serial: int, slot: int) -> None:
+    place = place_of(memory, serial)
+    report, topic = memory.reports[place], memory.topics[slot]
+    report["slot"] = slot
+    contribute(memory, slot, memory.vectors[place], 1)
+    topic["latest"] = max(topic["latest"], serial)
+    topic["earliest_time"] = min(topic["earliest_time"], report["time"])
+    topic["latest_time"] = max(topic["latest_time"], report["time"])
+
+
+@kernel
+def _advance_ring(memory: Memory) -> None:
+    """Make a place for the next serial, and release the report that leaves the reservoir."""
+    leaving = memory.next_serial - RESERVOIR
+    if leaving >= memory.oldest and slot_of(memory, leaving) < 0:
+        memory.vectors[place_of(memory, leaving)] = memory.nothing
+    while memory.oldest <= leaving and slot_of(memory, memory.oldest) < 0:
+        memory.oldest += 1
+    if memory.next_serial - memory.oldest == len(memory.reports):
+        size = 2 * len(memory.reports)
+        reports, vectors = np.zeros(size, REPORT), blank_vectors(memory, size)
+        for serial in range(memory.oldest, memory.next_serial):
+            reports[serial & (size - 1)] = memory.reports[place_of(memory, serial)]
+            vectors[serial & (size - 1)] = memory.vectors[place_of(memory, serial)]
+        memory.reports, memory.vectors = reports, vectors
+    memory.next_serial += 1
+
+
+@kernel
+def _count_terms(memory: Memory, vector: Vector, amount: float) -> None:
+    index.make_room(memory, len(vector))
+    terms, stream = memory.terms, memory.totals[0]
+    stream["articles"] = max(0.0, stream["articles"] + amount)
+    for i in range(len(vector)):
+        term = terms[index.row_for(memory, terms, vector[i]["term"])]
+        term["articles"] += amount
+        term["count"] += amount * vector[i]["count"]
+        stream["tokens"] += amount * vector[i]["count"]
+        if term["articles"] < FADED:
+            term["articles"] = term["count"] = 0
+
+
+@kernel
+def _fade(memory: Memory) -> None:
+    stream, terms = memory.totals[0], memory.terms
+    stream["articles"] /= 2
+    stream["tokens"] /= 2
+    stream["explained"] /= 2
+    stream["paired"] /= 2
+    for row in range(len(terms)):
+        term = terms[row]
+        share = 0.5 if term["articles"] / 2 >= FADED else 0.0
+        term["articles"] *= share
+        term["count"] *= share
+    passages.drop_stale(memory, HALF_LIFE)
+    memory.passages, memory.passage_count = table.build(memory.passages, 0)

@@ -1,0 +1,54 @@
+"""Turns an article's words into its vector, whose weights are then fixed."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdtstream.detection.engine import table
+from tdtstream.detection.engine.layout import Memory
+from tdtstream.detection.engine.vectors import ENTRY, Vector, heaviest, totals
+from tdtstream.detection.engine.words import Words
+from tdtstream.jit import kernel
+
+MAX_TERMS = 512
+TITLE_EMPHASIS = 2.0
+#: News puts what matters first: a word this far into the body has lost half its extra emphasis.
+LEAD_TOKENS = 30.0
+#: Rarity is judged as if this many articles had come before the first.
+PRIOR_ARTICLES = 30.0
+
+
+@kernel
+def weigh(memory: Memory, words: Words, left_out: NDArray[np.bool_]) -> Vector:
+    """A unit vector of the title and of the sentences that are not `left_out`."""
+    emphasis, counts = np.zeros(len(words.terms)), np.zeros(len(words.terms), np.int64)
+    for token in words.tokens[: words.title_tokens]:
+        emphasis[token] += TITLE_EMPHASIS
+        counts[token] += 1
+    start, place = words.title_tokens, 0
+    for i in range(len(words.sentence_ends)):
+        end = int(words.sentence_ends[i])
+        if not left_out[i]:
+            for token in words.tokens[start:end]:
+                emphasis[token] += 0.5 + LEAD_TOKENS / (LEAD_TOKENS + place)
+                counts[token] += 1
+                place += 1
+        start = end
+
+    terms, articles = memory.terms, memory.totals[0]["articles"]
+    vector = np.empty(len(words.terms), ENTRY)
+    size = 0
+    for i in range(len(words.terms)):
+        if counts[i]:
+            holders = terms[table.find(terms, words.terms[i] + 1)]["articles"]
+            rarity = math.log((articles + PRIOR_ARTICLES) / (holders + 0.5))
+            entry = vector[size]
+            entry["term"], entry["count"], entry["articles"] = words.terms[i], counts[i], 1
+            entry["weight"] = math.log1p(emphasis[i]) * rarity
+            size += 1
+    vector = heaviest(vector[:size], MAX_TERMS)
+    norm = totals(vector)[0]
+    for i in range(len(vector)):
+        vector[i]["weight"] /= norm
+    return vector

@@ -1,0 +1,45 @@
+"""The header on stored detector state: what it is, its versions, and a checksum."""
+
+import struct
+
+from xxhash import xxh3_64_intdigest
+
+from tdtstream.errors import DamagedDataError, IncompatibleDataError
+from tdtstream.text import ANALYSIS_VERSION
+
+FORMAT_VERSION = 1
+
+_MAGIC = {"snapshot": b"TDTS", "journal entry": b"TDTJ"}
+#: The magic, format version and analysis version, then a checksum of those and of the body.
+_LABEL, _CHECKSUM = struct.Struct("<4sHH"), struct.Struct("<Q")
+
+
+def seal(kind: str, body: bytes | memoryview) -> bytes:
+    label = _LABEL.pack(_MAGIC[kind], FORMAT_VERSION, ANALYSIS_VERSION)
+    return b"".join((label, _checksum(label, body), body))
+
+
+def unseal(kind: str, data: bytes) -> memoryview:
+    start = _LABEL.size + _CHECKSUM.size
+    label, body = data[: _LABEL.size], memoryview(data)[start:]
+    if not label.startswith(_MAGIC[kind]):
+        raise DamagedDataError(f"this is not a tdtstream {kind}")
+    if data[_LABEL.size : start] != _checksum(label, body):
+        raise DamagedDataError(f"the {kind} does not match its checksum")
+    _, version, analysis = _LABEL.unpack(label)
+    if version > FORMAT_VERSION:
+        raise IncompatibleDataError(
+            f"the {kind} has format {version}, and this release reads up to {FORMAT_VERSION}: "
+            "run the newer release that wrote it"
+        )
+    if analysis != ANALYSIS_VERSION:
+        raise IncompatibleDataError(
+            f"the {kind} was made with text analysis {analysis}, and this release has "
+            f"{ANALYSIS_VERSION}: run the release that wrote it, or start again under a new "
+            "deployment name or state folder"
+        )
+    return body
+
+
+def _checksum(label: bytes, body: bytes | memoryview) -> bytes:
+    return _CHECKSUM.pack(xxh3_64_intdigest(body, seed=int.from_bytes(label, "little")))

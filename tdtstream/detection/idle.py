@@ -1,0 +1,39 @@
+"""The live topics that can expire, in the order in which they would."""
+
+from collections import OrderedDict
+from collections.abc import Iterable
+
+from tdtstream.detection.model import Topic
+
+
+class IdleQueue:
+    """Topics by time since an article last joined. Lone articles queue apart from stories."""
+
+    def __init__(self, lone: Iterable[Topic] = (), grown: Iterable[Topic] = ()) -> None:
+        self.lone = OrderedDict((topic.id, topic) for topic in lone)
+        self.grown = OrderedDict((topic.id, topic) for topic in grown)
+
+    def __len__(self) -> int:
+        return len(self.lone) + len(self.grown)
+
+    def touch(self, topic: Topic) -> None:
+        self.remove(topic)
+        if not topic.permanent:
+            (self.grown if topic.size > 1 else self.lone)[topic.id] = topic
+
+    def remove(self, topic: Topic) -> None:
+        if self.lone.pop(topic.id, None) is None:
+            self.grown.pop(topic.id, None)
+
+    def idle_since(self, time: float) -> Topic | None:
+        """A topic that has had no article since `time`."""
+        for queue in (self.lone, self.grown):
+            for topic in queue.values():
+                if topic.active_at < time:
+                    return topic
+                break
+        return None
+
+    def most_expendable(self) -> Topic:
+        """The idlest of the longer queue, so that a flood of one-offs cannot evict the stories."""
+        return next(iter(max(self.lone, self.grown, key=len).values()))

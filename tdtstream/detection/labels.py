@@ -1,0 +1,82 @@
+"""Chooses a topic's headline and keywords from its articles."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from tdtstream.detection.changes import Label
+from tdtstream.detection.model import Member, Topic
+from tdtstream.detection.turn import Turn
+
+KEYWORDS = 5
+#: A label is chosen again whenever its topic has grown by this factor.
+GROWTH = 1.5
+#: How many of the latest articles are considered.
+SAMPLE = 12
+#: A new headline must be this much more central than the old one, so that labels do not flicker.
+INERTIA = 1.05
+
+
+def distinct(words: Iterable[str]) -> list[str]:
+    """The first few words, leaving out any that begins or extends an earlier one."""
+    kept: list[str] = []
+    starts: list[str] = []
+    for word in words:
+        start = word[:4].lower()
+        if start not in starts or not any(_overlap(word, other) for other in kept):
+            kept.append(word)
+            starts.append(start)
+            if len(kept) == KEYWORDS:
+                break
+    return kept
+
+
+def _overlap(word: str, other: str) -> bool:
+    word, other = word.lower(), other.lower()
+    return word.startswith(other) or other.startswith(word)
+
+
+def is_due(topic: Topic) -> bool:
+    return topic.size >= GROWTH * topic.labelled_size
+
+
+def relabel(turn: Turn, topic: Topic, parent_id: str | None = None) -> None:
+    members = turn.state.members
+    sample = [members[article_id] for article_id in islice(reversed(topic.articles), SAMPLE)]
+    if topic.headline_from in topic.articles:
+        sample.insert(0, members[topic.headline_from])
+
+    headline, headline_from = topic.headline, topic.headline_from
+    if headline_from is not None:
+        chosen = _most_central(turn, topic, sample)
+        headline, headline_from = (chosen.headline, chosen.id) if chosen else ("", "")
+    keywords = topic.keywords if topic.followed else _keywords(turn, topic, sample)
+    label = Label(topic.id, headline, headline_from, keywords, parent_id or topic.parent_id)
+    if (headline, set(keywords), label.parent_id) == (
+        topic.headline,
+        set(topic.keywords),
+        topic.parent_id,
+    ):
+        label.keywords = topic.keywords
+    else:
+        turn.relabelled[topic.id] = topic
+    turn.commit(label)
+
+
+def _most_central(turn: Turn, topic: Topic, sample: list[Member]) -> Member | None:
+    engine = turn.state.languages[topic.lang].engine
+
+    def merit(member: Member) -> float:
+        centrality = 0.0 if member.serial is None else engine.centrality(member.serial)
+        return centrality * INERTIA if member.id == topic.headline_from else centrality
+
+    return max(sample, key=merit, default=None)
+
+
+def _keywords(turn: Turn, topic: Topic, sample: list[Member]) -> list[str]:
+    if topic.slot is None:
+        return []
+    sample = [member for member in sample if member.key_terms]
+    terms = b"".join(member.key_terms for member in sample)
+    words = "\n".join(member.key_words for member in sample).split("\n")
+    engine = turn.state.languages[topic.lang].engine
+    return distinct(words[i] for i in engine.central_terms(topic.slot, terms))
