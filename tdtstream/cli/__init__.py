@@ -4,7 +4,10 @@ import sys
 
 import typer
 
+from tdtstream.cli import dead_letters
+from tdtstream.cli.check import check
 from tdtstream.cli.replay import replay
+from tdtstream.cli.send import send
 from tdtstream.errors import TdtstreamError
 
 app = typer.Typer(
@@ -15,6 +18,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(replay)
+app.command()(send)
+app.command()(check)
+app.add_typer(dead_letters.app, name="dead-letters")
 
 
 def main() -> None:

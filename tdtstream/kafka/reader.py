@@ -1,7 +1,6 @@
 """Reads a Kafka topic and leaves no trace: no group, no commit, no output."""
 
 import asyncio
-import threading
 from collections import deque
 from collections.abc import AsyncGenerator, Iterator, Mapping
 
@@ -34,11 +33,7 @@ class _TopicBatch(RecordBatch, frozen=True):
 
 
 def read_topic(
-    settings: KafkaSettings,
-    topic: str,
-    *,
-    follow: bool = False,
-    stop: threading.Event | None = None,
+    settings: KafkaSettings, topic: str, *, follow: bool = False
 ) -> Iterator[RecordBatch]:
     """`read_records` as input, for callers that have no event loop."""
     batches = read_records(settings, topic, follow=follow)
@@ -48,7 +43,7 @@ def read_topic(
 
     # Leaving the runner closes the generator, and with it the consumer.
     with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
-        while not (stop and stop.is_set()) and (records := runner.run(read_next())) is not None:
+        while (records := runner.run(read_next())) is not None:
             if records:
                 offsets = [record.offset for record in records]
                 yield _TopicBatch(f"kafka:{topic}", list(map(to_input_record, records)), offsets)
@@ -58,23 +53,24 @@ async def read_records(
     settings: KafkaSettings,
     topic: str,
     *,
-    starts: Mapping[int, int] | None = None,
+    starts: Mapping[TopicPartition, int] | None = None,
     follow: bool = False,
 ) -> AsyncGenerator[list[ConsumerRecord], None]:
     """Yield the committed records that are there now, with partitions merged by timestamp.
 
-    `starts` gives the first offset of some partitions. With `follow`, new records then come as
-    they arrive, and an empty list whenever none has for a moment.
+    `starts` gives the first offset of some partitions, counted from the end if negative. With
+    `follow`, new records then come as they arrive, and an empty list whenever there is a pause.
     """
     partitions = await find_partitions(settings, topic)
     # The merge leaves some partitions unread for a while, which must not hold up the others.
     consumer = await start_consumer(settings, auto_offset_reset="earliest", consumer_timeout_ms=1)
     async with closing(consumer):
         consumer.assign(partitions)
-        for partition, offset in (starts or {}).items():
-            consumer.seek(TopicPartition(topic, partition), offset)
         async with deadline(settings, f"read the Kafka topic {topic}"):
-            backlog = _Backlog(consumer, await consumer.end_offsets(partitions))
+            ends = await consumer.end_offsets(partitions)
+        for partition, offset in (starts or {}).items():
+            consumer.seek(partition, offset if offset >= 0 else max(ends[partition] + offset, 0))
+        backlog = _Backlog(consumer, ends)
         while True:
             async with deadline(settings, f"read the Kafka topic {topic}"):
                 records = await backlog.take()

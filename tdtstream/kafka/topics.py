@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from aiokafka import errors
@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 
 _DAY_MS = 86_400_000
 _KAFKA_DEFAULT_RECORD_BYTES = 1 << 20
+#: Room for Kafka's framing, and for compression that makes a record larger.
+_FRAMING_BYTES = 1024
 
 
 class TopicError(TdtstreamError):
@@ -28,19 +30,19 @@ class Names:
     """Everything but the input starts with the deployment's name and a dot, for one prefix ACL."""
 
     def __init__(self, settings: Settings) -> None:
-        self._prefix = f"{settings.name}."
+        self.prefix = f"{settings.name}."
         self.articles = settings.kafka.input_topic
-        self.analysed = f"{self._prefix}analysed"
-        self.events = f"{self._prefix}events"
-        self.dead_letters = f"{self._prefix}dead-letters"
-        self.journal = f"{self._prefix}journal"
-        self.snapshots = f"{self._prefix}snapshots"
+        self.analysed = f"{self.prefix}analysed"
+        self.events = f"{self.prefix}events"
+        self.dead_letters = f"{self.prefix}dead-letters"
+        self.journal = f"{self.prefix}journal"
+        self.snapshots = f"{self.prefix}snapshots"
 
     def group(self, purpose: str) -> str:
-        return f"{self._prefix}{purpose}"
+        return f"{self.prefix}{purpose}"
 
     def transactional_id(self, purpose: str, partition: int) -> str:
-        return f"{self._prefix}{purpose}.{partition}"
+        return f"{self.prefix}{purpose}.{partition}"
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,13 @@ class TopicFacts:
     def max_record_bytes(self) -> int:
         limit = int(self.config.get("max.message.bytes", _KAFKA_DEFAULT_RECORD_BYTES))
         return min(limit, MAX_RECORD_BYTES)
+
+    def can_hold(
+        self, key: bytes | None, value: bytes | None, headers: Sequence[tuple[str, bytes | None]]
+    ) -> bool:
+        """Ask before sending: an idempotent producer cannot go on after the broker refuses."""
+        parts = [key, value, *(name.encode() + (text or b"") for name, text in headers)]
+        return sum(len(part or b"") for part in parts) + _FRAMING_BYTES <= self.max_record_bytes
 
 
 def plan_topics(names: Names) -> dict[str, TopicPlan]:
@@ -100,7 +109,7 @@ async def ensure_topics(
         if missing := [name for name in plans if name not in found]:
             for name in missing:
                 partitions = _partitions_for(name, names, found) or kafka.partitions
-                await _create(admin, kafka, name, plans[name], partitions)
+                await create_topic(admin, kafka, name, plans[name], partitions)
             async with deadline(kafka, f"find the new Kafka topics {', '.join(missing)}"):
                 while len(found := await describe_topics(admin, kafka, plans)) < len(plans):
                     await asyncio.sleep(0.1)
@@ -164,8 +173,14 @@ def _partitions_for(name: str, names: Names, found: Mapping[str, TopicFacts]) ->
     return 1 if name == names.dead_letters else None
 
 
-async def _create(
-    admin: AIOKafkaAdminClient, settings: KafkaSettings, name: str, plan: TopicPlan, partitions: int
+async def create_topic(
+    admin: AIOKafkaAdminClient,
+    settings: KafkaSettings,
+    name: str,
+    plan: TopicPlan,
+    partitions: int,
+    *,
+    dry_run: bool = False,
 ) -> None:
     # The controller is asked, since counting brokers would miss any that are down just now.
     for replicas in [settings.replication_factor] if settings.replication_factor else [3, 2, 1]:
@@ -173,7 +188,7 @@ async def _create(
         config = {**plan.preferred, **plan.required, **in_sync}
         async with deadline(settings, f"create the Kafka topic {name}"):
             response = await admin.create_topics(
-                [NewTopic(name, partitions, replicas, topic_configs=config)]
+                [NewTopic(name, partitions, replicas, topic_configs=config)], validate_only=dry_run
             )
         ((_, code, message),) = response.topic_errors
         outcome = errors.for_code(code)
@@ -181,7 +196,8 @@ async def _create(
             break
 
     if outcome is errors.NoError:
-        log.info("created the Kafka topic %s with replication factor %d", name, replicas)
+        if not dry_run:
+            log.info("created the Kafka topic %s with replication factor %d", name, replicas)
     elif outcome is errors.TopicAuthorizationFailedError:
         needs = ", ".join(f"{key}={value}" for key, value in plan.required.items())
         raise AccessError(

@@ -34,6 +34,12 @@ class KafkaSettings(Section):
     """Replicas of those Kafka topics. By default 3, or as many as a smaller cluster can hold."""
     timeout_seconds: float = Field(30, gt=0, le=3600)
     """How long to wait for an answer from Kafka."""
+    session_timeout_seconds: float = Field(10, ge=1, le=1800)
+    """How long a process may be silent before its partitions go to another."""
+    on_gap: Literal["stop", "skip"] = "stop"
+    """What to do when retention has deleted records that were not yet read."""
+    pause_on_rejections: bool = True
+    """Pause an input partition when over 100 of its last 200 records are rejected."""
 
     security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
     """As in every Kafka client: whether to use TLS, a SASL login, or both."""

@@ -1,0 +1,53 @@
+"""`tdtstream dead-letters`: see the records that were rejected, and send them again."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from tdtstream.cli.options import ConfigOption
+
+app = typer.Typer(
+    help="See the records that were rejected, and send them again.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+
+@app.command("list")
+def list_letters(
+    everything: Annotated[
+        bool, typer.Option("--all", help="Include those that were sent again.")
+    ] = False,
+    config: ConfigOption = None,
+) -> None:
+    """Print the dead letters that wait, as JSON Lines."""
+    import asyncio
+    import json
+
+    from tdtstream.kafka.dead_letter_tools import list_dead_letters
+    from tdtstream.settings import load_settings
+
+    async def print_all() -> None:
+        async for letter in list_dead_letters(load_settings(config), everything=everything):
+            print(json.dumps(letter))
+
+    asyncio.run(print_all())
+
+
+@app.command()
+def resend(config: ConfigOption = None) -> None:
+    """Send each waiting dead letter back to where it came from, once.
+
+    One that is rejected again becomes a new dead letter.
+    """
+    import asyncio
+
+    from tdtstream.kafka.dead_letter_tools import resend_dead_letters
+    from tdtstream.settings import load_settings
+
+    sent, refusals = asyncio.run(resend_dead_letters(load_settings(config)))
+    for refusal in refusals:
+        print(refusal, file=sys.stderr)
+    print(f"tdtstream: sent {sent:,} dead letters again", file=sys.stderr)
+    raise typer.Exit(int(bool(refusals)))
