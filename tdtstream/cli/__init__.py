@@ -4,8 +4,9 @@ import sys
 
 import typer
 
-from tdtstream.cli import dead_letters
+from tdtstream.cli import dead_letters, topics
 from tdtstream.cli.check import check
+from tdtstream.cli.demo import demo
 from tdtstream.cli.replay import replay
 from tdtstream.cli.send import send
 from tdtstream.errors import TdtstreamError
@@ -17,9 +18,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(demo)
 app.command()(replay)
 app.command()(send)
 app.command()(check)
+app.add_typer(topics.app, name="topics")
 app.add_typer(dead_letters.app, name="dead-letters")
 
 

@@ -99,7 +99,11 @@ class _Steering:
 
     async def retag(self, body: bodies.Retag, response: Response) -> Outcome:
         """Replace an article's tags."""
-        envelope = _envelope(body, body.stream or await self._stream_of(body.article_id))
+        # The detector would accept any id, since it may have forgotten the article.
+        stream = await self._stream_of(body.article_id, body.stream)
+        if stream is None:
+            raise HTTPException(404, f"there is no article {body.article_id!r}")
+        envelope = _envelope(body, stream)
         tags = tuple(dict.fromkeys(body.tags))
         return await self._carry_out(
             response, commands.Retag(**envelope, article_id=body.article_id, tags=tags)
@@ -109,7 +113,8 @@ class _Steering:
         """Remove an article, erase its text, and refuse it if it is sent again."""
         targets: list[tuple[str, str | None]]
         if body.article_id is not None:
-            targets = [(body.stream or await self._stream_of(body.article_id), body.article_id)]
+            stream = await self._stream_of(body.article_id, body.stream)
+            targets = [(stream or body.stream or DEFAULT_STREAM, body.article_id)]
         else:
             # The detector forgets old articles, and then knows them by no URL.
             known = await self._model.ask(details.find_articles, body.stream, None, body.url)
@@ -129,11 +134,11 @@ class _Steering:
     async def _locate(self, topic_id: str) -> details.Located:
         return found(await self._model.ask(details.locate, topic_id), topic_id)
 
-    async def _stream_of(self, article_id: str) -> str:
-        known = await self._model.ask(details.find_articles, None, article_id, None)
+    async def _stream_of(self, article_id: str, stream: str | None) -> str | None:
+        known = await self._model.ask(details.find_articles, stream, article_id, None)
         if len(known) > 1:
             raise HTTPException(409, f"several streams have an article {article_id!r}: name one")
-        return known[0].stream if known else DEFAULT_STREAM
+        return known[0].stream if known else None
 
     async def _carry_out(self, response: Response, *orders: commands.AnyCommand) -> Outcome:
         for command in orders:

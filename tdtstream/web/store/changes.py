@@ -139,6 +139,14 @@ class Changes:
             FROM given WHERE (articles.stream, articles.id) = (given.stream, given.id)""",
         )
         database.run_on(
+            ("key",),
+            {(move.topic,) for move in self.moves.values()},
+            """UPDATE topics SET (first_at, last_at) = (
+                SELECT min(first_at, (SELECT min(at) FROM articles WHERE topic = topics.key)),
+                    max(last_at, (SELECT max(at) FROM articles WHERE topic = topics.key))
+            ) WHERE key IN given AND EXISTS (SELECT 1 FROM articles WHERE topic = topics.key)""",
+        )
+        database.run_on(
             ("stream", "id", "topic_id", "share"),
             [(*name, *share) for name, shares in self.mentions.items() for share in shares],
             """INSERT OR REPLACE INTO mentions

@@ -28,6 +28,8 @@ from tdtstream.web.store.search import index_words
 
 #: How many events a live stream can fall behind and still resume.
 KEPT_EVENTS = 100_000
+#: An article is charted at its own date, unless that is further than this behind the clock.
+_LATENESS_SECONDS = 30 * 86_400
 
 
 class Projection:
@@ -166,6 +168,9 @@ class Projection:
 
     def _place(self, topic: TopicRow, event: events.Placement, at: int) -> None:
         name = event.stream, event.article_id
+        published = int(event.published_at.timestamp())
+        if at - _LATENESS_SECONDS <= published < at:
+            at = published
         title = event.title or event.opening or ""
         words = index_words(title)
         article = ArticleRow(
@@ -185,12 +190,13 @@ class Projection:
             article.shared_words, article.duplicate_of = event.shared_words, event.duplicate_of
         elif isinstance(event, events.TopicNew):
             article.joined, article.score = "first_story", event.score
+            topic.last_at = at
         elif earlier is not None:
             article.key, article.at = earlier.key, earlier.at
             article.joined, article.score = earlier.joined, earlier.score
             article.shared_words, article.duplicate_of = earlier.shared_words, earlier.duplicate_of
         if not isinstance(event, events.ArticleUpdated):
-            topic.last_at = max(topic.last_at, at)
+            topic.first_at, topic.last_at = min(topic.first_at, at), max(topic.last_at, at)
             self._changes.moves.pop(name, None)
         topic.lang = topic.lang or event.lang
         article.tags = earlier.tags if earlier else self._changes.taggings.pop(name, None)

@@ -1,0 +1,93 @@
+"""The body of `demo`: its sample, its parts and how it stops."""
+
+import asyncio
+import contextlib
+import signal
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from tdtstream.cli.inputs import read_batches, read_records
+from tdtstream.cli.ticker import Ticker
+from tdtstream.detection import Detector
+from tdtstream.metrics import Metrics
+from tdtstream.records.articles import RecordBatch
+from tdtstream.settings import Settings
+from tdtstream.settings.input import InputSettings
+from tdtstream.steps.parsing import Parser
+from tdtstream.steps.playback import Playback
+from tdtstream.steps.pool import AnalyserPool
+from tdtstream.web.server import serve
+from tdtstream.web.standalone import Standalone
+from tdtstream.web.store import ReadModel
+
+SAMPLE = Path(__file__).parents[1] / "sample" / "news.jsonl"
+
+_SAMPLE_PAUSE_SECONDS = 0.15
+
+
+def demonstrate(files: Sequence[str], settings: Settings, fast: bool) -> None:
+    with tempfile.TemporaryDirectory(prefix="tdtstream-demo-") as scratch:
+        # A tagger that has read only fiction must not tag real news.
+        to_train = None if files or settings.tagger.model else Path(scratch, "sample.tagger")
+        tagger = settings.tagger.model_copy(update={"model": to_train or settings.tagger.model})
+        # The daemon's read model, if the settings name one, is left alone.
+        viewer = settings.viewer.model_copy(update={"directory": None})
+        settings = settings.model_copy(update={"tagger": tagger, "viewer": viewer})
+        if files:
+            batches, pause = read_batches(files, settings, follow=True), 0.0
+        else:
+            # The user's field mapping describes their feed, not the sample.
+            settings = settings.model_copy(update={"input": InputSettings()})
+            records = read_records([str(SAMPLE)], settings)
+            batches = (RecordBatch(SAMPLE.name, [r.record], [n]) for n, r in enumerate(records, 1))
+            pause = 0.0 if fast else _SAMPLE_PAUSE_SECONDS
+        with contextlib.suppress(KeyboardInterrupt, asyncio.CancelledError):
+            asyncio.run(_run(settings, batches, pause, to_train))
+
+
+def train_on_sample(settings: Settings, output: Path) -> None:
+    from tdtstream.tagging import Example, train
+    from tdtstream.text import TextAnalyser
+
+    parser, analyser = Parser(settings.input), TextAnalyser(settings.text)
+    examples = []
+    for located in read_records([str(SAMPLE)], settings):
+        article, tags = parser.parse(located.record), parser.read_fields(located.record)["tags"]
+        text = analyser.analyse(article.title, article.text, article.lang)
+        examples.append(Example(article.id, text, tuple(tags)))
+    train(examples, settings).save(output)
+
+
+async def _run(
+    settings: Settings, batches: Iterable[RecordBatch], pause: float, to_train: Path | None
+) -> None:
+    main = asyncio.current_task()
+    assert main is not None
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(number, main.cancel)
+
+    metrics = Metrics()
+    async with contextlib.AsyncExitStack() as stack:
+        model = await stack.enter_async_context(ReadModel.open(settings.viewer, "demo"))
+        process = Standalone(model, metrics)
+        address = await stack.enter_async_context(serve(settings, process, metrics.registry, model))
+        print(f"Dashboard: {address}/", flush=True)
+        ticker = await stack.enter_async_context(Ticker.showing(model, address))
+
+        if to_train:
+            ticker.say("Training a tagger on the fictional sample")
+            await asyncio.to_thread(train_on_sample, settings, to_train)
+        pool = stack.enter_context(AnalyserPool(settings))
+        playback = Playback(batches, pool)
+        stack.callback(playback.stop)
+        detector = await asyncio.to_thread(Detector, settings.detector)
+        await asyncio.wrap_future(pool.ready)
+        process.detector = detector
+
+        async for played in process.play(playback):
+            ticker.count(played)
+            await asyncio.sleep(pause)
+        await model.settle()
+        await ticker.finish()
+        await asyncio.Future()

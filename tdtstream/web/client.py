@@ -1,0 +1,69 @@
+"""A client of the API, with its failures put in one line."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import httpx
+
+from tdtstream.errors import TdtstreamError
+from tdtstream.settings.http import HttpSettings
+
+_TIMEOUT_SECONDS = 60
+_PAGE = 500
+_ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+class Client:
+    def __init__(self, settings: HttpSettings, url: str | None = None) -> None:
+        """Talk to `url`, or else to the server that these settings would start here."""
+        host = _ANY_ADDRESS.get(settings.host, settings.host)
+        self._url = (url or str(httpx.URL(scheme="http", host=host, port=settings.port))).rstrip(
+            "/"
+        )
+        token = settings.edit_token or settings.read_token
+        self._headers = {"authorization": f"Bearer {token.get_secret_value()}"} if token else {}
+        # A proxy that the environment names must not be handed this machine's own token.
+        self._trust_env = url is not None
+
+    def get(self, path: str, **query: object) -> Any:
+        return self._request("GET", path, params=_given(query))
+
+    def post(self, path: str, **body: object) -> Any:
+        return self._request("POST", path, json=_given(body))
+
+    def pages(self, path: str, key: str, most: int | None = None, **query: object) -> Iterator[Any]:
+        """The items under `key` in each page, up to `most` of them."""
+        cursor = None
+        while most is None or most > 0:
+            page = self.get(path, **query, limit=min(most or _PAGE, _PAGE), cursor=cursor)
+            yield from page[key]
+            most = most and most - len(page[key])
+            if (cursor := page["next"]) is None:
+                return
+
+    def _request(self, method: str, path: str, **content: Any) -> Any:
+        try:
+            reply = httpx.request(
+                method,
+                f"{self._url}/api/{path}",
+                headers=self._headers,
+                timeout=_TIMEOUT_SECONDS,
+                trust_env=self._trust_env,
+                **content,
+            )
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            raise TdtstreamError(f"cannot ask the viewer at {self._url}: {error}") from error
+        try:
+            answer = reply.json()
+            if reply.is_success:
+                return answer
+            detail = answer["detail"]
+        except (ValueError, LookupError, TypeError):
+            detail = None
+        if detail in (None, "Not Found"):
+            raise TdtstreamError(f"{self._url} is no viewer: it answered {reply.status_code}")
+        raise TdtstreamError(detail)
+
+
+def _given(values: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in values.items() if value is not None}

@@ -1,0 +1,56 @@
+// The front page: the top stories, what is trending, and first stories as they come.
+
+import * as api from "../api.js";
+import { h } from "../dom.js";
+import { duration, isDated } from "../format.js";
+import { area, smooth } from "../parts/charts.js";
+import { badges, choices, colourOf, headline, isTrending, meta, nothing, reach, section, tagChips, time, words } from "../parts/pieces.js";
+import { filters } from "../state.js";
+
+const SPANS = [["", "Auto"], ["6", "6 h"], ["24", "24 h"], ["168", "7 d"]];
+
+export async function load({ query }) {
+  const list = async (more) => (await api.get("topics", { ...filters(), ...more })).topics;
+  const [top, trending, followed, newest] = await Promise.all([
+    api.get("timeline", { ...filters(), hours: query.hours, limit: 15 }),
+    list({ sort: "trending", state: "live", limit: 5 }),
+    list({ followed: true, state: "live", limit: 10 }),
+    list({ sort: "newest", limit: 20 }),
+  ]);
+  return { top, trending: trending.filter(isTrending), followed, newest };
+}
+
+export const title = () => "Now";
+
+export function draw({ top, trending, followed, newest }) {
+  if (!newest.length) return nothing("No topics here", "");
+  const span = duration(Date.parse(top.until) - Date.parse(top.since));
+  const brief = (at) => (topic) =>
+    h("li", { "data-key": topic.topic_id }, headline(topic), meta(time(topic[at], topic.stream), topic.size !== 1 && reach(topic), tagChips(topic)));
+  const quiet = h("p.note", null, "No story is bursting at the moment.");
+  return h(
+    "div.two-columns",
+    null,
+    section(
+      "Top stories",
+      [isDated(top.until) && `by articles in the last ${span}`, choices("Time", "hours", SPANS)],
+      top.lanes.length ? h("ol.stories", null, top.lanes.map(story)) : h("p.note", null, "No articles in this time."),
+    ),
+    h(
+      "aside",
+      null,
+      section("Trending", null, trending.length ? h("ul.briefs.hot", null, trending.map(brief("trending_at"))) : quiet),
+      followed.length > 0 && section("Following", null, h("ul.briefs", null, followed.map(brief("last_at")))),
+      section("First stories", "newest first", h("ul.briefs", null, newest.map(brief("first_at")))),
+    ),
+  );
+}
+
+function story({ topic, counts }) {
+  return h(
+    "li",
+    { "data-key": topic.topic_id, "--colour": colourOf(topic.tags[0]) },
+    h("div", null, headline(topic), words(topic.keywords), meta(badges(topic), reach(topic), time(topic.last_at, topic.stream), tagChips(topic))),
+    area(smooth(counts)),
+  );
+}

@@ -1,0 +1,60 @@
+// Topics rising and fading, one ridge each, in the order of their peaks.
+
+import * as api from "../api.js";
+import { h } from "../dom.js";
+import { count, fullTime, isDated, number } from "../format.js";
+import { area, axis, grid, smooth } from "../parts/charts.js";
+import { choices, colourOf, empty, headline, nothing, section, tagChip } from "../parts/pieces.js";
+import { filters, linkWith } from "../state.js";
+
+const SPANS = [["", "Auto"], ["1", "1 h"], ["6", "6 h"], ["24", "24 h"], ["168", "7 d"], ["720", "30 d"], ["8760", "1 y"]];
+
+export const load = ({ query: { hours, until } }) => api.get("timeline", { ...filters(), hours, until, limit: 28 });
+export const title = () => "Timeline";
+
+export function draw(timeline, { query }) {
+  const [since, until] = [Date.parse(timeline.since), Date.parse(timeline.until)];
+  if (!isDated(timeline.until) && timeline.lanes.length) {
+    return empty("No timeline", "These articles have no dates.");
+  }
+  const shifted = (halves) => {
+    const end = new Date(until + (halves * (until - since)) / 2);
+    return linkWith({ until: end.toISOString(), hours: (until - since) / 3_600_000 });
+  };
+  const moves = h(
+    "nav.choices",
+    { "aria-label": "Move in time" },
+    h("a", { href: shifted(-1) }, "← Earlier"),
+    query.until && [h("a", { href: shifted(1) }, "Later →"), h("a", { href: linkWith({ until: null }) }, "Latest")],
+  );
+  const period = isDated(timeline.until) && `${fullTime(timeline.since)} to ${fullTime(timeline.until)}`;
+  return section(
+    "Timeline",
+    [period, moves, choices("Time", "hours", SPANS)],
+    timeline.lanes.length ? ridges(timeline.lanes, since, until) : nothing("No articles in this time", "Try a longer one."),
+  );
+}
+
+function ridges(lanes, since, until) {
+  const curves = lanes.map(({ topic, counts }) => {
+    const rate = smooth(counts);
+    const peak = Math.max(...rate);
+    return { topic, rate, peak, peakAt: rate.indexOf(peak), articles: counts.reduce((a, b) => a + b) };
+  });
+  const highest = Math.max(...curves.map(({ peak }) => peak));
+  const ridge = ({ topic, rate, peak, articles }) =>
+    h(
+      "li",
+      { "data-key": topic.topic_id, "--colour": colourOf(topic.tags[0]), title: `${topic.headline}\n${count(articles, "article")} in this time` },
+      headline(topic),
+      h("b", null, number(articles)),
+      // Heights follow the square root of the peak, so that one giant does not flatten the rest.
+      h("div.plot", null, grid(since, until), area(rate, Math.sqrt(peak * highest))),
+    );
+  const tags = [...new Set(curves.flatMap(({ topic }) => topic.tags.slice(0, 1)))].sort();
+  return [
+    h("div.ridges-head", null, h("span"), axis(since, until)),
+    h("ol.ridges", null, curves.sort((a, b) => b.peakAt - a.peakAt).map(ridge)),
+    h("p.meta.legend", null, tags.map((tag) => tagChip(tag))),
+  ];
+}

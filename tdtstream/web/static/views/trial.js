@@ -1,0 +1,64 @@
+// The dry run: paste an article, and see where it would go and why.
+
+import * as api from "../api.js";
+import { h } from "../dom.js";
+import { count, percent } from "../format.js";
+import { follow, streamField } from "../parts/actions.js";
+import { bars } from "../parts/charts.js";
+import { field } from "../parts/dialog.js";
+import { button, colourOf, empty, headline, meta, section, words } from "../parts/pieces.js";
+import { refresh, state } from "../state.js";
+
+/** The latest trial, kept so that Back from a candidate returns to it. */
+let trial = { article: { title: "", text: "" } };
+
+export const load = async () => trial;
+export const title = () => "Dry run";
+
+async function onsubmit(event) {
+  event.preventDefault();
+  const article = Object.fromEntries(new FormData(event.target));
+  trial = { article, waiting: true };
+  refresh();
+  trial = await api.post("dry-run", article).then(
+    (result) => ({ article, result }),
+    (error) => ({ article, error }),
+  );
+  refresh();
+}
+
+export function draw({ article, result, error, waiting }) {
+  const form = h(
+    "form.trial",
+    { onsubmit },
+    field("Title", h("input", { name: "title", value: article.title, autocomplete: "off", dir: "auto" })),
+    field("Text", h("textarea", { name: "text", rows: 14, dir: "auto" }, article.text)),
+    streamField(),
+    h("div.tools", null, h("button.primary", { disabled: waiting }, "Try it"), result && state.status?.can_edit && button("Follow as a topic…", () => follow(article))),
+    h("p.error", { role: "alert" }, error?.message),
+  );
+  const prompt = empty(waiting ? "Working…" : "Where would it go?", "See the topics that an article could join, the words behind them, and its tags.");
+  return h("div.two-columns.even", null, section("Dry run", "nothing is stored or changed", form), h("div", null, result ? findings(result) : prompt));
+}
+
+function findings({ candidates, tags, keywords, words: usable, lang }) {
+  const joins = candidates.some(({ chosen }) => chosen);
+  const verdict = !usable ? "It has no usable words, and would be skipped." : joins ? "It would join a topic." : "It would be a first story.";
+  const shares = tags?.map(({ tag, share, confidence }) => ({ label: `${tag} (${percent(confidence)} sure)`, share, colour: colourOf(tag) }));
+  const noTags = tags ? "No tag fits." : "No tagger is set for this language.";
+  return [
+    section("Candidates", `language: ${lang}`, h("p.verdict", null, verdict), h("ol.candidates", null, candidates.map(candidate))),
+    section("Tags", shares?.length > 0 && "and their shares", shares?.length ? bars(shares) : h("p.note", null, noTags), words(keywords)),
+  ];
+}
+
+function candidate(topic) {
+  const figure = (name, value) => h("div.figure", null, h("b", null, value), h("small", null, name));
+  return h(
+    "li",
+    { class: topic.chosen && "chosen" },
+    h("div", null, headline(topic), meta(topic.chosen && h("span.badge.confirmed", null, "Joins"), count(topic.size, "article"), words(topic.shared_words))),
+    figure("z-score", topic.z.toFixed(1)),
+    figure("score", topic.score.toFixed(2)),
+  );
+}
