@@ -17,7 +17,7 @@ class DetectorSettings(Section):
     threshold: float | None = None
     """For evaluation: the score needed to join a topic, in place of the measure's own."""
     idle_days: float | None = Field(None, gt=0)
-    """Days without an article after which a topic closes. By default 14, 30 or 180, by granularity."""
+    """Days without an article after which a topic closes. Else 14, 30 or 180, by granularity."""
     confirm_reports: int = Field(3, ge=2)
     """Independent reports that make a topic confirmed."""
     max_topics: int = Field(100_000, ge=1)
