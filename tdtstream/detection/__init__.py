@@ -1,6 +1,7 @@
 """Topic detection and tracking. See docs/architecture.md for the way through these modules."""
 
 from tdtstream.detection.detector import Detector
+from tdtstream.detection.engine import warm_up
 from tdtstream.detection.snapshot import FrozenState
 
-__all__ = ["Detector", "FrozenState"]
+__all__ = ["Detector", "FrozenState", "warm_up"]

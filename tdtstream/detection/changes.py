@@ -39,7 +39,7 @@ class Wait(Change, tag=2):
 
 class Open(Change, tag=3):
     topic: Topic
-    #: For a followed topic, the vectors of its keywords and examples.
+    #: For a followed topic, the vectors of its examples.
     seeds: tuple[bytes, ...] = ()
 
 

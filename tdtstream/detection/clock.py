@@ -29,7 +29,7 @@ class Feed(Struct, array_like=True):
 class Clock(Struct, array_like=True):
     #: The latest believed date, in epoch seconds, or 0 before the first.
     now: float = 0.0
-    #: Seconds for which the stream has been known to be silent since `now`.
+    #: Seconds for which the stream has been known to be silent, since its last article.
     quiet: float = 0.0
     feeds: dict[int, Feed] = {}
 
@@ -63,14 +63,13 @@ class Clock(Struct, array_like=True):
         alone = len(self.feeds) == 1
         if young and alone and len(feed.dates) == WINDOW:
             # The very first dates were taken on trust, and can only now be checked.
-            self.now = min(self.now, feed.position + max(_leap(sorted(feed.dates)), LATENESS))
+            limit = feed.position + max(_leap(sorted(feed.dates)), LATENESS)
+            self.now = max(other for other in feed.dates if other <= limit)
         if time > self.now and (alone or not young or time <= self.now + LEAP):
-            self.quiet = max(0.0, self.quiet - (time - self.now))
             self.now = time
 
         if time < date:
             feed.doubted.append((date, article_id))
-            self.quiet = 0.0
         if not feed.doubted:
             return []
         borne_out = [doubt for doubt in feed.doubted if doubt[0] <= time + LEAP]

@@ -1,6 +1,6 @@
 """Articles and commands in, events out, with no I/O and no clock."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Self
 
 from tdtstream.detection import articles, changes, labels, lifecycle, snapshot, steering
@@ -43,11 +43,11 @@ class Detector:
         self._forgotten += lifecycle.enforce_caps(turn)
         return turn.finish()
 
-    def tick(self, quiet_seconds: float) -> list[Event]:
-        """Let quiet topics close, given the seconds without input since the last tick or record."""
+    def tick(self, quiet_seconds: float, busy: Container[str] = ()) -> list[Event]:
+        """Let topics close, after this much more silence in every stream that is not `busy`."""
         events = []
         for state in self._streams.values():
-            if state.idle:
+            if state.idle and state.name not in busy:
                 turn = self._turn(state, "\0tick")
                 turn.commit(changes.Wait(quiet_seconds))
                 lifecycle.expire(turn, state.clock.now + state.clock.quiet)

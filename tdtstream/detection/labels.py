@@ -17,22 +17,11 @@ INERTIA = 1.05
 
 
 def distinct(words: Iterable[str]) -> list[str]:
-    """The first few words, leaving out any that begins or extends an earlier one."""
-    kept: list[str] = []
-    starts: list[str] = []
+    """The first few words that begin differently. Stemming alone lets Iraq and Iraqi both in."""
+    kept: dict[str, str] = {}
     for word in words:
-        start = word[:4].lower()
-        if start not in starts or not any(_overlap(word, other) for other in kept):
-            kept.append(word)
-            starts.append(start)
-            if len(kept) == KEYWORDS:
-                break
-    return kept
-
-
-def _overlap(word: str, other: str) -> bool:
-    word, other = word.lower(), other.lower()
-    return word.startswith(other) or other.startswith(word)
+        kept.setdefault(word[:4].lower(), word)
+    return list(kept.values())[:KEYWORDS]
 
 
 def is_due(topic: Topic) -> bool:

@@ -85,6 +85,7 @@ class StreamState:
         topic = self.topic_of(member)
         if topic is None:
             return
+        self.clock.quiet = 0.0
         if report is not None:
             language = self.languages[topic.lang]
             member.serial = language.engine.add(

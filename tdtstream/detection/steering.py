@@ -69,7 +69,9 @@ def _follow(turn: Turn, command: commands.Follow) -> None:
         followed=True,
         required_terms=tuple(memoryview(keywords.terms).cast("I")) if keywords else (),
     )
-    turn.commit(changes.Open(topic, tuple(vector.tobytes() for vector in vectors)))
+    # Keywords are no seed: so few words would draw in every article that has just one of them.
+    seeds = tuple(vector.tobytes() for vector in vectors[: len(command.examples)])
+    turn.commit(changes.Open(topic, seeds))
     turn.emit_about(topic, events.TopicFollowed, lang=topic.lang, keywords=list(topic.keywords))
 
 

@@ -2,5 +2,6 @@
 
 from tdtstream.detection.engine.engine import Engine, Match, Reading
 from tdtstream.detection.engine.image import FrozenMemory, Image
+from tdtstream.detection.engine.warming import warm_up
 
-__all__ = ["Engine", "FrozenMemory", "Image", "Match", "Reading"]
+__all__ = ["Engine", "FrozenMemory", "Image", "Match", "Reading", "warm_up"]

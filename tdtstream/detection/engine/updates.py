@@ -17,7 +17,7 @@ from tdtstream.detection.engine.layout import (
 from tdtstream.detection.engine.vectors import ENTRY, Vector, combine, totals, weight_at_rank
 from tdtstream.jit import kernel
 
-#: Term counts halve after each this many reports, so the background follows the language of the day.
+#: Term counts halve after each this many reports, so the background follows the news.
 HALF_LIFE = 20_000
 #: A term whose article count fades below this is forgotten.
 FADED = 0.3

@@ -1,0 +1,132 @@
+import pytest
+
+from tdtstream.records.commands import Close, Follow, Merge, Move, Rename, Retag, Split, TakeDown
+from tests.detection.support import Desk, analyse, day, report
+
+
+def text(**article):
+    return analyse(article).text
+
+
+@pytest.fixture
+def desk():
+    desk = Desk()
+    desk.fill(10)
+    desk.send_all(report(story, number) for number in range(3) for story in ("dam", "vote"))
+    return desk
+
+
+def settle(desk):
+    """Give re-estimation every chance to undo a correction."""
+    desk.restart()
+    desk.fill(150)
+
+
+def test_a_topic_followed_by_keywords_takes_matching_articles_and_never_expires():
+    desk = Desk(max_topics=3, max_articles=10)
+    [followed] = desk.command(Follow, name="Strikes", keywords=text(title="rail strike"))
+    desk.fill(20, published_at=day(0))
+    desk.restart()
+    desk.fill(20, published_at=day(90))
+    assert desk.send({"title": "Lightning strike sets barn ablaze"})["type"] == "topic.new"
+    joined = desk.send({"title": "Unions call strikes", "text": "Rail staff will walk out."})
+    assert (joined["topic_id"], joined["headline"]) == (followed["topic_id"], "Strikes")
+
+
+def test_a_topic_followed_by_example_takes_similar_articles(desk):
+    [followed] = desk.command(Follow, name="Fire", examples=(text(**report("fire")),))
+    settle(desk)
+    assert desk.send(report("fire", 1))["topic_id"] == followed["topic_id"]
+
+
+def test_a_move_sticks_and_teaches_both_topics(desk):
+    desk.send(report("fire"))
+    vote = desk.topic_of("vote-0")
+    moved = desk.command(Move, article_id="dam-2", topic_id=vote)[0]
+    assert (moved["type"], moved["cause"], moved["size"]) == ("article.reassigned", "command", 4)
+    assert desk.command(Move, article_id="fire-0", topic_id=vote)[1]["cause"] == "emptied"
+    settle(desk)
+    assert desk.topic_of("dam-2") == vote
+    assert desk.detector.explain(analyse(report("fire", 1)))[0].topic_id == vote
+
+
+def test_reprints_move_with_their_original(desk):
+    desk.send(report("dam", 2, id="copy"))
+    desk.command(Move, article_id="dam-2", topic_id=desk.topic_of("vote-0"))
+    assert desk.topic_of("copy") == desk.topic_of("vote-0")
+
+
+def test_a_merge_sticks_and_draws_both_stories(desk):
+    vote = desk.topic_of("vote-0")
+    desk.command(Merge, topic_id=desk.topic_of("dam-0"), into=vote)
+    settle(desk)
+    desk.send_all([report("dam", 3), report("vote", 3)])
+    settle(desk)
+    assert len(desk.consumer.members(vote)) == 8
+
+
+def test_a_split_sticks(desk):
+    dam = desk.topic_of("dam-0")
+    split, moved, *_ = desk.command(Split, topic_id=dam, article_ids=("dam-2",))
+    assert (split["from_topic_id"], moved["topic_id"]) == (dam, split["topic_id"])
+    settle(desk)
+    assert desk.consumer.members(split["topic_id"]) == {"dam-2"}
+    assert desk.consumer.members(dam) == {"dam-0", "dam-1"}
+
+
+def test_a_name_outlasts_new_articles(desk):
+    desk.command(Rename, topic_id=desk.topic_of("dam-0"), headline="The dam")
+    desk.restart()
+    assert desk.send_all(report("dam", n) for n in range(3, 12))[-1]["headline"] == "The dam"
+
+
+def test_a_closed_topic_takes_no_more(desk):
+    desk.command(Close, topic_id=desk.topic_of("dam-0"))
+    assert desk.send(report("dam", 3))["type"] == "topic.new"
+
+
+def test_a_retag_is_announced(desk):
+    [tagged] = desk.command(Retag, article_id="dam-0", tags=("disaster", "water"))
+    assert [tag["tag"] for tag in tagged["tags"]] == ["disaster", "water"]
+
+
+@pytest.mark.parametrize("name", [{"article_id": "fire-0"}, {"url": "https://news.example/f"}])
+@pytest.mark.parametrize("closed", [False, True])
+def test_a_taken_down_article_stays_down(desk, name, closed):
+    article = report("fire", url="https://news.example/f")
+    topic = desk.send(article)["topic_id"]
+    desk.send(report("fire", 1))
+    if closed:
+        desk.command(Close, topic_id=topic)
+    before = len(desk.events)
+    assert desk.command(TakeDown, **name)[0]["article_id"] == "fire-0"
+    desk.restart()
+    for resend in (article, {**article, "id": "another"}, {**article, "url": None}):
+        assert desk.send(resend)["reason"] == "taken_down"
+    desk.send(report("fire", 2, id="fire-1"))
+    assert article["title"] not in str(desk.events[before:])
+
+
+def test_a_url_can_be_taken_down_before_it_arrives(desk):
+    assert desk.command(TakeDown, url="https://news.example/f")[0]["type"] == "article.blocked"
+    assert desk.send(report("fire", url="https://news.example/f"))["reason"] == "taken_down"
+
+
+def test_impossible_commands_are_refused_with_the_reason(desk):
+    dam = desk.topic_of("dam-0")
+    japanese = desk.send({"title": "日銀が利上げを決めた"})["topic_id"]
+    followed = desk.command(Follow, name="F", keywords=text(title="ferry"))[0]["topic_id"]
+    for kind, fields, reason in [
+        (Close, {"topic_id": "nothing"}, "not live"),
+        (Move, {"article_id": "nothing", "topic_id": dam}, "no topic"),
+        (Move, {"article_id": "dam-0", "topic_id": japanese}, "different languages"),
+        (Merge, {"topic_id": dam, "into": dam}, "both"),
+        (Merge, {"topic_id": followed, "into": dam}, "never absorbed"),
+        (Split, {"topic_id": dam, "article_ids": ("vote-0",)}, "not in topic"),
+        (Split, {"topic_id": dam, "article_ids": ("dam-0", "dam-1", "dam-2")}, "leave some"),
+        (Follow, {"name": "F", "keywords": text(title="of the")}, "usable words"),
+        (TakeDown, {}, "id or URL"),
+    ]:
+        [refusal] = desk.command(kind, **fields)
+        assert refusal["type"] == "command.rejected"
+        assert reason in refusal["reason"]

@@ -1,0 +1,84 @@
+"""The clock, and expiry."""
+
+import pytest
+
+from tests.detection.support import Desk, day, report
+
+DAY = 86400
+
+
+def test_a_replayed_year_closes_topics_as_that_year_did(desk):
+    for number in range(365):
+        assert desk.send(report(number, published_at=day(number)))["time"][:10] == day(number)[:10]
+    closed = desk.of_type("topic.closed")
+    assert {event["cause"] for event in closed} == {"quiet"}
+    assert 30 <= len(desk.consumer.live) <= 35
+
+
+@pytest.mark.parametrize("wild", [day(400), day(2000), "2099-01-01", "1970-01-02", None])
+@pytest.mark.parametrize("position", [0, 1, 3, 10])
+def test_a_wild_date_neither_moves_the_clock_nor_expires_anything(desk, wild, position):
+    dates = [day(number / 10) for number in range(20)]
+    dates.insert(position, wild)
+    outcomes = desk.send_all(report(n, published_at=date) for n, date in enumerate(dates))
+    assert outcomes[-1]["time"][:10] == day(1)[:10]
+    del outcomes[position]
+    assert all(desk.is_live(outcome["topic_id"]) for outcome in outcomes)
+    desk.fill(5, published_at=day(40))
+    assert len(desk.consumer.live) == 5
+
+
+def test_late_articles_do_not_turn_the_clock_back(desk):
+    desk.fill(5, published_at=day(100))
+    desk.fill(20, published_at=day(3))
+    assert {event["time"][:10] for event in desk.events} == {day(100)[:10]}
+    assert not desk.of_type("topic.closed")
+
+
+def test_the_first_articles_after_a_long_pause_are_not_expired_with_the_old(desk):
+    desk.fill(10, published_at=day(0))
+    first = desk.send(report("dam", published_at=day(200)))
+    desk.fill(10, published_at=day(200))
+    assert len(desk.of_type("topic.closed")) == 10
+    assert desk.send(report("dam", 1, published_at=day(200)))["topic_id"] == first["topic_id"]
+
+
+def test_a_fast_partition_does_not_expire_a_slow_ones_topics(desk):
+    slow = desk.send(report("dam", published_at=day(0)), partition=1)
+    for number in range(100):
+        desk.fill(1, partition=0, published_at=day(number))
+    assert desk.send(report("dam", 1, published_at=day(1)), 1)["topic_id"] == slow["topic_id"]
+    assert not desk.of_type("topic.closed")
+    desk.fill(5, partition=1, published_at=day(99))
+    assert desk.of_type("topic.closed")
+
+
+def test_ticks_close_a_quiet_streams_topics_and_leave_its_clock(desk):
+    last = desk.send(report("dam", published_at=day(0)))
+    assert not desk.tick(29 * DAY)
+    [closed] = desk.tick(2 * DAY)
+    assert (closed["type"], closed["time"]) == ("topic.closed", last["time"])
+
+
+def test_an_old_silence_does_not_count_against_a_new_topic(desk):
+    desk.send(report("dam", published_at=day(0)))
+    desk.tick(29 * DAY)
+    new = desk.send(report("vote", published_at=day(1)))
+    desk.tick(5 * DAY)
+    assert desk.is_live(new["topic_id"])
+
+
+def test_a_known_topic_outlasts_a_silent_year(desk):
+    seed = desk.send(report("strike", known_topic="rail strike", published_at=day(0)))
+    desk.fill(10, published_at=day(365))
+    desk.tick(100 * DAY)
+    assert desk.is_live(seed["topic_id"])
+
+
+def test_a_flood_of_one_offs_is_capped_and_spares_the_stories():
+    desk = Desk(max_topics=20)
+    story = desk.send_all([report("dam", 0), report("dam", 1)])[0]
+    desk.fill(100)
+    assert desk.detector.census().live_topics == 20
+    assert {event["cause"] for event in desk.of_type("topic.closed")} == {"evicted"}
+    assert desk.is_live(story["topic_id"])
