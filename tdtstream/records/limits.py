@@ -4,6 +4,8 @@
 MAX_RECORD_BYTES = 4 * 1024 * 1024
 #: Levels of objects and arrays in one record.
 MAX_NESTING = 64
+#: Different words, attribute names and attribute values in one piece of HTML.
+MAX_HTML_PIECES = 65_000
 #: Bytes, as JSON, of all the fields that one article passes through to its event.
 MAX_PASS_THROUGH_BYTES = 128 * 1024
 #: Characters in each field that events repeat.

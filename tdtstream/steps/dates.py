@@ -24,7 +24,7 @@ _EPOCH = re.compile(r"-?\d{9,}(\.\d+)?|\d\.\d+E\+?\d+", re.ASCII)
 _COMPACT = re.compile(r"(19|20)\d{12}", re.ASCII)
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])\d\d?[/.-]\d\d?[/.-]\d\d")
 _RESPELLINGS = [
-    (re.compile(r"\(.*?\)"), " "),
+    (re.compile(r"\(.*?\)|\[.*?\]|(?<=[+-]\d{4}) [A-Z]+$"), " "),
     (re.compile(r"(\d+)年\s*(\d+)月\s*(\d+)日"), r"\1-\2-\3 "),
     (re.compile(r"時(?=\d)|分(?=\d)"), ":"),
     (re.compile(r"[分秒]"), ""),

@@ -5,6 +5,9 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
+from tdtstream.errors import RejectedError
+from tdtstream.records.limits import MAX_HTML_PIECES
+
 _BLOCKS = frozenset(
     """address article aside blockquote body br caption center dd details div dl dt figcaption
     figure footer h1 h2 h3 h4 h5 h6 head header hr html li main nav ol option p pre section summary
@@ -23,12 +26,13 @@ _OPENING = re.compile(
     r"""<(?:
         (?P<declaration> !-- | !(?i:doctype) | \?xml )
       | (?P<slash>/)? (?P<name>[A-Za-z][\w:-]*+)
-        (?= (?P<quoted> \s++[\w:-]++\s*+=\s*+["'] | \s*+/> )
-          | (?P<bare> \s*+> | \s++[\w-]++= )
+        (?= (?P<quoted> \s++[\w:-]++\s*+=\s*+["'] )
+          | (?P<bare> \s*+/?> | \s++[\w-]++= )
           | \s )
     )?""",
     re.VERBOSE,
 )
+_PIECE = re.compile(r"[^\t\n\f\r /=>]+")
 _CDATA = re.compile(r"<!\[CDATA\[|\]\]>")
 _PARAGRAPH = "\u2029"
 _PARAGRAPH_BREAK = re.compile(rf"{_PARAGRAPH}|\n[^\S\n]*+\n")
@@ -56,19 +60,26 @@ def _read_html(text: str) -> str | None:
 
     def flatten(opening: re.Match[str]) -> str:
         # A tree costs quadratic time and memory when it is deep or misnested, and only the order
-        # of the words matters. So each tag becomes an element that can have no children.
+        # of the words matters. So each tag becomes a stray end tag, which the parser passes over.
         nonlocal found
         if not _is_tag(opening, closed, in_capitals):
             return "&lt;" + opening[0][1:]
         found = True
         name = (opening["name"] or "").lower()
-        if opening["declaration"] or (name in _HIDDEN and name in closed):
+        if name in _HIDDEN and name in closed:
+            return opening[0] if opening["slash"] else f"<{name}>"
+        if opening["declaration"]:
             return opening[0]
-        return f"{_PARAGRAPH}<wbr" if name in _BLOCKS else "<wbr"
+        return f"{_PARAGRAPH}</wbr" if name in _BLOCKS else "</wbr"
 
     flat = _OPENING.sub(flatten, _CDATA.sub("", text) if found else text)
     if not found:
         return None
+    if len(flat) > MAX_HTML_PIECES and len(set(_PIECE.findall(flat))) > MAX_HTML_PIECES:
+        # The parser's time grows with the square of the number of different attribute names.
+        raise RejectedError(
+            "too_long", f"the HTML has more than {MAX_HTML_PIECES:,} different words and attributes"
+        )
     document = LexborHTMLParser(flat)
     document.strip_tags(_HIDDEN)
     words = document.text()
@@ -83,6 +94,7 @@ def _is_tag(opening: re.Match[str], closed: set[str], in_capitals: bool) -> bool
         return bool(opening["declaration"])
     if opening["quoted"] or name.lower() in closed:
         return True
-    if in_capitals or name in ("BR", "P"):
+    follows_space = opening.string.endswith(" ", 0, opening.start())
+    if in_capitals or (name in ("BR", "P") and not follows_space):
         name = name.lower()
     return bool(opening["bare"]) and (name in _BLOCKS or name in _INLINE)

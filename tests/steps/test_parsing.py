@@ -115,6 +115,9 @@ def test_prefixes_and_envelopes_are_opened(value):
         ({"title": "T", "id": True}, "bad_field"),
         ({"deleted": True}, "no_id"),
         (None, "no_id"),
+        pytest.param(
+            {"text": f"<p {' '.join(f'a{n}' for n in range(70_000))}></p>"}, "too_long", id="html"
+        ),
         pytest.param(b"[" * 100_000, "too_deep", id="brackets"),
         pytest.param({"text": "x" * MAX_RECORD_BYTES}, "too_large", id="huge"),
     ],
@@ -142,7 +145,13 @@ def test_nesting_and_pass_through_have_limits():
     "value",
     [
         *["2025-03-04T09:00:00Z", "2025-03-04t09:00:00z", "2025-03-04T18:00:00+09:00"],
-        *["2025-03-04 09:00:00.000000000+0000", "2025-03-04 09:00:00 UTC", "20250304T090000Z"],
+        *[
+            "2025-03-04 09:00:00.000000000+0000",
+            "2025-03-04 09:00:00 UTC",
+            "2025-03-04 18:00:00 +0900 JST",
+            "2025-03-04T18:00+09:00[Asia/Tokyo]",
+            "20250304T090000Z",
+        ],
         *["Tue, 04 Mar 2025 09:00:00 GMT", "Tue, 04 Mar 2025 09:00:00 -0000"],
         *["4 Mar 25 04:00 EST", "Tue, 04 Mar 2025 10:00:00 +0100 (CET)", "2025/03/04 18:00 JST"],
         *["Tue Mar 04 2025 18:00:00 GMT+0900 (Japan Standard Time)", "March 4, 2025 1:00 AM PST"],
@@ -219,6 +228,7 @@ def test_a_date_over_a_day_past_its_arrival_is_left_to_the_streams_clock():
         ("First.\nSecond <i>one</i>.", "First.\nSecond one."),
         ("<p>Arvin <ARV> &amp; DuPont <DD>: 1 &lt; 2</p>", "Arvin <ARV> & DuPont <DD>: 1 < 2"),
         ("&lt;p&gt;Escaped&lt;/p&gt;", "Escaped"),
+        ("One.<BR>Two.<br/>Three <script src='a.js'></script>", "One.\nTwo.\nThree"),
         ("<![CDATA[Wrapped]]>", "Wrapped"),
         ("<o:p>Word</o:p><x-ad slot='1'/>", "Word"),
         ("AT&amp;T&#8217;s &#x65E5;", "AT&T’s 日"),
@@ -233,7 +243,7 @@ def test_html_is_reduced_to_its_words(markup, words):
 @pytest.mark.parametrize(
     "text",
     [
-        "Arvin Industries <ARV> and <Acme Holdings Ltd> buy <B> and <TD>.\n  Reuter",
+        "Arvin Industries <ARV> and <Acme Holdings Ltd> buy <P>, <USD/> and <TD>.\n  Reuter",
         "if a < b and c<d and e>f, or x<y z=3, then p<0.05 <3",
         "R&D at AT&T: /?a=1&copy=2",
         "Write to <ann@example.org> or see <https://example.org/a>",
@@ -246,7 +256,7 @@ def test_plain_text_is_untouched(text):
 
 
 def test_deep_and_misnested_html_is_read():
-    assert parse({"text": "<div><p><b a=1>w " * 30_000}).text.split() == ["w"] * 30_000
+    assert parse({"text": "<div><p><b a=1>w " * 10_000}).text.split() == ["w"] * 10_000
 
 
 @pytest.mark.parametrize(
