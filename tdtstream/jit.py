@@ -20,3 +20,15 @@ def vector_kernel(function: Callable[P, R]) -> Callable[P, R]:
         cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"}
     )
     return cast(Callable[P, R], compile_(function))
+
+
+def inlined(function: Callable[P, R]) -> Callable[P, R]:
+    """A helper that only kernels call. It may not allocate, and so need count no references."""
+    compile_ = numba.njit(
+        error_model="numpy",
+        forceinline=True,
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=True,
+        _nrt=False,
+    )
+    return cast(Callable[P, R], compile_(function))

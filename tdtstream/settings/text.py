@@ -7,4 +7,4 @@ from tdtstream.settings.section import Section
 
 class TextSettings(Section):
     user_dictionary: FilePath | None = None
-    """Japanese words to keep whole."""
+    """A UTF-8 file of Japanese words, one to a line, that become terms beside their pieces."""

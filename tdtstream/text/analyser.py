@@ -12,6 +12,7 @@ from tdtstream.text.lexicon import Lexicon
 from tdtstream.text.limits import check_characters, check_words
 from tdtstream.text.scanning import scan
 from tdtstream.text.stemming import WordReader
+from tdtstream.text.user_dictionary import UserDictionary
 
 if TYPE_CHECKING:
     from tdtstream.text.japanese import JapaneseReader
@@ -24,6 +25,8 @@ class TextAnalyser:
         self._table = character_table()
         self._lexicon = Lexicon(self._table)
         self._readers: dict[str, WordReader] = {}
+        path = settings.user_dictionary
+        self._user_dictionary = UserDictionary(path) if path else None
 
     def analyse(self, title: str, text: str, lang: str | None) -> Text:
         """Raises `RejectedError` for an article past `MAX_WORDS` or `MAX_CHARACTERS`."""
@@ -40,6 +43,8 @@ class TextAnalyser:
         if language == JAPANESE:
             spans, entries = self._japanese.read(article, codes, spans)
             check_words(len(spans))
+            if self._user_dictionary:
+                spans, entries = self._user_dictionary.extend(article, spans, entries)
         else:
             entries = self._lexicon.look_up(codes, spans, reader.read)
         title_end = article.index("\n")

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.jit import kernel
+from tdtstream.jit import inlined, kernel
 from tdtstream.records.analysed import TermKind, Text
 from tdtstream.text.capitals import NAME_LIKE, SHOUTED, UNCLEAR, WORD_LIKE, judge_capitals
 from tdtstream.text.characters import Codes, Table, fold, to_text
@@ -85,7 +85,7 @@ def _assemble(
     return terms[:count], kinds[:count], spellings, tokens, title_tokens, ends, hashes
 
 
-@kernel
+@inlined
 def _elect(
     order: Indices, first: int, last: int, verdicts: NDArray[np.uint8], title_tokens: int
 ) -> tuple[bool, int]:
@@ -149,7 +149,7 @@ def _body_sentences(
     return ends[:count], hashes[:count]
 
 
-@kernel
+@inlined
 def _count_before(spans: Spans, words: Indices, at_least: int, position: int) -> int:
     """How many tokens start before `position`."""
     count = at_least

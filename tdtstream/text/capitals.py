@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.jit import kernel
+from tdtstream.jit import inlined, kernel
 from tdtstream.text.characters import CASELESS, LOWER, UPPER, Codes, Table, class_of
 from tdtstream.text.lexicon import (
     DROPPED,
@@ -49,7 +49,7 @@ def judge_capitals(
                 codes, table, start + entries[last, FIRST], start + entries[last, LAST]
             )
             shouting &= not has_small
-            title_case &= not (has_small and shapes[last] == _PLAIN and entries[last, ROLE] >= WORD)
+            title_case &= not (has_small & (shapes[last] == _PLAIN) & (entries[last, ROLE] >= WORD))
             last += 1
 
         for word in range(first, last):
@@ -73,30 +73,38 @@ def judge_capitals(
     return words[:count], verdicts[:count]
 
 
-@kernel
+@inlined
 def _shape(codes: Codes, table: Table, start: int, end: int) -> tuple[int, bool]:
-    """A word's shape, and whether it has any letter that is not a capital."""
-    capitals = small = 0
-    for at in range(start, end):
-        letter = class_of(table, codes[at])
-        capitals += letter == UPPER
-        small += letter == LOWER or letter >= CASELESS
-    if capitals == 0:
-        return _PLAIN, small > 0
-    if capitals == 1 and class_of(table, codes[start]) == UPPER and (small or end - start == 1):
-        return _CAPITALISED, small > 0
-    return _MIXED if small else _ALL_CAPITALS, small > 0
+    """A word's shape, and whether it has a letter that is not a capital.
+
+    Its first, second and last characters tell enough, and take no loop.
+    """
+    if start == end:
+        return _PLAIN, False
+    first = class_of(table, codes[start])
+    second = class_of(table, codes[min(start + 1, end - 1)])
+    last = class_of(table, codes[end - 1])
+    has_small = _is_small(first) | _is_small(second) | _is_small(last)
+    if (first != UPPER) & (second != UPPER) & (last != UPPER):
+        return _PLAIN, has_small
+    if end - start == 1 or (has_small and second != UPPER and last != UPPER):
+        return _CAPITALISED, has_small
+    return _MIXED if has_small else _ALL_CAPITALS, has_small
 
 
-@kernel
+@inlined
+def _is_small(letter: int) -> bool:
+    return (letter == LOWER) | (letter >= CASELESS)
+
+
+@inlined
 def _is_stop_word(role: int, shape: int, shouting: bool) -> bool:
     if role == STOP_WORD:
         return shouting or shape != _ALL_CAPITALS
     return role == DROPPED or (role == STOP_WORD_IN_LOWER_CASE and shape == _PLAIN)
 
 
-@kernel
+@inlined
 def _opens(codes: Codes, start: int) -> bool:
     """Whether a word opens a quotation or follows a colon, where any word may have a capital."""
-    before = codes[start - 1]
-    return bool(before == _QUOTE or before == _APOSTROPHE or codes[start - 2] == _COLON)
+    return bool(codes[start - 1] in (_QUOTE, _APOSTROPHE) or codes[start - 2] == _COLON)

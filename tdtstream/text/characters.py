@@ -1,12 +1,13 @@
 """What kernels know about each character, and the one form that text is brought into."""
 
 import unicodedata
+from codecs import utf_32_le_decode, utf_32_le_encode
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.jit import kernel
+from tdtstream.jit import inlined, kernel
 
 #: Text as an array of code points.
 Codes = NDArray[np.uint32]
@@ -58,18 +59,20 @@ _REPLACEMENTS = {
     "‐‑‒–―−⁃": "-",
     "‘’ʼ´": "'",
     "“”„«»": '"',
-    "…™℠\u200b\u00a0\u3000": " ",
+    "…": "。",  # ends a sentence, as three periods do
+    "™℠\u200b\u00a0\u3000": " ",
 }
 #: Unicode's stream-safe limit. Normalising a longer run of marks takes quadratic time.
 _MAX_MARKS = 30
 
 
+# The codec's own functions save a look-up by name, which would take longer than the work.
 def to_codes(text: str) -> Codes:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return np.frombuffer(utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
 
 
 def to_text(codes: Codes) -> str:
-    return str(codes.data, "utf-32-le")
+    return utf_32_le_decode(codes.tobytes())[0]
 
 
 @cache
@@ -96,17 +99,17 @@ def character_table() -> Table:
     return folded << 8 | classes
 
 
-@kernel
+@inlined
 def class_of(table: Table, code: int) -> int:
     return table[code] & 0xFF  # type: ignore[no-any-return]
 
 
-@kernel
+@inlined
 def fold(table: Table, code: int) -> int:
     return table[code] >> 8  # type: ignore[no-any-return]
 
 
-@kernel
+@inlined
 def mix(digest: np.uint64, value: int) -> np.uint64:
     """Add one value to a running 64-bit hash."""
     digest = (digest ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)

@@ -1,5 +1,6 @@
 """Which language an article is in: by its tag, or else by its script."""
 
+import re
 from functools import cache, lru_cache
 
 import langcodes
@@ -26,9 +27,10 @@ CHINESE = "zh"
 #: ISO 639's code for "some other language". It keeps the set of languages small.
 UNCODED = "mis"
 
+_PRIMARY_SUBTAG = re.compile(r"[a-z]{2,3}(?![^-_,; ])")
 #: Tags for what is one language here, and country codes often sent in place of a language.
 _ALIASES = {"nb": "no", "nn": "no", "fil": "tl", "yue": "zh", "jp": "ja", "cn": "zh"}
-_NOT_A_LANGUAGE = {None, "mul", "zxx", "unk", "nil", "nan"}
+_NOT_A_LANGUAGE = {"und", "mul", "zxx", "unk", "nil", "nan"}
 
 #: The language taken for each script. All others count as Latin, and so as English.
 _SCRIPTS = {
@@ -65,21 +67,20 @@ _FOREIGN_RARITY = 50
 
 def language_of_tag(tag: str) -> str | None:
     """The two-letter code that `tag` stands for, `UNCODED`, or None if it names no language."""
-    return _language_of_subtag(tag.strip()[:4].lower().replace("_", "-").partition("-")[0])
+    return _language_of_opening(tag.lstrip()[:4])
 
 
 @lru_cache(maxsize=1024)
-def _language_of_subtag(subtag: str) -> str | None:
+def _language_of_opening(opening: str) -> str | None:
+    # Only short subtags reach langcodes, whose own cache has no bound.
+    match = _PRIMARY_SUBTAG.match(opening.lower())
+    if match is None or (subtag := match[0]) in _NOT_A_LANGUAGE:
+        return None
     if subtag in _ALIASES:
         return _ALIASES[subtag]
-    # Only three letters or fewer reach langcodes, whose own cache has no bound.
-    if not (len(subtag) <= 3 and subtag.isascii() and subtag.isalpha()):
-        return None
     if not langcodes.tag_is_valid(subtag):
         return None
-    code = langcodes.Language.get(subtag).prefer_macrolanguage().language
-    if code is None or code in _NOT_A_LANGUAGE:
-        return None
+    code = langcodes.Language.get(subtag).prefer_macrolanguage().language or UNCODED
     code = _ALIASES.get(code, code)
     return code if len(code) == 2 else UNCODED
 

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from xxhash import xxh32_intdigest
 
 from tdtstream.jit import kernel
-from tdtstream.text.characters import Codes, Table, fold, mix, to_text
-from tdtstream.text.scanning import END, SENSE, START, Spans
+from tdtstream.text.characters import Codes, Table, fold, to_text
+from tdtstream.text.scanning import END, KEY, START, Spans
 
 #: A word's term and role, and how to spell it: the characters from `FIRST` up to `LAST` of its
 #: span, then the code point `ENDING` if that is not 0.
@@ -46,12 +46,12 @@ class Lexicon:
         self._table = table
         #: An open-addressed table of row numbers, in which 0 is free.
         self._slots = np.zeros(_SLOTS, np.uint32)
-        self._keys = np.zeros(_CAPACITY, np.uint64)
+        self._keys = np.zeros(_CAPACITY, np.int64)
         self._entries = np.zeros((_CAPACITY, len(NOTHING)), np.uint32)
         self._size = 1
 
     def look_up(self, codes: Codes, spans: Spans, read: Reader) -> Entries:
-        """The entry of each span. `read` must depend only on the word's sense and spelling."""
+        """The entry of each span. `read` must give the same entry for the same key."""
         if self._size + len(spans) > _CAPACITY:
             self._slots.fill(0)
             self._size = 1
@@ -72,7 +72,7 @@ def _enrol(
     table: Table,
     spans: Spans,
     slots: NDArray[np.uint32],
-    keys: NDArray[np.uint64],
+    keys: NDArray[np.int64],
     size: int,
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], Codes]:
     """Give each span a row. Also returns the spans that got new rows, and a line for each."""
@@ -80,11 +80,8 @@ def _enrol(
     new = np.empty(len(spans), np.int64)
     added = characters = 0
     for word in range(len(spans)):
-        start, end = spans[word, START], spans[word, END]
-        key = mix(np.uint64(1), spans[word, SENSE])
-        for at in range(start, end):
-            key = mix(key, fold(table, codes[at]))
-        slot = np.int64(key % np.uint64(_SLOTS))
+        key = spans[word, KEY]
+        slot = key % _SLOTS
         while slots[slot] != 0 and keys[slots[slot]] != key:
             slot = (slot + 1) % _SLOTS
         if slots[slot] == 0:
@@ -92,7 +89,7 @@ def _enrol(
             keys[size + added] = key
             new[added] = word
             added += 1
-            characters += end - start + 1
+            characters += spans[word, END] - spans[word, START] + 1
         rows[word] = slots[slot]
 
     spellings = np.empty(characters, np.uint32)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.jit import kernel
+from tdtstream.jit import inlined, kernel
 from tdtstream.text.characters import (
     CASELESS,
     DIGIT,
@@ -24,10 +24,10 @@ from tdtstream.text.characters import (
 )
 from tdtstream.text.limits import MAX_WORDS
 
-#: A row for each word: where it starts and ends, and its *sense*, a number that tells apart words
-#: that are spelt alike. That is its language, or its id in Sudachi's dictionary.
+#: A row for each word: where it starts and ends, and its key. That is a hash of its case-folded
+#: spelling and its *sense*, which tells apart words spelt alike: their language, or Sudachi's id.
 Spans = NDArray[np.int64]
-START, END, SENSE = range(3)
+START, END, KEY = range(3)
 
 #: A row for each sentence: where it ends, and a hash of its letters and digits.
 Sentences = NDArray[np.int64]
@@ -75,42 +75,38 @@ def scan(codes: Codes, table: Table, sense: int, japanese: bool) -> tuple[Spans,
 
         start = at
         if here < UNSPACED:
-            at = end = _word_end(codes, table, start)
+            at, key, digest = _read_word(codes, table, start, sense, digest)
+            end = at
         else:
             at = end = _cluster_end(codes, table, start)
+            for inside in range(start, at):
+                digest = mix(digest, codes[inside])
             if japanese and here >= KANJI:
-                end = start
-            elif _class_at(codes, table, at) >= UNSPACED:
+                continue
+            if _class_at(codes, table, at) >= UNSPACED:
                 end = pair_end = _cluster_end(codes, table, at)
             elif end == pair_end:
-                end = start
-        digest = _add_to_sentence(digest, codes, table, start, at)
-        if end > start:
-            spans[words, START], spans[words, END], spans[words, SENSE] = start, end, sense
-            words += 1
+                continue
+            key = key_of(codes, table, start, end, sense)
+        spans[words, START], spans[words, END], spans[words, KEY] = start, end, key
+        words += 1
     return spans[:words], sentences[:closed]
 
 
-@kernel
+@inlined
 def _class_at(codes: Codes, table: Table, at: int) -> int:
     return class_of(table, codes[at]) if 0 <= at < len(codes) else LINE_BREAK
 
 
-@kernel
-def _add_to_sentence(
-    digest: np.uint64, codes: Codes, table: Table, start: int, end: int
-) -> np.uint64:
+@inlined
+def key_of(codes: Codes, table: Table, start: int, end: int, sense: int) -> np.uint64:
+    key = mix(_SEED, sense)
     for at in range(start, end):
-        code = codes[at]
-        # A decimal point is not punctuation: 1.5 is not 15.
-        if class_of(table, code) >= MARK or (
-            code == _PERIOD and class_of(table, codes[at - 1]) == DIGIT
-        ):
-            digest = mix(digest, fold(table, code))
-    return digest
+        key = mix(key, fold(table, codes[at]))
+    return key
 
 
-@kernel
+@inlined
 def _cluster_end(codes: Codes, table: Table, start: int) -> int:
     """The end of one character and its marks."""
     at = start + 1
@@ -119,31 +115,43 @@ def _cluster_end(codes: Codes, table: Table, start: int) -> int:
     return at
 
 
-@kernel
-def _word_end(codes: Codes, table: Table, start: int) -> int:
-    at = start + 1
-    while at < len(codes):
-        here = class_of(table, codes[at])
+@inlined
+def _read_word(
+    codes: Codes, table: Table, start: int, sense: int, digest: np.uint64
+) -> tuple[int, np.uint64, np.uint64]:
+    """A word's end and key, and its sentence's `digest` with the word added."""
+    key = mix(_SEED, sense)
+    in_url = False
+    for at in range(start, len(codes)):
+        code = codes[at]
+        here, folded = class_of(table, code), fold(table, code)
         if MARK <= here <= CASELESS:
-            at += 1
+            digest = mix(digest, folded)
         elif here == SPACE:
-            break
-        elif (
-            codes[at] == _COLON and at + 2 < len(codes) and codes[at + 1] == codes[at + 2] == _SLASH
-        ):
-            while at < len(codes) and 0x20 < codes[at] < 0x7F:  # a URL is one word
-                at += 1
-            while class_of(table, codes[at - 1]) < MARK:
-                at -= 1
-            break
+            return at, key, digest
         elif _joins(codes, table, start, at):
-            at += 1
+            if code == _PERIOD and _class_at(codes, table, at + 1) == DIGIT:
+                digest = mix(digest, folded)  # 1.5 is not 15
+        elif _continues_url(codes, at) and (in_url or _starts_url(codes, at)):
+            in_url = True
         else:
-            break
-    return at
+            return at, key, digest
+        key = mix(key, folded)
+    return len(codes), key, digest
 
 
-@kernel
+@inlined
+def _starts_url(codes: Codes, at: int) -> bool:
+    return at + 2 < len(codes) and codes[at] == _COLON and codes[at + 1] == codes[at + 2] == _SLASH
+
+
+@inlined
+def _continues_url(codes: Codes, at: int) -> bool:
+    """Whether this and the next character are visible ASCII."""
+    return at + 1 < len(codes) and 0x20 < codes[at] < 0x7F and 0x20 < codes[at + 1] < 0x7F
+
+
+@inlined
 def _joins(codes: Codes, table: Table, start: int, at: int) -> bool:
     """Whether this is punctuation inside a word: 1,200.5, U.S., F-35, O'Brien or AT&T."""
     code = codes[at]
@@ -151,15 +159,15 @@ def _joins(codes: Codes, table: Table, start: int, at: int) -> bool:
     if not DIGIT <= after <= CASELESS:
         return False
     if before == DIGIT and after == DIGIT:
-        return bool(code == _PERIOD or code == _COMMA)
+        return code in (_PERIOD, _COMMA)
     if after == DIGIT:
-        return bool(code == _HYPHEN or code == _LONG_VOWEL) and at - start <= _LONGEST_PREFIX
+        return code in (_HYPHEN, _LONG_VOWEL) and at - start <= _LONGEST_PREFIX
     if code == _PERIOD:
         return _is_initial(codes, table, at - 1) and _is_initial(codes, table, at + 1)
-    return bool(code == _APOSTROPHE or code == _AMPERSAND)
+    return code in (_APOSTROPHE, _AMPERSAND)
 
 
-@kernel
+@inlined
 def _is_initial(codes: Codes, table: Table, at: int) -> bool:
     """Whether this is a letter on its own."""
     return (
@@ -170,18 +178,18 @@ def _is_initial(codes: Codes, table: Table, at: int) -> bool:
     )
 
 
-@kernel
+@inlined
 def _ends_sentence(codes: Codes, table: Table, at: int) -> bool:
     """Capitals play no part in this, so that a copy in upper case has the same sentences."""
     here = _class_at(codes, table, at)
     if here != OTHER:
-        return here == LINE_BREAK or here == FULL_STOP
+        return here in (LINE_BREAK, FULL_STOP)
     if codes[at] != _PERIOD or DIGIT <= _class_at(codes, table, at + 1) <= CASELESS:
         return False
     return not (_is_initial(codes, table, at - 1) or _follows_abbreviation(codes, table, at))
 
 
-@kernel
+@inlined
 def _follows_abbreviation(codes: Codes, table: Table, at: int) -> bool:
     packed = 0
     for length in range(7):

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from string import ascii_lowercase
 
 from Stemmer import Stemmer
 
@@ -26,7 +27,7 @@ _CAPITALISED_NOUNS = {"de", "lb"}
 _STEMMED_AS = {"bs": "sr", "hr": "sr", "ms": "id"}
 
 #: The first group is the word without what an apostrophe attaches to it.
-_ELISION = re.compile(r"(?:[^']{1,6}'(?<!aujourd'))?(.+)")
+_ELISION = re.compile(r"(?:(?:[cdjlmnst]|un|quest|\w*qu|\w*ll)')?(.+)")
 _CLITICS = {
     "ca": _ELISION,
     "fr": _ELISION,
@@ -47,10 +48,14 @@ class WordReader:
         if language == JAPANESE:
             language = ENGLISH
         self._english = language == ENGLISH
-        self._stop_words = stop_words(language)
+        self._roles = dict.fromkeys(ascii_lowercase, STOP_WORD_IN_LOWER_CASE)
+        self._roles |= dict.fromkeys(stop_words(language), STOP_WORD)
+        if self._english:
+            self._roles |= dict.fromkeys(ENGLISH_HOMOGRAPHS, STOP_WORD_IN_LOWER_CASE)
         self._clitics = _CLITICS.get(language, _ENGLISH_CLITICS)
         self._role = NOUN if language in _CAPITALISED_NOUNS else WORD
-        thousands = "," if language in _DECIMAL_POINT else r"\."
+        self._decimal_comma = language not in _DECIMAL_POINT
+        thousands = r"\." if self._decimal_comma else ","
         self._thousands = re.compile(thousands + r"(?=(?:\d\d,)*\d{3}(?!\d))")
         try:
             self._stem = Stemmer(_STEMMED_AS.get(language, language), 0).stemWord
@@ -60,33 +65,27 @@ class WordReader:
     def read(self, _row: int, word: str) -> Entry:
         if len(word) > LONGEST_WORD:
             return NOTHING
-        first, last = 0, len(word)
-        if not word.isalpha():
-            if "://" in word or (self._english and word.endswith("n't")):
-                return NOTHING
-            if "'" in word and (match := self._clitics.fullmatch(word)):
-                word, (first, last) = match[1], match.span(1)
-            if word[0].isdigit():
-                word = self._thousands.sub("", word).replace(",", ".")
-                if word.replace(".", "").isdigit():
-                    return term_of(plain_number(word)), NUMBER, first, last, 0
-        dotted = word[1:2] == "." and word[0].isalpha()
-        ending = ord(".") if dotted else 0
-        return term_of(self._stem_of(word)), self._role_of(word), first, last, ending
+        if word.isalpha():
+            return self._term(word), self._roles.get(word, self._role), 0, len(word), 0
+        if "://" in word or (self._english and word.endswith("n't")):
+            return NOTHING
 
-    def _stem_of(self, word: str) -> str:
-        if not word.isalpha():
-            word = _PUNCTUATION.sub("", word)
+        first, last = 0, len(word)
+        if "'" in word and (match := self._clitics.fullmatch(word)):
+            word, (first, last) = match[1], match.span(1)
+        if word[0].isdigit():
+            if "," in word or self._decimal_comma:
+                word = self._thousands.sub("", word).replace(",", ".")
+            if word.replace(".", "").isdigit():
+                return term_of(plain_number(word)), NUMBER, first, last, 0
+        ending = ord(".") if word[1:2] == "." and word[0].isalpha() else 0
+        role = self._roles.get(word, self._role)
+        return self._term(_PUNCTUATION.sub("", word)), role, first, last, ending
+
+    def _term(self, word: str) -> int:
         if self._english and not word.isascii():
             word = _ACCENTS.sub("", unicodedata.normalize("NFD", word))
-        return self._stem(word) or word
-
-    def _role_of(self, word: str) -> int:
-        if word in self._stop_words:
-            return STOP_WORD
-        if (len(word) == 1 and word.islower()) or (self._english and word in ENGLISH_HOMOGRAPHS):
-            return STOP_WORD_IN_LOWER_CASE
-        return self._role
+        return term_of(self._stem(word) or word)
 
 
 def plain_number(number: str) -> str:

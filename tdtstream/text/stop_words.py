@@ -21,9 +21,11 @@ ENGLISH_HOMOGRAPHS = frozenset({"may", "us"})
 #: The longer words of the published lists include news ("trabajo", "état"). Frequent function
 #: words are short, and the weighting of terms deals with the rest.
 _LONGEST = 3
+_SHORT_NEWS = {"мир", "дом", "мор", "قوة", "sex"}
 
 
 def stop_words(language: str) -> frozenset[str]:
     if language == ENGLISH:
         return frozenset(_ENGLISH.split())
-    return frozenset(word for word in stopwordsiso.stopwords(language) if len(word) <= _LONGEST)
+    listed = stopwordsiso.stopwords(language) - _SHORT_NEWS
+    return frozenset(word for word in listed if len(word) <= _LONGEST)
