@@ -9,6 +9,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 
 from tdtstream.records.reports import Census
 
+_ERROR_KINDS = ("broker", "access", "fenced", "worker", "state", "snapshot", "trim")
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 3600)
 
 
@@ -31,6 +32,7 @@ class Metrics:
         self.commit_time = self._histogram("commit_seconds", "Time to commit a batch.", "stage")
 
         # Kafka.
+        self.ready = self._gauge("ready", "1 if /readyz succeeds.")
         self.broker_up = self._gauge("broker_up", "1 if Kafka answered the latest probe.")
         self.lag = self._gauge(
             "lag_records",
@@ -46,7 +48,12 @@ class Metrics:
         self.skipped = self._counter(
             "skipped_offsets", "Offsets that retention deleted before they were read.", "stage"
         )
-        self.errors = self._counter("errors", "Failures that were recovered from.", "stage", "kind")
+        self.errors = self._counter(
+            "errors",
+            f"Failures ridden out. Kinds: {', '.join(_ERROR_KINDS)}.",
+            "stage",
+            "kind",
+        )
 
         # The detector's state.
         self.streams = self._gauge("streams", "Streams.", "partition")
@@ -60,6 +67,9 @@ class Metrics:
         )
         self.evicted = self._counter("evicted_topics", "Topics closed to stay within the cap.")
         self.snapshots = self._counter("snapshots", "Snapshots written.")
+        self.snapshot_time = self._gauge(
+            "snapshot_timestamp_seconds", "When the latest snapshot was written.", "partition"
+        )
         self.snapshot_size = self._gauge("snapshot_bytes", "The latest snapshot.", "partition")
         self.journal_size = self._gauge(
             "journal_bytes", "Journal written since the latest snapshot.", "partition"
@@ -73,6 +83,12 @@ class Metrics:
         self.tagging_time = self._counter("tagging_seconds", "Time spent tagging.")
         self.tags = self._counter("tags", "Tags given.")
         self.untagged = self._counter("untagged_articles", "Articles that were given no tag.")
+
+    def expect_errors(self, stage: str) -> None:
+        """Start a stage's failures at 0, or Prometheus would see no increase at the first."""
+        self.skipped.labels(stage)
+        for kind in _ERROR_KINDS:
+            self.errors.labels(stage, kind)
 
     def count_events(self, types: Mapping[str, int]) -> None:
         for event_type, count in types.items():

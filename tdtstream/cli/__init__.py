@@ -8,6 +8,7 @@ from tdtstream.cli import dead_letters, topics
 from tdtstream.cli.check import check
 from tdtstream.cli.demo import demo
 from tdtstream.cli.replay import replay
+from tdtstream.cli.run import run
 from tdtstream.cli.send import send
 from tdtstream.errors import TdtstreamError
 
@@ -18,6 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(run)
 app.command()(demo)
 app.command()(replay)
 app.command()(send)

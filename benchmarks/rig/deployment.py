@@ -1,0 +1,175 @@
+"""One deployment: its processes, its input, and what it has written."""
+
+import asyncio
+import json
+import sys
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+from typing import Any, Self
+
+import httpx
+from aiokafka import ConsumerRecord, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+
+from benchmarks.rig.process import Process, until
+from tdtstream.kafka.clients import (
+    MAX_RECORD_BYTES,
+    BrokerError,
+    closing,
+    deadline,
+    start_admin,
+    start_consumer,
+    start_producer,
+)
+from tdtstream.kafka.topics import Names, ensure_topics
+from tdtstream.kafka.transactions import Outgoing, send
+from tdtstream.settings import Settings
+from tools.broker import free_port
+
+OUTCOMES = {"topic.new", "topic.tracked", "article.skipped", "article.updated", "article.removed"}
+
+Sections = Mapping[str, Any]
+Event = dict[str, Any]
+
+
+class Rig:
+    """An async context manager, which creates the Kafka topics and in the end deletes them."""
+
+    def __init__(
+        self, servers: str, folder: Path, input_partitions: int = 1, **sections: Sections
+    ) -> None:
+        """`sections` are settings, as in a configuration file."""
+        name = f"rig-{uuid.uuid4().hex[:12]}"
+        own = {"name": name, "kafka": {"bootstrap_servers": servers, "input_topic": f"{name}-in"}}
+        self._config = _merged(own, sections)
+        self.settings = Settings(**self._config)
+        self.names = Names(self.settings)
+        self.folder = folder / name
+        self.processes: list[Process] = []
+        self._input_partitions = input_partitions
+        self._kafka = self.settings.kafka
+        self._http = httpx.AsyncClient(timeout=120, trust_env=False)
+
+    async def __aenter__(self) -> Self:
+        self.folder.mkdir(parents=True)
+        roomy = {"max.message.bytes": str(MAX_RECORD_BYTES)}
+        async with await self.admin() as admin:
+            topic = NewTopic(self.names.articles, self._input_partitions, 1, topic_configs=roomy)
+            await admin.create_topics([topic])
+        self._topics = await ensure_topics(self.settings)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for process in self.processes:
+            process.kill()
+        await self._http.aclose()
+        async with await self.admin() as admin:
+            await admin.delete_topics(list(self._topics))
+
+    async def admin(self) -> AbstractAsyncContextManager[AIOKafkaAdminClient]:
+        return closing(await start_admin(self._kafka))
+
+    def start(
+        self,
+        *roles: str,
+        arguments: Sequence[str] = (),
+        tampering: Sequence[str] | None = None,
+        **sections: Sections,
+    ) -> Process:
+        """Start a daemon on an empty disk. With `tampering`, through `benchmarks.rig.launcher`."""
+        folder, port = (
+            self.folder / f"{len(self.processes)}-{'-'.join(roles) or 'all'}",
+            free_port(),
+        )
+        folder.mkdir()
+        config = folder / "config.yaml"
+        config.write_text(json.dumps(_merged(self._config, {**sections, "http": {"port": port}})))
+        program = ["tdtstream"] if tampering is None else ["benchmarks.rig.launcher", *tampering]
+        command = [sys.executable, "-m", *program, "run", f"--config={config}", *arguments]
+        command += [f"--role={role}" for role in roles]
+        self.processes.append(Process(command, folder, port, self._http))
+        return self.processes[-1]
+
+    async def send(
+        self,
+        records: Iterable[Mapping[str, Any] | bytes | Outgoing],
+        partition: int = 0,
+        topic: str | None = None,
+    ) -> None:
+        """Put articles, raw values or whole records on the input, or on another Kafka topic."""
+        target = TopicPartition(topic or self.names.articles, partition)
+        async with (
+            closing(await start_producer(self._kafka)) as producer,
+            deadline(self._kafka, "send"),
+        ):
+            await send(producer, target, [_outgoing(record) for record in records])
+
+    async def drained(self) -> None:
+        """Wait until both stages have committed all their input."""
+
+        async def is_drained() -> bool:
+            try:
+                return not await self.lag("analyser") and not await self.lag("detector")
+            except BrokerError:
+                return False
+
+        await until(is_drained, f"{self.folder} to drain")
+
+    async def lag(self, stage: str) -> int:
+        topic = self.names.articles if stage == "analyser" else self.names.analysed
+        ends = await self.ends(topic)
+        async with await self.admin() as admin, deadline(self._kafka, "read offsets"):
+            done = await admin.list_consumer_group_offsets(self.names.group(stage))
+        return sum(end - (done[each].offset if each in done else 0) for each, end in ends.items())
+
+    async def ends(self, topic: str) -> dict[TopicPartition, int]:
+        """The end of each partition, open transactions included."""
+        consumer = await start_consumer(
+            self._kafka, isolation_level="read_uncommitted", retry_backoff_ms=10
+        )
+        async with closing(consumer), deadline(self._kafka, "find the ends"):
+            partitions = range(self._topics[topic].partitions)
+            return await consumer.end_offsets([TopicPartition(topic, each) for each in partitions])
+
+    async def read(self, topic: str) -> list[ConsumerRecord]:
+        """All that a read-committed consumer sees now."""
+        sources, records = list(await self.ends(topic)), []
+        consumer = await start_consumer(
+            self._kafka, auto_offset_reset="earliest", fetch_max_wait_ms=20
+        )
+        async with closing(consumer):
+            consumer.assign(sources)
+            for source, end in (await consumer.end_offsets(sources)).items():
+                while await consumer.position(source) < end:
+                    records += (await consumer.getmany(source, timeout_ms=50)).get(source, [])
+        return records
+
+    async def events(self) -> list[Event]:
+        return [json.loads(record.value) for record in await self.read(self.names.events)]
+
+    async def replay(self, *arguments: str) -> list[Event]:
+        """The events of `tdtstream replay` under the same settings. By default, of the input."""
+        config = self.folder / "config.yaml"
+        config.write_text(json.dumps(self._config))
+        child = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-m", "tdtstream", "replay", f"--config={config}"),
+            *(arguments or [f"kafka:{self.names.articles}"]),
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.PIPE,
+        )
+        output, errors = await child.communicate()
+        if not output:
+            raise ChildProcessError(errors.decode())
+        return [json.loads(line) for line in output.splitlines()]
+
+
+def _merged(base: Sections, changes: Sections) -> dict[str, Any]:
+    return {**base, **{key: {**base.get(key, {}), **value} for key, value in changes.items()}}
+
+
+def _outgoing(record: Mapping[str, Any] | bytes | Outgoing) -> Outgoing:
+    if isinstance(record, Outgoing):
+        return record
+    return Outgoing(None, record if isinstance(record, bytes) else json.dumps(record).encode())

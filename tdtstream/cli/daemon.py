@@ -1,0 +1,121 @@
+"""The process behind `tdtstream run`: its Kafka roles, joined to the HTTP server and to signals."""
+
+import asyncio
+import logging
+import os
+import signal
+import threading
+from collections.abc import Collection
+from contextlib import AsyncExitStack
+
+from tdtstream.cli.logs import log_as_json
+from tdtstream.errors import TdtstreamError
+from tdtstream.kafka.analyser import AnalyserRole
+from tdtstream.kafka.deployment import Deployment
+from tdtstream.kafka.detector import DetectorRole
+from tdtstream.kafka.lag import LagMonitor
+from tdtstream.kafka.startup import connect
+from tdtstream.kafka.tasks import race
+from tdtstream.kafka.viewer import ViewerRole, events_origin, send_command
+from tdtstream.records.analysed import Analysed
+from tdtstream.records.commands import AnyCommand
+from tdtstream.records.reports import Candidate
+from tdtstream.settings import Settings
+from tdtstream.steps.pool import AnalyserPool
+from tdtstream.web.ports import Lag
+from tdtstream.web.server import serve
+from tdtstream.web.store import ReadModel
+
+log = logging.getLogger(__name__)
+
+#: A stop is never unsafe, so it need not wait for an absent broker or a busy thread.
+_STOP_SECONDS = 8
+
+
+class Daemon:
+    """What the server may ask of this process: `tdtstream.web.ports.Process`."""
+
+    def __init__(self, deployment: Deployment) -> None:
+        self.deployment = deployment
+        self.monitor = LagMonitor(deployment)
+        self.analyser: AnalyserRole | None = None
+        self.detector: DetectorRole | None = None
+        self.viewer: ViewerRole | None = None
+
+    async def run(self) -> None:
+        parts = (self.monitor, self.analyser, self.detector, self.viewer)
+        await race(*(part.run() for part in parts if part))
+
+    def is_alive(self) -> bool:
+        return self.deployment.health.is_alive()
+
+    def unready_reasons(self) -> list[str]:
+        return self.deployment.health.unready_reasons()
+
+    def lag(self) -> Lag:
+        return Lag(**self.monitor.totals, viewer=self.viewer.lag if self.viewer else None)
+
+    async def submit(self, command: AnyCommand) -> None:
+        await send_command(self.deployment, command)
+
+    async def explain(self, article: Analysed) -> list[Candidate] | None:
+        return await self.detector.explain(article) if self.detector else None
+
+
+def run_daemon(settings: Settings, roles: Collection[str], seed: bytes | None) -> None:
+    """Return on SIGTERM or SIGINT. Raise at a fault that needs a person."""
+    log_as_json()
+    try:
+        asyncio.run(_until_signalled(settings, roles, seed))
+    except TdtstreamError:
+        raise
+    except Exception:
+        log.critical("stopping at an unexpected error", exc_info=True)
+        raise SystemExit(1) from None
+    log.info("stopped")
+
+
+async def _until_signalled(settings: Settings, roles: Collection[str], seed: bytes | None) -> None:
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, stop.set)
+    # Unhandled, the signal that resumes an analyser would end any other process.
+    loop.add_signal_handler(signal.SIGUSR1, lambda: None)
+
+    async def wait_for_stop() -> None:
+        await stop.wait()
+        log.info("stopping")
+        _exit_soon(0)
+
+    try:
+        await race(_serve(settings, roles, seed), wait_for_stop())
+    except Exception:
+        _exit_soon(1)
+        raise
+
+
+async def _serve(settings: Settings, roles: Collection[str], seed: bytes | None) -> None:
+    async with AsyncExitStack() as stack:
+        # First, so that the workers start while Kafka is checked.
+        pool = stack.enter_context(AnalyserPool(settings)) if "analyser" in roles else None
+        deployment = await connect(settings)
+        daemon, model = Daemon(deployment), None
+        if pool:
+            daemon.analyser = AnalyserRole(deployment, pool)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGUSR1, daemon.analyser.resume)
+        if "detector" in roles:
+            daemon.detector = DetectorRole(deployment, daemon.monitor, seed)
+        if "viewer" in roles:
+            origin = await events_origin(deployment)
+            model = await stack.enter_async_context(ReadModel.open(settings.viewer, origin))
+            daemon.viewer = ViewerRole(deployment, model)
+        registry = deployment.metrics.registry
+        url = await stack.enter_async_context(serve(settings, daemon, registry, model))
+        log.info("serving %s", url, extra={"deployment": settings.name, "roles": sorted(roles)})
+        await daemon.run()
+
+
+def _exit_soon(status: int) -> None:
+    timer = threading.Timer(_STOP_SECONDS, os._exit, [status])
+    timer.daemon = True
+    timer.start()

@@ -1,0 +1,48 @@
+"""`tdtstream run`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tdtstream.cli.options import ConfigOption
+from tdtstream.errors import TdtstreamError
+
+
+class Role(StrEnum):
+    ANALYSER = "analyser"
+    DETECTOR = "detector"
+    VIEWER = "viewer"
+
+
+def run(
+    role: Annotated[
+        list[Role] | None,
+        typer.Option(help="A role for this process. Repeat it for several. By default, all."),
+    ] = None,
+    state: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Start a new deployment from the state that `replay --state` saved."
+        ),
+    ] = None,
+    config: ConfigOption = None,
+) -> None:
+    """Run the daemon: articles in from Kafka, events out, exactly once."""
+    from tdtstream.settings import load_settings
+    from tdtstream.steps.state import load_state
+
+    settings, roles = load_settings(config), set(role or Role)
+    seed = None
+    if state is not None:
+        if Role.DETECTOR not in roles:
+            raise TdtstreamError("--state needs the detector role")
+        if (seed := load_state(state)) is None:
+            raise TdtstreamError(
+                f"{state} holds no state: make one with `tdtstream replay --state`"
+            )
+
+    from tdtstream.cli.daemon import run_daemon
+
+    run_daemon(settings, roles, seed)
