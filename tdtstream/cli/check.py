@@ -3,6 +3,7 @@
 import typer
 
 from tdtstream.cli.options import ConfigOption
+from tdtstream.cli.terminal import escape_controls
 
 
 def check(config: ConfigOption = None) -> None:
@@ -18,7 +19,8 @@ def check(config: ConfigOption = None) -> None:
     async def print_findings() -> bool:
         failed = False
         async for finding in check_deployment(load_settings(config)):
-            print(f"{finding.verdict:<5} {finding.subject:<9} {finding.message}", flush=True)
+            message = escape_controls(finding.message)
+            print(f"{finding.verdict:<5} {finding.subject:<9} {message}", flush=True)
             failed |= finding.verdict is Verdict.FAIL
         return failed
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from tdtstream.cli.options import ConfigOption
+from tdtstream.cli.terminal import escape_controls
 
 app = typer.Typer(
     help="See the records that were rejected, and send them again.",
@@ -30,7 +31,7 @@ def list_letters(
 
     async def print_all() -> None:
         async for letter in list_dead_letters(load_settings(config), everything=everything):
-            print(json.dumps(letter))
+            print(escape_controls(json.dumps(letter, ensure_ascii=False)))
 
     asyncio.run(print_all())
 

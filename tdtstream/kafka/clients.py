@@ -90,7 +90,7 @@ async def start_admin(settings: KafkaSettings) -> AIOKafkaAdminClient:
     return await _start(AIOKafkaAdminClient, settings, {}, "read the cluster's metadata")
 
 
-async def close(client: Any, seconds: float = 5) -> None:
+async def close(client: Any, seconds: float = 1) -> None:
     """Close a client of any kind. After `seconds`, whatever it still has to send is dropped."""
     link = client.client if isinstance(client, AIOKafkaProducer) else client._client
     polite = client.close() if isinstance(client, AIOKafkaAdminClient) else client.stop()
@@ -168,9 +168,12 @@ async def _greet(server: str, connection: dict[str, Any]) -> str:
     ((host, port, _),) = collect_hosts(server)
     link = await create_conn(host, port, **connection)
     try:
-        await link.send(MetadataRequest([]))
+        metadata = await link.send(MetadataRequest([]))
     finally:
         link.close()
+    # aiokafka takes the refusal of a token for success. It shows as an empty first answer.
+    if connection.get("sasl_mechanism") == "OAUTHBEARER" and not metadata.brokers:
+        raise errors.AuthenticationFailedError
     return server
 
 
@@ -185,7 +188,7 @@ def _explain(settings: KafkaSettings, error: Exception) -> BrokerError:
         return BrokerError(f"cannot log in to {kafka}: {error.args[0]}")
     if isinstance(error, _LOGIN_ERRORS):
         return AccessError(
-            f"{kafka} refused the {settings.sasl_mechanism} login ({type(error).__name__}):"
+            f"{kafka} refused the {settings.sasl_mechanism} login:"
             " check kafka.sasl_mechanism and the credentials"
         )
     if isinstance(error, TimeoutError):

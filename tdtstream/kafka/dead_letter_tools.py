@@ -10,14 +10,22 @@ from typing import Any
 from aiokafka import AIOKafkaProducer, ConsumerRecord, TopicPartition
 
 from tdtstream.kafka.clients import closing, deadline, start_consumer, start_producer
+from tdtstream.kafka.dead_letters import (
+    ADDED_HEADERS,
+    CAUSE,
+    MESSAGE,
+    OFFSET,
+    PARTITION,
+    STAGE,
+    TIMESTAMP,
+    TOPIC,
+    TRUNCATED,
+)
 from tdtstream.kafka.reader import find_partitions, read_records
 from tdtstream.kafka.topics import Names, TopicFacts, ensure_topics
 from tdtstream.settings import Settings
 
 _PURPOSE = "resend"
-_ERROR = "__connect.errors."
-_TIMESTAMP = "tdtstream.timestamp"
-_TRUNCATED = "tdtstream.truncated"
 
 
 async def list_dead_letters(
@@ -61,18 +69,18 @@ async def _resend(
     await producer.begin_transaction()
     for letter in letters:
         notes = _notes(letter)
-        topic = names.analysed if notes.get("stage") == "detector" else names.articles
-        headers = [(name, value) for name, value in letter.headers if not _is_note(name)]
-        if _TRUNCATED in notes or not topics[topic].can_hold(letter.key, letter.value, headers):
+        topic = names.analysed if notes.get(STAGE) == "detector" else names.articles
+        headers = [(name, value) for name, value in letter.headers if name not in ADDED_HEADERS]
+        if TRUNCATED in notes or not topics[topic].can_hold(letter.key, letter.value, headers):
             refusals.append(f"dead letter {letter.offset} is too large to send again")
             continue
-        partition = _number(notes.get("partition"))
+        partition = _number(notes.get(PARTITION))
         delivery = await producer.send(
             topic,
             letter.value,
             letter.key,
             partition if partition in range(topics[topic].partitions) else None,
-            _number(notes.get(_TIMESTAMP)),
+            _number(notes.get(TIMESTAMP)),
             headers,
         )
         deliveries.append(delivery)
@@ -97,27 +105,23 @@ def _describe(letter: ConsumerRecord) -> dict[str, Any]:
     return {
         "letter": letter.offset,
         "time": datetime.fromtimestamp(letter.timestamp / 1000, UTC).isoformat(timespec="seconds"),
-        "cause": notes.get("exception.class.name"),
-        "message": notes.get("exception.message"),
-        "stage": notes.get("stage"),
-        "topic": notes.get("topic"),
-        "partition": _number(notes.get("partition")),
-        "offset": _number(notes.get("offset")),
-        "truncated": _TRUNCATED in notes,
+        "cause": notes.get(CAUSE),
+        "message": notes.get(MESSAGE),
+        "stage": notes.get(STAGE),
+        "topic": notes.get(TOPIC),
+        "partition": _number(notes.get(PARTITION)),
+        "offset": _number(notes.get(OFFSET)),
+        "truncated": TRUNCATED in notes,
         **_as_text("key", letter.key),
         **_as_text("value", letter.value),
     }
 
 
-def _is_note(header: str) -> bool:
-    return header.startswith(_ERROR) or header in (_TIMESTAMP, _TRUNCATED)
-
-
 def _notes(letter: ConsumerRecord) -> dict[str, str]:
     return {
-        name.removeprefix(_ERROR): (value or b"").decode(errors="replace")
+        name: (value or b"").decode(errors="replace")
         for name, value in letter.headers
-        if _is_note(name)
+        if name in ADDED_HEADERS
     }
 
 

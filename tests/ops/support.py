@@ -2,9 +2,13 @@
 
 import asyncio
 import json
-from contextlib import asynccontextmanager
+import subprocess
+import sys
+import time
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
+import httpx
 import yaml
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
@@ -13,6 +17,7 @@ from typer.testing import CliRunner
 from tdtstream.cli import app
 from tdtstream.kafka.topics import Names
 from tdtstream.settings import load_settings
+from tools.broker import free_port
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "tdtstream/sample/news.jsonl"
@@ -25,6 +30,29 @@ def article(number, **fields):
         "text": "A ferry burns.",
     } | fields
     return json.dumps({"source": "Harbour Post"} | fields).encode()
+
+
+def wait_for(condition, seconds=200):
+    """Return the first true answer. The limit allows for compiling every kernel."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(httpx.TransportError):
+            if answer := condition():
+                return answer
+        time.sleep(0.2)
+    raise TimeoutError
+
+
+class Daemon:
+    def __init__(self, process, port, log):
+        self.process, self.port, self.log = process, port, log
+
+    def get(self, path):
+        assert self.process.poll() is None, self.log.read_text()
+        return httpx.get(f"http://127.0.0.1:{self.port}{path}")
+
+    def wait_until_ready(self):
+        wait_for(lambda: self.get("/readyz").is_success)
 
 
 class Site:
@@ -45,6 +73,27 @@ class Site:
     def command(self, *arguments):
         arguments = [*map(str, arguments), "--config", str(self.config)]
         return CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+    @contextmanager
+    def daemon(self, *roles, kafka=None, **sections):
+        port = free_port()
+        config, log = self.folder / f"{port}.yaml", self.folder / f"{port}.log"
+        self.configure(kafka, **{"http": {"port": port}, "input": {"workers": 1}} | sections)
+        config.write_text(self.config.read_text())
+        command = [sys.executable, "-m", "tdtstream", "run", "--config", config]
+        with log.open("w") as errors:
+            process = subprocess.Popen([*command, *(f"--role={r}" for r in roles)], stderr=errors)
+        try:
+            yield Daemon(process, port, log)
+        finally:
+            process.terminate()
+            process.wait()
+
+    def outcomes(self):
+        """The id of each article that has had its event, in order."""
+        events = [json.loads(record.value) for record in self.read(self.names.events)]
+        kinds = ("topic.new", "topic.tracked", "article.skipped", "article.updated")
+        return [event["article_id"] for event in events if event["type"] in kinds]
 
     @asynccontextmanager
     async def admin(self):

@@ -4,8 +4,16 @@ import socket
 import pytest
 
 from tdtstream.errors import SettingsError
-from tdtstream.kafka.clients import BrokerError, close, start_admin
-from tdtstream.settings import load_settings
+from tdtstream.kafka.clients import (
+    BrokerError,
+    close,
+    deadline,
+    start_admin,
+    start_consumer,
+    start_producer,
+)
+from tdtstream.kafka.topics import ensure_topics
+from tdtstream.settings import Settings, load_settings
 from tdtstream.settings.kafka import KafkaSettings
 
 
@@ -36,6 +44,27 @@ async def test_a_silent_server_does_not_hold_up_the_others(bound, kafka_servers)
     before = asyncio.all_tasks()
     settings = KafkaSettings(bootstrap_servers=f"{server}, {kafka_servers}", timeout_seconds=3600)
     await close(await start_admin(settings))
+    assert asyncio.all_tasks() == before
+
+
+async def test_in_an_outage_calls_end_and_closing_leaves_no_task(own_broker):
+    before = asyncio.all_tasks()
+    settings = KafkaSettings(bootstrap_servers=own_broker.servers)
+    await ensure_topics(Settings(kafka=settings), only=["articles"])
+    consumer = await start_consumer(settings, group_id="readers", auto_offset_reset="earliest")
+    consumer.subscribe(["articles"])
+    producer = await start_producer(settings, transactional_id="writer")
+    await producer.begin_transaction()
+    await producer.send_and_wait("articles", b"before")
+
+    own_broker.kill()
+    await producer.send("articles", b"during")
+    with pytest.raises(BrokerError, match="cannot commit: no answer from Kafka"):
+        async with deadline(KafkaSettings(timeout_seconds=0.3), "commit"):
+            await producer.commit_transaction()
+    await close(producer, seconds=0.1)
+    await close(consumer, seconds=0.1)
+
     assert asyncio.all_tasks() == before
 
 
