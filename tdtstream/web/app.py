@@ -10,7 +10,7 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 
-from tdtstream.errors import TdtstreamError
+from tdtstream.errors import RejectedError, TdtstreamError
 from tdtstream.web.api import dry_run, live, reading, steering
 from tdtstream.web.context import Context
 from tdtstream.web.guard import Access
@@ -34,7 +34,7 @@ def create_app(context: Context, registry: CollectorRegistry) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
-        exception_handlers={RequestValidationError: _bad_request, TdtstreamError: _unavailable},
+        exception_handlers={RequestValidationError: _bad_request, TdtstreamError: _failure},
     )
     _add_probes(app, context.process, registry)
     routers = [dry_run.router(context)]
@@ -97,5 +97,5 @@ async def _bad_request(_: Request, error: RequestValidationError) -> Response:
     return JSONResponse({"detail": f"{field}: {message}" if field else message}, 422)
 
 
-async def _unavailable(_: Request, error: TdtstreamError) -> Response:
-    return JSONResponse({"detail": str(error)}, 503)
+async def _failure(_: Request, error: TdtstreamError) -> Response:
+    return JSONResponse({"detail": str(error)}, 422 if isinstance(error, RejectedError) else 503)

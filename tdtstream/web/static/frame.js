@@ -142,7 +142,10 @@ function strip() {
   ];
 }
 
-function readings({ articles_per_second: rate, lag, live_topics: topics, articles, clock }) {
+function readings(status) {
+  const { articles_per_second: rate, lag } = status;
+  const chosen = state.filters.streams.find(({ name }) => name === filters().stream);
+  const { live_topics: topics, articles, clock } = chosen ?? status;
   const stages = Object.entries(lag).filter(([, waiting]) => waiting !== null);
   const waiting = stages.reduce((sum, [, records]) => sum + records, 0);
   const detail = stages.map(([stage, records]) => `${number(records)} before the ${stage}`).join(", ");

@@ -17,7 +17,8 @@ import * as trial from "./views/trial.js";
 
 const VIEWS = new Map(Object.entries({ "": now, timeline, hierarchy, topics, try: trial, api: reference }));
 const RETRY_MS = 2000;
-const FILTERS_MS = 10_000;
+/** How long the list of streams and tags is reused, for each stream in it. */
+const FILTERS_MS = 10;
 /** Faster than this, a page that kept up would change too quickly to read. */
 const BUSY = { articlesPerSecond: 20, refreshMs: 4500 };
 
@@ -59,7 +60,7 @@ async function show() {
 }
 
 async function loadFilters() {
-  if (state.filters.streams.length && Date.now() - shown.filtersAt < FILTERS_MS) return;
+  if (Date.now() - shown.filtersAt < FILTERS_MS * state.filters.streams.length) return;
   state.filters = await api.get("filters");
   shown.filtersAt = Date.now();
 }

@@ -64,6 +64,7 @@ class EventRow(Struct, array_like=True, gc=False):
     type: str
     command_id: str | None
     article_id: str | None
+    topic_id: str | None
     headline: str | None
     body: str
 
@@ -116,6 +117,7 @@ class Changes:
         self._store_articles(database)
         self._store_tags(database)
         self._store_merges(database)
+        self._stretch_spans(database)
 
     def _store_articles(self, database: Database) -> None:
         replaced = "topic", "published_at", "title", "words", "url", "source"
@@ -139,14 +141,6 @@ class Changes:
             FROM given WHERE (articles.stream, articles.id) = (given.stream, given.id)""",
         )
         database.run_on(
-            ("key",),
-            {(move.topic,) for move in self.moves.values()},
-            """UPDATE topics SET (first_at, last_at) = (
-                SELECT min(first_at, (SELECT min(at) FROM articles WHERE topic = topics.key)),
-                    max(last_at, (SELECT max(at) FROM articles WHERE topic = topics.key))
-            ) WHERE key IN given AND EXISTS (SELECT 1 FROM articles WHERE topic = topics.key)""",
-        )
-        database.run_on(
             ("stream", "id", "topic_id", "share"),
             [(*name, *share) for name, shares in self.mentions.items() for share in shares],
             """INSERT OR REPLACE INTO mentions
@@ -168,13 +162,26 @@ class Changes:
             [(*name, *correction) for name, correction in self.corrections.items()],
         )
 
+    def _survivor(self, topic: TopicRow) -> TopicRow:
+        while topic.merged_into is not None and topic.merged_into in self.topics:
+            topic = self.topics[topic.merged_into]
+        return topic
+
+    def _stretch_spans(self, database: Database) -> None:
+        """Make each topic's time cover the articles that were moved into it."""
+        filled = {move.topic for move in self.moves.values()}
+        database.run_on(
+            ("key",),
+            {(self._survivor(t).key,) for t in self.topics.values() if t.key in filled},
+            """UPDATE topics SET
+                first_at = min(first_at, (SELECT min(at) FROM articles WHERE topic = topics.key)),
+                last_at = max(last_at, (SELECT max(at) FROM articles WHERE topic = topics.key))
+            WHERE key IN given AND EXISTS (SELECT 1 FROM articles WHERE topic = topics.key)""",
+        )
+
     def _store_merges(self, database: Database) -> None:
-        merges = []
-        for topic in self.merged:
-            survivor = topic
-            while survivor.merged_into is not None:
-                survivor = self.topics[survivor.merged_into]
-            merges.append((topic.key, topic.id, survivor.key, survivor.id))
+        survivors = [(topic, self._survivor(topic)) for topic in self.merged]
+        merges = [(old.key, old.id, new.key, new.id) for old, new in survivors]
         for sql in (
             "UPDATE articles SET topic = new_key FROM given WHERE topic = old_key",
             "UPDATE OR REPLACE mentions SET topic_id = new_id FROM given WHERE topic_id = old_id",

@@ -18,6 +18,7 @@ class Removal(Struct, array_like=True):
     id: str
     #: Whether its topic's size already allows for it. The detector knows no closed topic.
     counted: bool
+    event_number: int
 
 
 _REMOVED = "(SELECT stream, id FROM given)"
@@ -35,46 +36,76 @@ def redact(event: AnyEvent) -> AnyEvent:
 def erase(database: Database, removals: Collection[Removal]) -> None:
     if not removals:
         return
-
-    def collect(sql: str) -> list[Any]:
-        values = {"given": to_json(list(removals))}
-        return database.column(f"{given(Removal.__struct_fields__)} {sql}", values)
-
     # Stored events also know the titles that the articles had before an edit.
-    titles = collect(
+    titles = _collect(
+        database,
+        removals,
         f"""SELECT title AS found FROM articles WHERE (stream, id) IN {_REMOVED}
         UNION SELECT coalesce(json_extract(body, '$.opening'), json_extract(body, '$.title'))
-        FROM events WHERE (stream, article_id) IN {_REMOVED}"""
+        FROM events WHERE (stream, article_id) IN {_REMOVED}""",
     )
+    erased = set(filter(None, titles))
     homes = "SELECT topic AS found FROM given CROSS JOIN articles USING (stream, id)"
-    left = collect(homes)
-    uncounted = Counter(collect(f"{homes} WHERE NOT counted"))
+    left = _collect(database, removals, homes)
+    uncounted = Counter(_collect(database, removals, f"{homes} WHERE NOT counted"))
 
+    _erase_from_events(database, removals, erased)
     for sql in (
         f"DELETE FROM articles WHERE (stream, id) IN {_REMOVED}",
         f"DELETE FROM corrections WHERE (stream, article_id) IN {_REMOVED}",
+    ):
+        database.run_on(Removal.__struct_fields__, removals, sql)
+
+    topics = {t.key: t for t in load_topics(database, "key IN {}", left)}
+    topics |= {t.key: t for t in load_topics(database, "headline IN {}", erased)}
+    for topic in topics.values():
+        topic.size = max(topic.size - uncounted[topic.key], 0)
+        # The detector relabels a live topic itself, in an event that may not be here yet.
+        if topic.state != "live" or topic.headline in erased:
+            _relabel(database, topic, keep_headline=topic.headline not in erased)
+    store_topics(database, topics.values())
+    database.run("UPDATE progress SET needs_scrub = true")
+
+
+def _erase_from_events(database: Database, removals: Collection[Removal], titles: set[str]) -> None:
+    # If an article began before the first event read, any headline of unknown origin may be its.
+    suspects = _collect(
+        database,
+        removals,
+        """, partial AS (
+            SELECT key, id FROM topics WHERE partial AND stream IN (
+                SELECT stream FROM given LEFT JOIN articles USING (stream, id) WHERE joined IS NULL
+            )
+        )
+        SELECT headline AS found FROM events
+        WHERE EXISTS (SELECT 1 FROM partial) AND topic_id IN (SELECT id FROM partial)
+        EXCEPT SELECT title FROM articles WHERE topic IN (SELECT key FROM partial)""",
+    )
+    database.run(
+        """UPDATE events
+        SET headline = '', body = json_replace(body, '$.headline', '', '$.keywords', json('[]'))
+        WHERE headline != '' AND headline IN (SELECT value FROM json_each(:titles))""",
+        titles=to_json([*titles, *filter(None, suspects)]),
+    )
+    for sql in (
+        f"""UPDATE events SET body = json_replace(body, '$.keywords', json('[]'))
+        WHERE type IN ('topic.updated', 'topic.split')
+            AND number < (SELECT max(event_number) FROM given) AND topic_id IN (
+                SELECT topic_id FROM events WHERE (stream, article_id) IN {_REMOVED}
+                UNION SELECT t.id FROM given CROSS JOIN articles a USING (stream, id)
+                CROSS JOIN topics t ON t.key = a.topic
+            )""",
         f"""UPDATE events SET body = json_replace(
             json_remove(body, '$.extra', '$.opening'), '$.title', '', '$.url', NULL,
             '$.keywords', json('[]'), '$.shared_words', json('[]')
         ) WHERE (stream, article_id) IN {_REMOVED}""",
     ):
         database.run_on(Removal.__struct_fields__, removals, sql)
-    database.run(
-        """UPDATE events
-        SET headline = '', body = json_replace(body, '$.headline', '', '$.keywords', json('[]'))
-        WHERE headline != '' AND headline IN (SELECT value FROM json_each(:titles))""",
-        titles=to_json(titles),
-    )
 
-    erased = set(filter(None, titles))
-    topics = {t.key: t for t in load_topics(database, "key IN {}", left)}
-    topics |= {t.key: t for t in load_topics(database, "headline IN {}", erased)}
-    for topic in topics.values():
-        topic.size = max(topic.size - uncounted[topic.key], 0)
-        if topic.state != "live" or topic.headline in erased:
-            _relabel(database, topic, keep_headline=topic.headline not in erased)
-    store_topics(database, topics.values())
-    database.run("UPDATE progress SET needs_scrub = true")
+
+def _collect(database: Database, removals: Collection[Removal], sql: str) -> list[Any]:
+    values = {"given": to_json(list(removals))}
+    return database.column(f"{given(Removal.__struct_fields__)} {sql}", values)
 
 
 def drop_untraceable_labels(database: Database, topics: Iterable[TopicRow]) -> None:
@@ -82,10 +113,11 @@ def drop_untraceable_labels(database: Database, topics: Iterable[TopicRow]) -> N
 
     Their headline may be the title of an article that is not stored, and so could not be erased.
     """
-    closed = [topic for topic in topics if topic.partial and topic.state == "closed"]
-    for topic in closed:
-        _relabel(database, topic, keep_headline=False)
-    store_topics(database, closed)
+    if keys := [topic.key for topic in topics if topic.partial and topic.state == "closed"]:
+        closed = load_topics(database, "key IN {}", keys)
+        for topic in closed:
+            _relabel(database, topic, keep_headline=False)
+        store_topics(database, closed)
 
 
 def scrub(database: Database) -> None:

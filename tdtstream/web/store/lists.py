@@ -13,7 +13,7 @@ from tdtstream.web.store.selection import Cursor, Name, Selection, summaries
 
 _BUCKETS = 72
 _ORDERS = {"latest": "last_at", "newest": "first_at", "largest": "size", "trending": "trending_at"}
-_SPAN_HOURS = (1, 6, 24, 3 * 24, 7 * 24, 30 * 24, 90 * 24, 365 * 24)
+_SPAN_HOURS = (1, 3, 6, 12, *(24 * days for days in (1, 2, 4, 7, 14, 30, 60, 90, 180, 365)))
 _MATCHES = """search LEFT JOIN articles a ON a.key = search.rowid
     CROSS JOIN topics t ON t.key = coalesce(a.topic, search.rowid)
     WHERE search MATCH :match"""
@@ -33,7 +33,7 @@ class TopicQuery(Selection):
 
 class TimelineQuery(Selection):
     hours: float | None = Field(None, ge=0.1, le=1_000_000)
-    """How far back to look. By default, far enough to show a few dozen topics."""
+    """How far back to look. By default, far enough to take in the latest 300 topics."""
     until: AwareDatetime | None = Field(
         None, ge=datetime(1900, 1, 1, tzinfo=UTC), le=datetime(2500, 1, 1, tzinfo=UTC)
     )

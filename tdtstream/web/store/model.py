@@ -20,7 +20,7 @@ from tdtstream.web.store.writer import Writer
 T = TypeVar("T")
 
 _READERS = 3
-_MAX_PENDING_EVENTS = 10_000
+_MAX_PENDING_BYTES = 4 * 1024 * 1024
 #: Between writes, so that a fast stream is written in large batches.
 _PAUSE_SECONDS = 0.1
 _UPKEEP_SECONDS = 1.0
@@ -42,6 +42,7 @@ class ReadModel:
 
         self._positions = self._writer.positions()
         self._pending: list[bytes] = []
+        self._pending_bytes = 0
         self._unwritten = 0
         self._arrived = asyncio.Event()
         self._changed = asyncio.Event()
@@ -79,8 +80,9 @@ class ReadModel:
 
         Waits only while the queue is full. Raises `TdtstreamError` once a write has failed.
         """
-        await self._wait_until(lambda: len(self._pending) < _MAX_PENDING_EVENTS)
+        await self._wait_until(lambda: self._pending_bytes < _MAX_PENDING_BYTES)
         self._pending += events
+        self._pending_bytes += sum(map(len, events))
         self._unwritten += len(events)
         self._positions.update(positions)
         self._arrived.set()
@@ -147,7 +149,7 @@ class ReadModel:
                         self._announce()
                     else:
                         next_upkeep = time.monotonic() + _UPKEEP_SECONDS
-                if len(self._pending) < _MAX_PENDING_EVENTS and not self._closing:
+                if self._pending_bytes < _MAX_PENDING_BYTES and not self._closing:
                     await asyncio.sleep(_PAUSE_SECONDS)
             await self._write_pending()
             await self._in_writer(self._writer.scrub, True)
@@ -158,7 +160,7 @@ class ReadModel:
 
     async def _write_pending(self) -> None:
         self._arrived.clear()
-        batch, self._pending = self._pending, []
+        batch, self._pending, self._pending_bytes = self._pending, [], 0
         if not batch:
             return
         self._wake()

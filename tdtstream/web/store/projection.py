@@ -115,6 +115,7 @@ class Projection:
                 event.type,
                 event.command_id,
                 getattr(event, "article_id", None),
+                getattr(event, "topic_id", None),
                 getattr(redacted, "headline", None),
                 body.decode() if redacted is event else to_json(redacted),
             )
@@ -264,7 +265,8 @@ class Projection:
         if event.topic_id is not None:
             self._shrink(event.topic_id)
         name = event.stream, event.article_id
-        self._removals.setdefault(name, erasure.Removal(*name, counted=event.topic_id is not None))
+        counted = event.topic_id is not None
+        self._removals.setdefault(name, erasure.Removal(*name, counted, self.last_event))
 
     def _note(
         self, topic: TopicRow, kind: str, event: events.Event, at: int, other: str | None = None

@@ -49,6 +49,7 @@ CREATE INDEX topics_by_trend ON topics (trending_at, key) WHERE trending_at IS N
 CREATE INDEX topics_followed ON topics (last_at, key) WHERE followed;
 CREATE INDEX topics_by_parent ON topics (parent_id, state);
 CREATE INDEX topics_by_end ON topics (ended_at) WHERE ended_at IS NOT NULL;
+CREATE INDEX topics_partial ON topics (stream) WHERE partial;
 CREATE INDEX topics_by_survivor ON topics (merged_into) WHERE merged_into IS NOT NULL;
 
 CREATE TABLE articles (
@@ -123,6 +124,7 @@ CREATE TABLE events (
     type TEXT NOT NULL,
     command_id TEXT,
     article_id TEXT,
+    topic_id TEXT,
     headline TEXT,
     body TEXT NOT NULL
 );

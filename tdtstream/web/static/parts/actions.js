@@ -36,8 +36,14 @@ function command({ body, send, done, opens, ...question }) {
 
 const opened = (type) => (events) => events.find((event) => event.type === type)?.topic_id;
 
-/** Choose a live topic of the same stream: a related one, or any by search. */
-function picker(topic) {
+/** Choose a live topic of the same stream: one close to `title`, or any by search. */
+function picker(topic, title) {
+  const { stream, lang } = topic;
+  // These are only suggestions, so a detector that cannot be asked is no error.
+  const closest = api.post("dry-run", { title, stream, lang }).then(
+    ({ candidates }) => candidates.map((candidate) => ({ ...candidate, lang, state: "live" })),
+    () => [],
+  );
   const options = h("div.options", { role: "radiogroup", "aria-label": "Topic" });
   const option = (other) =>
     h(
@@ -49,11 +55,12 @@ function picker(topic) {
     );
   const search = async () => {
     const q = box.value;
-    const { topics } = await api.get("topics", { q, stream: topic.stream, state: "live", limit: 30 });
+    const { topics } = await api.get("topics", { q, stream, state: "live", limit: 30 });
+    const suggested = q ? [] : [...(await closest), ...topic.related];
     if (q !== box.value) return;
-    const offered = new Map([...(q ? [] : topic.related), ...topics].map((other) => [other.topic_id, other]));
+    const offered = new Map([...suggested, ...topics].map((other) => [other.topic_id, other]));
     offered.delete(topic.topic_id);
-    const others = [...offered.values()].filter((other) => other.state === "live" && other.lang === topic.lang);
+    const others = [...offered.values()].filter((other) => other.state === "live" && other.lang === lang);
     update(options, others.length ? others.map(option) : h("p.note", null, "No other live topic matches."));
   };
   const box = input(null, { type: "search", maxlength: 500, autofocus: true, oninput: search });
@@ -110,7 +117,7 @@ export function merge(topic) {
     title: "Merge this topic into another?",
     verb: "Merge",
     danger: true,
-    body: [quote(nameOf(topic)), h("p", null, effect), ...picker(topic)],
+    body: [quote(nameOf(topic)), h("p", null, effect), ...picker(topic, [topic.headline, ...topic.keywords].join(" "))],
     send: (form) => [`${api.topicPath(topic.topic_id)}/merge`, { into: chosen(form) }],
     done: "Merged.",
     opens: (events) => events.find((event) => event.type === "topic.merged")?.into,
@@ -143,7 +150,7 @@ export function move(topic, article) {
   command({
     title: "Move this article",
     verb: "Move",
-    body: [quote(article.title), ...picker(topic)],
+    body: [quote(article.title), ...picker(topic, article.title)],
     send: (form) => ["articles/move", { article_id: article.article_id, topic_id: chosen(form) }],
     done: "Moved.",
   });

@@ -2,7 +2,7 @@
 
 import * as api from "../api.js";
 import { h } from "../dom.js";
-import { count, fullTime, isDated, number } from "../format.js";
+import { count, isDated, number, period } from "../format.js";
 import { area, axis, grid, smooth } from "../parts/charts.js";
 import { choices, colourOf, empty, headline, nothing, section, tagChip } from "../parts/pieces.js";
 import { filters, linkWith } from "../state.js";
@@ -27,10 +27,9 @@ export function draw(timeline, { query }) {
     h("a", { href: shifted(-1) }, "← Earlier"),
     query.until && [h("a", { href: shifted(1) }, "Later →"), h("a", { href: linkWith({ until: null }) }, "Latest")],
   );
-  const period = isDated(timeline.until) && `${fullTime(timeline.since)} to ${fullTime(timeline.until)}`;
   return section(
     "Timeline",
-    [period, moves, choices("Time", "hours", SPANS)],
+    [period(timeline.since, timeline.until), moves, choices("Time", "hours", SPANS)],
     timeline.lanes.length ? ridges(timeline.lanes, since, until) : nothing("No articles in this time", "Try a longer one."),
   );
 }

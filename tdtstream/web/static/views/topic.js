@@ -2,7 +2,7 @@
 
 import * as api from "../api.js";
 import { h } from "../dom.js";
-import { count, fullTime, isDated, number, percent } from "../format.js";
+import { count, number, percent, period } from "../format.js";
 import * as actions from "../parts/actions.js";
 import { axis, bars, columns } from "../parts/charts.js";
 import { articleTitle, badges, button, choices, colourOf, headline, meta, nameOf, pager, reach, section, tagChip, time, words } from "../parts/pieces.js";
@@ -62,14 +62,13 @@ export function draw({ topic, page }, { id }) {
 }
 
 function heading(topic, steerable) {
-  const span = isDated(topic.last_at) && `${fullTime(topic.first_at)} to ${fullTime(topic.last_at)}`;
   const act = (label, action) => button(label, () => action(topic));
   return h(
     "header",
     null,
     h("h1", { lang: topic.lang, dir: "auto" }, nameOf(topic)),
     words(topic.keywords),
-    meta(badges(topic), topic.confirmed && h("span.badge.confirmed", null, "Confirmed"), reach(topic), span),
+    meta(badges(topic), topic.confirmed && h("span.badge.confirmed", null, "Confirmed"), reach(topic), period(topic.first_at, topic.last_at)),
     steerable && h("div.tools", null, act("Rename…", actions.rename), act("Merge…", actions.merge), act("Close…", actions.close)),
   );
 }

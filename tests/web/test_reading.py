@@ -1,0 +1,160 @@
+"""Lists, search, topics, the timeline and the hierarchy, over HTTP."""
+
+import pytest
+
+from tdtstream.records import events
+from tests.web.support import Script, Site
+
+
+@pytest.fixture(scope="module")
+def news():
+    site, script, other = Site(), Script(), Script("other")
+    script.article("q1", "quake", "Earthquake strikes Kelvara", ["quake", "epicentre"])
+    script.tag("q1", disaster=1.0)
+    script.article("q2", "quake", "Rescuers reach Dunmarrow café", ["Kelvara"], source="Post")
+    script.tag("q2", disaster=0.5, health=0.5)
+    script.article("q3", "quake", "Quake hits Kelvara", duplicate_of="q1")
+    script.about("quake", events.TopicTrending, sources=["Wire", "Post"])
+    script.article("i1", "inquiry", "Inquiry into earthquakes opens", parent="quake")
+    script.close("inquiry")
+    script.article("j1", "boj", "日銀が利上げを決めた", lang="ja")
+    script.article("j2", "jet", "Ｆ－３５が東京都に飛来、ｶﾒﾗも", lang="ja")
+    other.article("q1", "cup", "Harrowgill win the cup")
+    site.take(script)
+    site.take(other)
+    yield site
+    site.close()
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ({}, ["jet", "boj", "inquiry", "quake", "cup"]),
+        ({"sort": "largest", "limit": 1}, ["quake"]),
+        ({"sort": "trending"}, ["quake"]),
+        ({"state": "closed"}, ["inquiry"]),
+        ({"stream": "other"}, ["cup"]),
+        ({"tag": "health"}, ["quake"]),
+        ({"tag": "sport"}, []),
+        ({"parent_id": "quake"}, ["inquiry", "quake"]),
+        ({"q": "EARTHQUAKE"}, ["inquiry", "quake"]),
+        ({"q": "earthquake", "state": "live"}, ["quake"]),
+        ({"q": "earthquake", "sort": "largest"}, ["quake", "inquiry"]),
+        ({"q": "epicentre"}, ["quake"]),
+        ({"q": "cafe rescuers"}, ["quake"]),
+        ({"q": "Dunmar"}, ["quake"]),
+        ({"q": "earthquake cup"}, []),
+        ({"q": "日銀"}, ["boj"]),
+        ({"q": "利上げ　日銀"}, ["boj"]),
+        ({"q": "銀"}, ["boj"]),
+        ({"q": "来"}, ["jet"]),
+        ({"q": "日銀上げ"}, []),
+        ({"q": "f-35 カメラ"}, ["jet"]),
+        ({"q": "cup -"}, ["cup"]),
+        ({"q": "cup OR earthquake"}, []),
+        *(({"q": odd}, []) for odd in ('"', '"""', "*", "NEAR(", "words:", "%", "\0", "'--", "。")),
+    ],
+)
+def test_lists_and_searches(news, query, expected):
+    assert news.ids(**query) == expected
+
+
+def test_a_topic_has_its_sources_tags_relatives_and_history(news):
+    topic = news.get("topics/quake")
+    assert (topic["headline"], topic["size"]) == ("Earthquake strikes Kelvara", 3)
+    assert topic["top_sources"] == [
+        {"source": "Wire", "articles": 2},
+        {"source": "Post", "articles": 1},
+    ]
+    assert topic["tag_shares"] == [
+        {"tag": "disaster", "share": 0.75},
+        {"tag": "health", "share": 0.25},
+    ]
+    assert [each["topic_id"] for each in topic["related"]] == ["inquiry"]
+    assert [(m["kind"], m["at"]) for m in topic["milestones"]] == [
+        ("trending", "2025-03-01T00:06:00Z")
+    ]
+
+
+def test_reprints_fold_under_their_original(news):
+    first, second = news.get("topics/quake/articles", order="oldest")["articles"]
+    assert (first["joined"], first["reprint_count"]) == ("first_story", 1)
+    assert first["reprints"][0]["article_id"] == "q3"
+    assert (second["joined"], second["shared_words"]) == ("tracked", ["Kelvara"])
+
+
+def test_the_timeline_counts_only_its_own_time(news):
+    timeline = news.get("timeline", stream="default", hours=0.1, until="2025-03-01T00:08:00Z")
+    assert timeline["since"] == "2025-03-01T00:02:00Z"
+    lanes = {lane["topic"]["topic_id"]: sum(lane["counts"]) for lane in timeline["lanes"]}
+    assert lanes == {"quake": 2, "inquiry": 1}
+
+
+def test_only_parents_of_several_topics_are_listed(news):
+    [family] = news.get("parents")["parents"]
+    assert (family["parent_id"], family["topic_count"], family["size"]) == ("quake", 2, 4)
+
+
+@pytest.mark.parametrize(
+    "query", [{}, {"sort": "newest"}, {"sort": "largest"}, {"q": "story"}, {"tag": "news"}]
+)
+def test_paging_gives_each_topic_once_while_others_arrive(site, script, query):
+    for n in range(40):
+        script.article(f"a{n}", f"t{n % 23}", "A story")
+        script.tag(f"a{n}", news=1.0)
+    site.take(script)
+    page = site.get("topics", limit=5, **query)
+    seen = [topic["topic_id"] for topic in page["topics"]]
+    script.article("late", "late", "A late story")
+    site.take(script)
+    while page["next"]:
+        page = site.get("topics", limit=5, cursor=page["next"], **query)
+        seen += [topic["topic_id"] for topic in page["topics"]]
+    assert sorted(set(seen) - {"late"}) == sorted(f"t{n}" for n in range(23))
+    assert len(seen) == len(set(seen))
+
+
+def test_articles_are_paged(site, script):
+    for n in range(5):
+        script.article(f"a{n}", "T", "A story")
+    site.take(script)
+    first = site.get("topics/T/articles", limit=3)
+    rest = site.get("topics/T/articles", cursor=first["next"])
+    ids = [article["article_id"] for article in first["articles"] + rest["articles"]]
+    assert (ids, rest["next"]) == (["a4", "a3", "a2", "a1", "a0"], None)
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "named"),
+    [
+        ("topics/nope", 404, "nope"),
+        ("topics/nope/articles", 404, "nope"),
+        ("topics?limit=0", 422, "limit"),
+        ("topics?sort=best", 422, "sort"),
+        ("topics?cursor=99999999999999999999_1", 422, "cursor"),
+        ("topics?taag=sport", 422, "taag"),
+        ("timeline?hours=nan", 422, "hours"),
+        ("timeline?until=0001-01-01T00:00:00Z", 422, "until"),
+        ("articles", 422, "article_id or url"),
+        ("events?after=yesterday", 422, "after"),
+    ],
+)
+def test_a_bad_request_gets_one_line(news, path, status, named):
+    reply = news.http.get(f"/api/{path}")
+    assert reply.status_code == status
+    assert named in reply.json()["detail"]
+
+
+def test_an_empty_viewer_answers_everything(site):
+    assert site.get("topics", q="ferry") == {"topics": [], "next": None}
+    assert site.get("timeline")["lanes"] == site.get("parents")["parents"] == []
+    assert site.get("filters") == {"streams": [], "tags": []}
+    assert site.get("status")["articles"] == 0
+
+
+def test_the_schema_describes_every_operation(news):
+    schema = news.get("openapi.json")
+    assert {"/api/topics", "/api/events", "/api/dry-run"} <= schema["paths"].keys()
+    assert all(op["description"] for path in schema["paths"].values() for op in path.values())
+    fields = schema["components"]["schemas"]["Topic"]["properties"]
+    assert fields.keys() == news.get("topics")["topics"][0].keys()

@@ -1,0 +1,143 @@
+"""Commands and dry runs, through a real detector."""
+
+import pytest
+
+from tdtstream.web.api import steering
+from tdtstream.web.standalone import Standalone
+from tests.web.support import EDIT_TOKEN, READ_TOKEN, TOKENS, bearer, sample, story
+
+FERRY = story("ferry", "Ferry catches fire", "Crew rescued at Skerrow", "Hull towed to harbour")
+VOTE = story("vote", "Parliament backs rent cap", "Landlords vow to appeal")
+
+
+@pytest.fixture
+def site(site):
+    site.send(FERRY + VOTE)
+    return site
+
+
+def caused(reply):
+    assert reply.status_code == 200, reply.text
+    return [event["type"] for event in reply.json()["events"]]
+
+
+def test_a_move_answers_with_its_events_and_shows_at_once(site):
+    vote = site.topic_of("vote0")
+    reply = site.post("articles/move", article_id="ferry2", topic_id=vote, actor="Mina")
+    assert "article.reassigned" in caused(reply)
+    assert {event["actor"] for event in reply.json()["events"]} == {"Mina"}
+    [moved] = site.get("articles", article_id="ferry2")["articles"]
+    assert (moved["topic_id"], moved["joined"], moved["actor"]) == (vote, "command", "Mina")
+    assert site.get(f"topics/{site.topic_of('ferry0')}")["size"] == 2
+    assert site.get(f"commands/{reply.json()['command_ids'][0]}") == reply.json()
+
+
+def test_split_rename_merge_and_close(site):
+    ferry = site.topic_of("ferry0")
+    assert "topic.split" in caused(site.post(f"topics/{ferry}/split", article_ids=["ferry1"]))
+    part = site.topic_of("ferry1")
+    caused(site.post(f"topics/{part}/rename", headline="The salvage"))
+    assert site.ids(q="salvage") == [part] != [ferry]
+    caused(site.post(f"topics/{part}/merge", into=ferry))
+    assert (site.get(f"topics/{part}")["topic_id"], site.topic_of("ferry1")) == (ferry, ferry)
+    caused(site.post(f"topics/{ferry}/close", actor="Mina"))
+    topic = site.get(f"topics/{ferry}")
+    assert (topic["state"], topic["size"]) == ("closed", 3)
+    assert topic["milestones"][-1] | {"at": None} == {
+        "kind": "closed", "cause": "command", "actor": "Mina", "other_id": None, "at": None,
+    }  # fmt: skip
+
+
+def test_a_followed_topic_gathers_later_articles(site):
+    reply = site.post("topics", name="Rail strike", keywords=["rail", "strike"])
+    assert caused(reply) == ["topic.followed"]
+    site.send([{"id": "r", "title": "Unions call rail strike for Monday"}])
+    assert site.ids(followed=True) == [site.topic_of("r")]
+
+
+def test_a_refusal_says_why(site):
+    ferry = site.topic_of("ferry0")
+    caused(site.post(f"topics/{ferry}/close"))
+    reply = site.post(f"topics/{ferry}/rename", headline="Too late")
+    assert (reply.status_code, reply.json()["status"]) == (409, "rejected")
+    assert ferry in reply.json()["detail"]
+    assert site.post("topics/nope/close").status_code == 404
+    assert site.post("articles/retag", article_id="nope", tags=[]).status_code == 404
+    assert site.post("topics", name="Nothing").json()["detail"] == "give keywords or examples"
+    assert site.post(f"topics/{ferry}/rename", headline="a\x1b[2J").status_code == 422
+
+
+def test_a_command_that_is_still_queued_is_pending(make_site, monkeypatch):
+    class Backlogged(Standalone):
+        async def submit(self, command):
+            self.queued = command
+
+    monkeypatch.setattr(steering, "WAIT_SECONDS", 0.05)
+    site = make_site(process=Backlogged)
+    reply = site.post("articles/take-down", article_id="x")
+    assert (reply.status_code, reply.json()["status"]) == (202, "pending")
+    site.run(Standalone.submit(site.process, site.process.queued))
+    site.run(site.model.settle())
+    assert site.get(f"commands/{reply.json()['command_ids'][0]}")["status"] == "done"
+
+
+def test_a_takedown_by_url_reaches_articles_that_the_detector_has_forgotten(make_site):
+    site = make_site(detector={"max_articles": 2})
+    site.send([*FERRY, *(article | {"stream": "other"} for article in FERRY[:1])])
+    site.post(f"topics/{site.topic_of('ferry1')}/close")
+    site.send(VOTE)
+    reply = site.post("articles/take-down", url=FERRY[0]["url"])
+    assert caused(reply).count("article.removed") == 2
+    site.send(FERRY[:1])
+    assert site.get("articles", article_id="ferry0")["articles"] == []
+    assert site.ids(q="catches fire") == []
+
+
+def test_an_id_in_several_streams_needs_its_stream(site):
+    site.send([FERRY[0] | {"stream": "other"}])
+    assert site.post("articles/take-down", article_id="ferry0").status_code == 409
+    caused(site.post("articles/retag", article_id="ferry0", stream="other", tags=["sea"]))
+    assert site.get("corrections") == [
+        {"stream": "other", "article_id": "ferry0", "tags": ["sea"], "actor": "api"}
+    ]
+    caused(site.post("articles/take-down", article_id="ferry0", stream="other"))
+    assert site.get("corrections") == []
+
+
+def test_a_dry_run_explains_and_changes_nothing(make_site, sample_tagger):
+    site = make_site(tagger={"model": sample_tagger})
+    articles = sample()[:80]
+    site.send(articles)
+    before = site.get("status")["events"]
+    quake = next(a for a in articles if "earthquake" in a["title"])
+    answer = site.post("dry-run", **quake).json()
+    [chosen] = [candidate for candidate in answer["candidates"] if candidate["chosen"]]
+    assert chosen["topic_id"] == site.topic_of(quake["id"])
+    assert chosen["z"] > 3
+    assert chosen["shared_words"]
+    assert answer["tags"][0]["tag"] in quake["tags"]
+    assert site.post("dry-run", title="of the").json()["words"] == 0
+    assert site.post("dry-run", text="ox " * 100_000).status_code == 422
+    assert site.get("status")["events"] == before
+
+
+class HoldsNoStream(Standalone):
+    async def explain(self, article):
+        return None
+
+
+def test_a_viewer_forwards_a_dry_run_to_the_detector_that_holds_the_stream(make_site):
+    idle = make_site(process=HoldsNoStream, with_viewer=False, http=TOKENS)
+    owner = make_site(with_viewer=False, http=TOKENS)
+    owner.send(FERRY)
+    detectors = {"detectors": [idle.url, owner.url]}
+    viewer = make_site(process=HoldsNoStream, http=TOKENS, viewer=detectors)
+    viewer.http.headers.update(bearer(EDIT_TOKEN))
+    answer = viewer.post("dry-run", title="Ferry fire at Skerrow").json()
+    assert answer["candidates"][0]["size"] == 3
+
+    reply = make_site(process=HoldsNoStream, viewer=detectors).post("dry-run", title="Ferry")
+    assert reply.status_code == 503
+    assert "status 401" in reply.json()["detail"]
+    idle.http.headers.update(bearer(READ_TOKEN))
+    assert "viewer.detectors" in idle.post("dry-run", title="Ferry").json()["detail"]
