@@ -1,13 +1,16 @@
 """CSV with a header row. Each row becomes a JSON object, so one parser serves every format."""
 
 import csv
+import functools
 import itertools
 import json
+import re
 from collections.abc import Iterable, Iterator
 
 from tdtstream.errors import TdtstreamError
 from tdtstream.records.articles import InputRecord, RecordBatch
 from tdtstream.records.limits import MAX_RECORD_BYTES
+from tdtstream.settings.input import FieldPaths
 
 _BATCH_BYTES = 128 * 1024
 _DELIMITERS = ",;\t|"
@@ -74,6 +77,8 @@ def _records(lines: _Lines) -> Iterator[tuple[int, InputRecord]]:
     texts = itertools.dropwhile(lambda text: not text.strip(_DELIMITERS + " \r\n"), lines)
     first = next(texts, "")
     delimiter = max(_DELIMITERS, key=first.count)
+    if first.strip("\r\n") == f"sep={delimiter}":  # Excel's way to name the delimiter.
+        first = next(texts, "")
     rows = csv.reader(
         itertools.chain([first], texts), delimiter=delimiter, skipinitialspace=True, strict=True
     )
@@ -113,7 +118,20 @@ def _record(header: list[str], cells: list[str]) -> InputRecord:
         return InputRecord(_encode(cells), defect=defect)
     # Spreadsheets on Windows also put CRLF inside cells.
     texts = (cell.replace("\r\n", "\n") for cell in cells)
-    return InputRecord(_encode(dict(zip(header, texts, strict=False))))
+    row = dict(zip(header, texts, strict=False))
+    for column in header:
+        # People head columns "Title" and "Published At". Settings may still name the original.
+        if column in row and (field := _standard_name(column)):
+            row.setdefault(field, row[column])
+    return InputRecord(_encode(row))
+
+
+@functools.lru_cache(maxsize=1024)
+def _standard_name(column: str) -> str | None:
+    letters = re.sub(r"[ _-]", "", column.lower())
+    return next(
+        (name for name in FieldPaths.model_fields if name.replace("_", "") == letters), None
+    )
 
 
 def _encode(value: object) -> bytes:

@@ -15,6 +15,7 @@ from tdtstream.records.limits import MAX_LENGTHS, MAX_PASS_THROUGH_BYTES
 from tdtstream.settings.input import InputSettings
 from tdtstream.steps.dates import read_date
 from tdtstream.steps.decoding import decode_object
+from tdtstream.steps.key_names import USUAL_NAMES, guess_key
 from tdtstream.steps.markup import strip_markup
 
 logger = logging.getLogger(__name__)
@@ -32,6 +33,7 @@ class Parser:
         self._pass_through = settings.pass_through
         self._zone = settings.timezone
         self._warned_of_date = False
+        self._checked_keys = False
 
     def parse(self, record: InputRecord) -> Article:
         """Raises `RejectedError`, and nothing else, whatever the record holds."""
@@ -76,6 +78,8 @@ class Parser:
                 )
             if not article_id:
                 raise RejectedError("no_id", "a removal has no id, key or url")
+        elif not self._checked_keys:
+            self._check_keys(fields)
         return Article(
             id=article_id or xxhash.xxh3_128_hexdigest(msgspec.json.encode((source, title, text))),
             title=" ".join(title.split()) if title else "",
@@ -89,6 +93,25 @@ class Parser:
             known_topic=_name(record, fields, paths.known_topic),
             extra=self._extra(fields) if self._pass_through else None,
         )
+
+    def _check_keys(self, fields: dict[str, Any]) -> None:
+        """An unmapped body or date rejects nothing, so it would spoil the topics unnoticed."""
+        self._checked_keys = True
+        mapped = {path.partition(".")[0] for path in self._paths.model_dump().values()}
+        unused = [key for key in fields if key not in mapped]
+        for field in USUAL_NAMES:
+            path = getattr(self._paths, field)
+            if (
+                path not in fields
+                and _find(fields, path) is None
+                and (key := guess_key(field, unused))
+            ):
+                logger.warning(
+                    "a record has no %r, but has %.60r: to use it, set input.fields.%s",
+                    path,
+                    key,
+                    field,
+                )
 
     def _date(self, value: object, arrival: float | None) -> float | None:
         if value is None or value == "":

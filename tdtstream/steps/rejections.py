@@ -3,15 +3,12 @@
 from collections import Counter, deque
 
 from tdtstream.records.articles import Rejection
+from tdtstream.steps.key_names import guess_key
 
 _WINDOW = 200
 #: Fewer rejections than this can be one producer's hiccup.
 _ALARM = 100
 _KEYS_SHOWN = 20
-_USUAL_NAMES = {
-    "title": ("headline", "heading", "subject", "name"),
-    "text": ("body", "content", "article", "description", "summary", "abstract"),
-}
 
 
 class RejectionWindow:
@@ -64,6 +61,4 @@ class RejectionWindow:
 
 
 def _suggest(field: str, keys: list[str]) -> str:
-    by_name = {key.lower(): key for key in keys if key != field}
-    guess = next((by_name[n] for n in (field, *_USUAL_NAMES[field]) if n in by_name), "KEY")
-    return f"`input.fields.{field}: {guess}`"
+    return f"`input.fields.{field}: {guess_key(field, keys) or 'KEY'}`"

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdtstream.errors import RejectedError, TdtstreamError
+from tdtstream.records.articles import Article
 from tdtstream.records.limits import MAX_RECORD_BYTES
 from tdtstream.settings.input import InputSettings
 from tdtstream.sources.csv_rows import split_rows
@@ -68,9 +69,10 @@ def outcomes(paths):
         ("a.json", "\n".join(json.dumps(each, indent=2) for each in ARTICLES), [1, 6]),
         ("a.csv", table(ARTICLES), [2, 4]),
         ("a.CSV.gz", "\n" + table(ARTICLES, ";") + ";;\r\n", [3, 5]),
+        ("a.csv", "sep=;\n" + table(ARTICLES, ";"), [3, 5]),
         ("a.tsv", table(ARTICLES, "\t"), [2, 4]),
     ],
-    ids=["lines", "crlf", "array", "indented", "objects", "csv", "semicolons", "tabs"],
+    ids=["lines", "crlf", "array", "indented", "objects", "csv", "semicolons", "excel", "tabs"],
 )
 def test_every_shape_gives_the_same_records(write, name, content, lines, mark, compress):
     found = list(read_files(write(name, compress((mark + content).encode()))))
@@ -107,6 +109,12 @@ def test_broken_json_is_split_alike_however_it_arrives(chunks):
 @pytest.mark.parametrize("content", ["", "\n\n", "\ufeff", "[]"])
 def test_an_empty_file_has_no_records(write, name, content):
     assert outcomes(write(name, content)) == []
+
+
+def test_columns_may_be_headed_as_people_write(write):
+    [row] = read_files(write("a.csv", "ID, Title, Published At\n7, Fire, 1970-01-02"))
+    article = Parser(InputSettings(pass_through=["ID"])).parse(row.record)
+    assert article == Article(id="7", title="Fire", published_at=86_400, extra={"ID": "7"})
 
 
 def test_a_bad_record_spoils_only_itself(write):

@@ -211,6 +211,18 @@ def test_unreadable_dates_are_logged_once(caplog):
     assert ["01/02/2025" in message for message in caplog.messages] == [True]
 
 
+def test_a_body_or_date_under_another_name_is_pointed_out(caplog):
+    record = {"title": "T", "content": "B", "publishedAt": "2025-03-04"}
+    parse(record)
+    assert [message.rpartition(" ")[2] for message in caplog.messages] == [
+        "input.fields.text",
+        "input.fields.published_at",
+    ]
+    caplog.clear()
+    parse(record, {"fields": {"text": "content", "published_at": "publishedAt"}})
+    assert caplog.messages == []
+
+
 def test_a_date_over_a_day_past_its_arrival_is_left_to_the_streams_clock():
     assert date_of(NINE + 23 * HOUR, timestamp=NINE) == NINE + 23 * HOUR
     assert date_of(NINE + 25 * HOUR, timestamp=NINE) is None
