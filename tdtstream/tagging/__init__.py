@@ -1,8 +1,10 @@
 """Subject tags for articles: training a model, keeping it in a file, and tagging with it."""
 
+from tdtstream.tagging.corpus import Example
 from tdtstream.tagging.model import Model
 from tdtstream.tagging.quality import Quality
 from tdtstream.tagging.serving import Taggers
-from tdtstream.tagging.training import Example, train
+from tdtstream.tagging.similarity import similarity
+from tdtstream.tagging.training import train
 
-__all__ = ["Example", "Model", "Quality", "Taggers", "train"]
+__all__ = ["Example", "Model", "Quality", "Taggers", "similarity", "train"]

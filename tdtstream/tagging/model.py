@@ -1,21 +1,23 @@
 """A model: a tagger for each of some languages, kept in one file."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from tdtstream.errors import DamagedDataError, IncompatibleDataError
 from tdtstream.records.analysed import Tagging, Text
 from tdtstream.tagging import storage
-from tdtstream.tagging.bags import Vocabulary
-from tdtstream.tagging.tagger import Description, Precisions, Tagger
-from tdtstream.tagging.theta import Theta
+from tdtstream.tagging.batch import Vocabulary
+from tdtstream.tagging.linear.method import LinearMethod
+from tdtstream.tagging.pdmm.method import PaperMethod
+from tdtstream.tagging.pdmm.theta import Theta
+from tdtstream.tagging.tagger import Description, Tagger
 from tdtstream.text import ANALYSIS_VERSION
-
-Part = TypeVar("Part", Vocabulary, Theta, Precisions)
 
 #: Larger batches are no faster, and their scratch memory would grow without bound.
 _BATCH = 512
@@ -60,10 +62,10 @@ class Model:
     def _encode(self) -> tuple[bytes, storage.Arrays]:
         descriptions = [tagger.description for tagger in self.taggers.values()]
         arrays = {
-            _array_name(lang, type(part), field): array
+            name: array
             for lang, tagger in self.taggers.items()
-            for part in (tagger.vocabulary, tagger.theta, tagger.chooser)
-            for field, array in part._asdict().items()
+            for part in ("vocabulary", "theta", "method")
+            for name, array in _flatten(f"{lang}/{part}", getattr(tagger, part))
         }
         return msgspec.json.encode(_Contents(ANALYSIS_VERSION, descriptions)), arrays
 
@@ -83,12 +85,26 @@ def tag_by_language(models: Mapping[str, Model], texts: Sequence[Text]) -> list[
     return [taggings.get(index) or Tagging([], [], None) for index in range(len(texts))]
 
 
+def _flatten(prefix: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
+    """Name each array in nested named tuples by its path."""
+    if isinstance(value, np.ndarray):
+        yield prefix, value
+    else:
+        for field, part in value._asdict().items():
+            yield from _flatten(f"{prefix}/{field}", part)
+
+
+def _unflatten(prefix: str, kind: Any, arrays: storage.Arrays) -> Any:
+    if not hasattr(kind, "_fields"):
+        return arrays[prefix]
+    fields = kind.__annotations__.items()
+    return kind(*(_unflatten(f"{prefix}/{field}", part, arrays) for field, part in fields))
+
+
 def _assemble(description: Description, arrays: storage.Arrays) -> Tagger:
-    def part(kind: type[Part]) -> Part:
-        return kind(*(arrays[_array_name(description.lang, kind, name)] for name in kind._fields))
-
-    return Tagger(description, part(Vocabulary), part(Theta), part(Precisions))
-
-
-def _array_name(lang: str, part: type[Any], field: str) -> str:
-    return f"{lang}/{part.__name__.lower()}/{field}"
+    method = LinearMethod if description.method == "default" else PaperMethod
+    parts = {"vocabulary": Vocabulary, "theta": Theta, "method": method}
+    loaded = (
+        _unflatten(f"{description.lang}/{name}", kind, arrays) for name, kind in parts.items()
+    )
+    return Tagger(description, *loaded)

@@ -2,19 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from operator import attrgetter
 
-import numpy as np
 from msgspec import Struct
 
 from tdtstream.records.analysed import Tag, Tagging, Text
 from tdtstream.settings.tagger import MethodName
-from tdtstream.tagging.arrays import Floats, TagSets, starts_of
-from tdtstream.tagging.bags import Bags, Vocabulary
-from tdtstream.tagging.explaining import explain
+from tdtstream.tagging.arrays import Floats, TagSets
+from tdtstream.tagging.batch import Batch, Vocabulary
+from tdtstream.tagging.linear.method import LinearMethod
+from tdtstream.tagging.pdmm.bags import Bags, count_words
+from tdtstream.tagging.pdmm.explaining import explain
+from tdtstream.tagging.pdmm.method import PaperMethod
+from tdtstream.tagging.pdmm.search import search
+from tdtstream.tagging.pdmm.theta import Theta
 from tdtstream.tagging.quality import Quality
-from tdtstream.tagging.search import search
-from tdtstream.tagging.theta import Theta
+
+_CONFIDENCE = attrgetter("confidence")
 
 
 class Description(Struct, frozen=True, kw_only=True):
@@ -29,44 +33,38 @@ class Description(Struct, frozen=True, kw_only=True):
     expected: Quality
 
 
-class Precisions(NamedTuple):
-    """The paper's methods have no confidence of their own, so they give each tag's precision."""
-
-    by_tag: Floats
-
-
 @dataclass(frozen=True)
 class Tagger:
     description: Description
     vocabulary: Vocabulary
     theta: Theta
-    chooser: Precisions
+    method: LinearMethod | PaperMethod
 
     def tag(self, texts: Sequence[Text], model_name: str) -> list[Tagging]:
-        bags = self.vocabulary.bags(texts)
-        chosen, confidences = self._choose(bags)
-        shares, keywords = explain(
-            self.theta,
-            bags,
-            chosen,
-            np.frombuffer(b"".join([text.kinds for text in texts]), np.uint8),
-            starts_of([len(text.kinds) for text in texts]),
-            self.description.alpha,
-        )
+        batch = Batch.of(texts, self.vocabulary)
+        bags = count_words(batch)
+        chosen, confidences = self._choose(batch, bags)
+        shares, keywords = explain(self.theta, batch, bags, chosen, self.description.alpha)
         names = [self.description.tags[tag] for tag in chosen.tags.tolist()]
         tags = list(map(Tag, names, _rounded(shares), _rounded(confidences)))
         starts = chosen.starts.tolist()
         return [
-            Tagging(tags[start:end], _spell(text, places), model_name)
+            Tagging(
+                sorted(tags[start:end], key=_CONFIDENCE, reverse=True),
+                _spell(text, places),
+                model_name,
+            )
             for text, places, start, end in zip(
                 texts, keywords.tolist(), starts, starts[1:], strict=False
             )
         ]
 
-    def _choose(self, bags: Bags) -> tuple[TagSets, Floats]:
+    def _choose(self, batch: Batch, bags: Bags) -> tuple[TagSets, Floats]:
+        if isinstance(self.method, LinearMethod):
+            return self.method.choose(batch)
         about = self.description
         chosen = search(self.theta, bags, about.method == "pmm", about.alpha, about.delta)
-        return chosen, self.chooser.by_tag[chosen.tags]
+        return chosen, self.method.precisions[chosen.tags]
 
 
 def _rounded(values: Floats) -> list[float]:

@@ -1,70 +1,90 @@
 """Learning a model from tagged articles."""
 
+import logging
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
-from msgspec import Struct
 
 from tdtstream.errors import TdtstreamError
-from tdtstream.records.analysed import Text
 from tdtstream.settings import Settings
-from tdtstream.tagging.arrays import TagSets
-from tdtstream.tagging.bags import Vocabulary
+from tdtstream.tagging.corpus import Corpus, Example, Progress
+from tdtstream.tagging.linear.method import LinearMethod
 from tdtstream.tagging.model import Model
+from tdtstream.tagging.pdmm.bags import count_words
+from tdtstream.tagging.pdmm.method import PaperMethod
+from tdtstream.tagging.pdmm.theta import learn_theta
 from tdtstream.tagging.quality import Quality
-from tdtstream.tagging.search import search
-from tdtstream.tagging.tagger import Description, Precisions, Tagger
-from tdtstream.tagging.theta import Estimator, learn_theta
+from tdtstream.tagging.tagger import Description, Tagger
+from tdtstream.text import TextAnalyser
 
+log = logging.getLogger(__name__)
+
+#: Articles with tags that a language needs.
 MIN_ARTICLES = 10
+MAX_TAGS = 10_000
+#: A language with fewer articles than this, and under a hundredth of all, is there by accident.
+_STRAYS = 100
 
 
-class Example(Struct, frozen=True, gc=False):
-    id: str
-    text: Text
-    tags: tuple[str, ...]
-    published_at: float | None = None
+def train(
+    examples: Iterable[Example],
+    settings: Settings,
+    progress: Callable[[str, float], None] = lambda lang, done: None,
+) -> Model:
+    """Learn a tagger for each language that has enough examples, by `settings.tagger.method`.
 
-
-def train(examples: Iterable[Example], settings: Settings) -> Model:
-    """Learn a tagger for each language that has enough examples."""
+    An example replaces any earlier one with its id, and one with no words is left out.
+    """
     by_language = defaultdict(list)
     for example in {example.id: example for example in examples}.values():
-        by_language[example.text.lang].append(example)
-    enough = [group for group in by_language.values() if len(group) >= MIN_ARTICLES]
-    if not enough:
-        raise TdtstreamError(f"training needs at least {MIN_ARTICLES} tagged articles")
-    return Model([_train_language(group, settings) for group in enough])
+        if example.text.terms:
+            by_language[example.text.lang].append(example)
+    tagged = {lang: sum(bool(each.tags) for each in group) for lang, group in by_language.items()}
+    if (most := max(tagged.values(), default=0)) < MIN_ARTICLES:
+        raise TdtstreamError(
+            f"training needs at least {MIN_ARTICLES} articles with words and tags "
+            f"in one language, and found {most}"
+        )
+    needed = max(MIN_ARTICLES, min(_STRAYS, sum(tagged.values()) // 100))
+    taggers = []
+    for lang, count in sorted(tagged.items()):
+        if count >= needed:
+            corpus = Corpus.of(by_language[lang])
+            taggers.append(_train_tagger(corpus, settings, partial(progress, lang)))
+        else:
+            log.warning("no tagger for %s: it has %d of %d articles needed", lang, count, needed)
+    return Model(taggers)
 
 
-def _train_language(examples: list[Example], settings: Settings) -> Tagger:
-    method, alpha, delta = settings.tagger.method, settings.tagger.alpha, settings.tagger.delta
-    estimator: Estimator = "nbm" if method == "nbm" else "ebm" if method == "ebm" else "pmm"
-    names = sorted({tag for example in examples for tag in example.tags})
-    numbers = {name: number for number, name in enumerate(names)}
-    labels = TagSets.of([sorted({numbers[tag] for tag in example.tags}) for example in examples])
-    texts = [example.text for example in examples]
-    vocabulary = Vocabulary.of(texts)
-    bags, shape = vocabulary.bags(texts), (len(vocabulary.terms), len(names))
-    held, rest = (np.flatnonzero((np.arange(len(texts)) % 5 == 0) == x) for x in (True, False))
-    theta = learn_theta(bags.select(rest), labels.select(rest), *shape, estimator, alpha)
-    given = search(theta, bags.select(held), method == "pmm", alpha, delta).lists()
+def _train_tagger(corpus: Corpus, settings: Settings, progress: Progress) -> Tagger:
+    if len(corpus.names) > MAX_TAGS:
+        raise TdtstreamError(
+            f"the articles have {len(corpus.names):,} different tags, and the limit is {MAX_TAGS:,}"
+        )
+    progress(0)
+    method: LinearMethod | PaperMethod
+    if settings.tagger.method == "default":
+        analyser = TextAnalyser(settings.text)
+        names = [analyser.analyse(name, "", corpus.lang) for name in corpus.names]
+        method, given = LinearMethod.learn(corpus, names, progress)
+    else:
+        method, given = PaperMethod.learn(corpus, settings.tagger, progress)
+    truth = corpus.labels.select(np.concatenate([held for _, held in corpus.folds()]))
     expected = Quality.of(
-        (set(examples[i].tags), [names[tag] for tag in tags])
-        for i, tags in zip(held, given, strict=True)
+        ([corpus.names[tag] for tag in true], [corpus.names[tag] for tag in found])
+        for true, found in zip(truth.lists(), given.lists(), strict=True)
     )
-    precisions = np.full(len(names), 0.5, np.float32)
-    for tag in expected.tags:
-        precisions[numbers[tag.tag]] = (tag.hits + 1) / (tag.given + 2)
     description = Description(
-        lang=texts[0].lang,
-        method=method,
-        alpha=alpha,
-        delta=delta,
-        tags=names,
-        articles=len(texts),
+        lang=corpus.lang,
+        method=settings.tagger.method,
+        alpha=settings.tagger.alpha,
+        delta=settings.tagger.delta,
+        tags=corpus.names,
+        articles=len(corpus),
         expected=expected,
     )
-    theta = learn_theta(bags, labels, *shape, estimator, alpha)
-    return Tagger(description, vocabulary, theta, Precisions(precisions))
+    shape = len(corpus.vocabulary.hashes), len(corpus.names)
+    theta = learn_theta(count_words(corpus.batch), corpus.labels, *shape, settings.tagger)
+    return Tagger(description, corpus.vocabulary, theta, method)

@@ -3,14 +3,14 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tdtstream.jit import kernel
 from tdtstream.mixture import exp_digamma, refine_shares
 from tdtstream.records.analysed import TermKind
-from tdtstream.tagging.arrays import Floats, Ints, Starts, TagSets
-from tdtstream.tagging.bags import Bags
-from tdtstream.tagging.theta import Theta, gather
+from tdtstream.tagging.arrays import Floats, Ints, TagSets
+from tdtstream.tagging.batch import Batch
+from tdtstream.tagging.pdmm.bags import Bags
+from tdtstream.tagging.pdmm.theta import Theta, gather
 
 KEYWORDS = 5
 
@@ -20,12 +20,7 @@ _NUMBER = int(TermKind.NUMBER)
 
 @kernel
 def explain(
-    theta: Theta,
-    bags: Bags,
-    chosen: TagSets,
-    kinds: NDArray[np.uint8],
-    kind_starts: Starts,
-    alpha: float,
+    theta: Theta, batch: Batch, bags: Bags, chosen: TagSets, alpha: float
 ) -> tuple[Floats, Ints]:
     """The share of each chosen tag, and each article's keywords: places, padded with -1."""
     articles = len(bags.starts) - 1
@@ -46,7 +41,7 @@ def explain(
             shares[chosen.starts[article] + i] = gamma[i] / total
         entropies = _entropies(theta, words, tags, likelihoods, gamma)
         for column, place in enumerate(bags.places[first:last]):
-            if kinds[kind_starts[article] + place] == _NUMBER:
+            if batch.kinds[batch.term_starts[article] + place] == _NUMBER:
                 entropies[column] = np.inf
         for rank in range(KEYWORDS):
             column = entropies.argmin()

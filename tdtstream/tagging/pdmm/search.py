@@ -6,12 +6,10 @@ import numpy as np
 
 from tdtstream.jit import kernel, vector_kernel
 from tdtstream.mixture import refine_shares
-from tdtstream.tagging.arrays import Floats, Ints, TagSets
-from tdtstream.tagging.bags import Bags
-from tdtstream.tagging.theta import Theta, gather_all
+from tdtstream.tagging.arrays import MAX_GIVEN, Floats, Ints, TagSets
+from tdtstream.tagging.pdmm.bags import Bags
+from tdtstream.tagging.pdmm.theta import Theta, gather_all
 
-#: No article is given more tags than this.
-MAX_TAGS = 32
 #: In words. P(w|y) is flat near the best shares, so the search needs them only roughly.
 _TOLERANCE = 0.1
 
@@ -21,7 +19,7 @@ def search(theta: Theta, bags: Bags, even: bool, alpha: float, delta: float) -> 
     """Each article's tags: PMM's if they are mixed in `even` shares, else PDMM's."""
     articles = len(bags.starts) - 1
     starts = np.zeros(articles + 1, np.int64)
-    found = np.empty(articles * MAX_TAGS, np.int32)
+    found = np.empty(articles * MAX_GIVEN, np.int32)
     for article in range(articles):
         first, last = bags.starts[article], bags.starts[article + 1]
         starts[article + 1] = starts[article]
@@ -52,11 +50,11 @@ def _grow(
 ) -> int:
     """Fill `chosen` greedily from `candidates`, and return how many were taken."""
     words, total = len(counts), counts.sum()
-    mixed = np.empty((MAX_TAGS, words), np.float32)
-    scratch = np.empty(words + MAX_TAGS, np.float32)
-    gamma, kept, best_gamma = np.ones((3, MAX_TAGS), np.float32)
+    mixed = np.empty((MAX_GIVEN, words), np.float32)
+    scratch = np.empty(words + MAX_GIVEN, np.float32)
+    gamma, kept, best_gamma = np.ones((3, MAX_GIVEN), np.float32)
     best = -np.inf
-    for size in range(MAX_TAGS):
+    for size in range(MAX_GIVEN):
         trial, winner = gamma[: size + 1], -1
         for tag in candidates:
             if tag in chosen[:size]:
@@ -79,7 +77,7 @@ def _grow(
         kept, best_gamma = best_gamma, kept
         for word in range(words):
             mixed[size, word] = likelihoods[winner, word]
-    return MAX_TAGS
+    return MAX_GIVEN
 
 
 @vector_kernel

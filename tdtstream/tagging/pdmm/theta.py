@@ -1,17 +1,15 @@
 """θ, the probability of each word under each tag, and the PDMM paper's three ways to learn it."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from tdtstream.jit import kernel
 from tdtstream.mixture import exp_digamma, fit_shares
-from tdtstream.tagging.arrays import Floats, Ints, Starts, TagSets
-from tdtstream.tagging.bags import Bags
-
-Estimator = Literal["pmm", "nbm", "ebm"]
+from tdtstream.settings.tagger import TaggerSettings
+from tdtstream.tagging.arrays import Floats, Ints, Starts, TagSets, find_sorted, read_only
+from tdtstream.tagging.pdmm.bags import Bags
 
 #: EM stops when a round moves less than this part of the words from one tag to another.
 _TOLERANCE = 1e-3
@@ -33,8 +31,10 @@ class Theta(NamedTuple):
 
 
 def learn_theta(
-    bags: Bags, labels: TagSets, words: int, tags: int, estimator: Estimator, alpha: float
+    bags: Bags, labels: TagSets, words: int, tags: int, settings: TaggerSettings
 ) -> Theta:
+    from scipy.sparse import csr_array  # Slow to import, and tagging does without it.
+
     articles = len(bags.starts) - 1
     holds = csr_array((np.ones_like(bags.counts), bags.words, bags.starts), (articles, words))
     ones = np.ones(len(labels.tags), np.float32)
@@ -46,14 +46,15 @@ def learn_theta(
 
     def smoothed(counts: Floats) -> Theta:
         floors = 1 / (np.bincount(pair_tags, counts, tags) + words)
-        return Theta(starts, pair_tags, counts, floors.astype(np.float32), background)
+        return read_only(Theta(starts, pair_tags, counts, floors.astype(np.float32), background))
 
-    if estimator == "nbm":
+    if settings.method == "nbm":
         return smoothed(together.data)
+    alpha = settings.alpha if settings.method == "ebm" else 0.0
     pairs = _find_pairs(starts, pair_tags, bags, labels)
     theta = smoothed(np.zeros_like(together.data))
     for _ in range(_MAX_ROUNDS):
-        counts = _expected_counts(theta, pairs, bags, labels, alpha if estimator == "ebm" else 0.0)
+        counts = _expected_counts(theta, pairs, bags, labels, alpha)
         moved = np.abs(counts - theta.counts).sum() / 2
         theta = smoothed(counts)
         if moved <= _TOLERANCE * counts.sum():
@@ -67,7 +68,7 @@ def gather(theta: Theta, words: Ints, tags: Ints) -> Floats:
     likelihoods = np.empty((len(tags), len(words)), np.float32)
     for row, tag in enumerate(tags):
         for column, word in enumerate(words):
-            pair = _find_pair(theta.starts, theta.tags, word, tag)
+            pair = find_sorted(theta.tags, theta.starts[word], theta.starts[word + 1], tag)
             count = theta.counts[pair] if pair >= 0 else np.float32(0)
             likelihoods[row, column] = (count + 1) * theta.floors[tag]
     return likelihoods
@@ -88,18 +89,6 @@ def gather_all(theta: Theta, words: Ints) -> Floats:
 
 
 @kernel
-def _find_pair(starts: Starts, tags: Ints, word: int, tag: int) -> int:
-    pair, length = starts[word], starts[word + 1] - starts[word]
-    if length == 0:
-        return -1
-    while length > 1:
-        half = length >> 1
-        pair += half * (tags[pair + half] <= tag)
-        length -= half
-    return int(pair) if tags[pair] == tag else -1
-
-
-@kernel
 def _find_pairs(starts: Starts, tags: Ints, bags: Bags, labels: TagSets) -> Ints:
     """The entry of θ for each article, each of its words, and each of its tags, in that order."""
     size = 0
@@ -111,7 +100,7 @@ def _find_pairs(starts: Starts, tags: Ints, bags: Bags, labels: TagSets) -> Ints
     for article in range(len(bags.starts) - 1):
         for word in bags.words[bags.starts[article] : bags.starts[article + 1]]:
             for tag in labels.tags[labels.starts[article] : labels.starts[article + 1]]:
-                pairs[size] = _find_pair(starts, tags, word, tag)
+                pairs[size] = find_sorted(tags, starts[word], starts[word + 1], tag)
                 size += 1
     return pairs
 

@@ -1,0 +1,1 @@
+"""The default method: a linear SVM for each tag, and a calibration that weighs their scores."""
