@@ -102,6 +102,10 @@ class Broker:
 
     def start(self) -> None:
         """Return once the broker takes requests."""
+        try:
+            socket.create_server((HOST, self.port)).close()
+        except OSError as error:
+            raise BrokerError(f"Kafka cannot listen on {self.servers}: {error.strerror}") from None
         java = [*JAVA, "-cp", str(_fetch_jars() / "*")]
         if not self._data.exists():
             cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).rstrip(b"=").decode()
@@ -138,8 +142,8 @@ class Broker:
         deadline = time.monotonic() + START_SECONDS
         while "Kafka Server started" not in (log := self.log.read_text(errors="replace")):
             if process.poll() is not None or time.monotonic() > deadline:
-                faults = [line for line in log.splitlines() if "Exception" in line]
-                raise BrokerError(f"Kafka did not start: {faults[-1] if faults else log[-1000:]}")
+                fault = log.partition("] ERROR ")[2][:1000] or log[-1000:]
+                raise BrokerError(f"Kafka did not start: {fault}")
             time.sleep(0.1)
 
 

@@ -78,6 +78,9 @@ async def _check_topics(admin: AIOKafkaAdminClient, settings: Settings) -> Async
     if not faults:
         to_come = f"; the daemon will create {', '.join(creatable)}" if creatable else ""
         yield Finding(Verdict.OK, "topics", f"{len(found)} of {len(plans)} exist{to_come}")
+    most = max((facts.replicas for facts in found.values()), default=1)
+    if most > 1 and (fragile := [name for name, facts in found.items() if facts.replicas == 1]):
+        yield Finding(Verdict.WARN, "topics", f"only one broker holds {', '.join(fragile)}")
     if hidden := [
         name for name, facts in found.items() if plans[name].required and not facts.config
     ]:

@@ -142,12 +142,24 @@ async def _start(kind: Any, settings: KafkaSettings, options: dict[str, Any], ac
 
 
 async def _find_server(settings: KafkaSettings, connection: dict[str, Any]) -> str:
-    """The first bootstrap server to answer.
+    """A broker that answers at the address that the cluster gives for it."""
+    server, advertised = await _first_to_answer(settings, settings.bootstrap_servers, connection)
+    if server in advertised or not advertised:
+        return server
+    addresses = ",".join(advertised)
+    try:
+        return (await _first_to_answer(settings, addresses, connection))[0]
+    except BrokerError as error:
+        raise type(error)(
+            f"{server} answers, but its advertised.listeners send clients elsewhere: {error}"
+        ) from None
 
-    aiokafka would wait for each dead one in turn, and would not say why the last one failed.
-    """
-    servers = settings.bootstrap_servers.split(",")
-    attempts = [asyncio.create_task(_greet(server, connection)) for server in servers]
+
+async def _first_to_answer(
+    settings: KafkaSettings, servers: str, connection: dict[str, Any]
+) -> tuple[str, list[str]]:
+    """aiokafka would wait for each dead server in turn, and would not say why the last failed."""
+    attempts = [asyncio.create_task(_greet(server, connection)) for server in servers.split(",")]
     failures: list[Exception] = []
     try:
         for attempt in asyncio.as_completed(attempts):
@@ -160,11 +172,12 @@ async def _find_server(settings: KafkaSettings, connection: dict[str, Any]) -> s
         for task in attempts:
             task.cancel()
         await asyncio.gather(*attempts, return_exceptions=True)
-    explained = [_explain(settings, failure) for failure in failures]
+    explained = [_explain(settings, servers, failure) for failure in failures]
     raise next((error for error in explained if isinstance(error, AccessError)), explained[0])
 
 
-async def _greet(server: str, connection: dict[str, Any]) -> str:
+async def _greet(server: str, connection: dict[str, Any]) -> tuple[str, list[str]]:
+    """Return `server`, and the brokers that it knows."""
     ((host, port, _),) = collect_hosts(server)
     link = await create_conn(host, port, **connection)
     try:
@@ -174,11 +187,14 @@ async def _greet(server: str, connection: dict[str, Any]) -> str:
     # aiokafka takes the refusal of a token for success. It shows as an empty first answer.
     if connection.get("sasl_mechanism") == "OAUTHBEARER" and not metadata.brokers:
         raise errors.AuthenticationFailedError
-    return server
+    return server, [
+        f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        for _, host, port, *_ in metadata.brokers
+    ]
 
 
-def _explain(settings: KafkaSettings, error: Exception) -> BrokerError:
-    kafka = f"Kafka at {settings.bootstrap_servers}"
+def _explain(settings: KafkaSettings, servers: str, error: Exception) -> BrokerError:
+    kafka = f"Kafka at {servers}"
     if isinstance(error, ssl.SSLCertVerificationError):
         return AccessError(
             f"the certificate of {kafka} is not trusted: {error.verify_message}"
@@ -194,7 +210,8 @@ def _explain(settings: KafkaSettings, error: Exception) -> BrokerError:
     if isinstance(error, TimeoutError):
         return BrokerError(f"no answer from {kafka} in {settings.timeout_seconds:g} s")
     if isinstance(error, OSError) and not isinstance(error, ssl.SSLError | ConnectionResetError):
-        return BrokerError(f"cannot reach {kafka} (kafka.bootstrap_servers): {error}")
+        setting = " (kafka.bootstrap_servers)" if servers == settings.bootstrap_servers else ""
+        return BrokerError(f"cannot reach {kafka}{setting}: {error}")
     credentials = " and the client's credentials" if settings.uses_tls or settings.uses_sasl else ""
     return BrokerError(
         f"{kafka} closed the connection: check kafka.security_protocol"

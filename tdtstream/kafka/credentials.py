@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+import time
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,9 @@ from aiokafka.errors import AuthenticationFailedError
 
 from tdtstream.errors import SettingsError
 from tdtstream.settings.kafka import KafkaSettings
+
+#: Each client opens several connections and retries quickly, which token endpoints would throttle.
+_REUSE_SECONDS = 60
 
 
 class NoTokenError(AuthenticationFailedError):  # type: ignore[misc]
@@ -66,7 +70,7 @@ def _read_secret(file: Path) -> str:
 
 
 class _Tokens(AbstractTokenProvider):  # type: ignore[misc]
-    """Gets a fresh token for each connection.
+    """Gets a token for each connection.
 
     aiokafka cannot log in again on an open connection. The broker closes it when the token
     expires, and the next one asks here.
@@ -74,6 +78,8 @@ class _Tokens(AbstractTokenProvider):  # type: ignore[misc]
 
     def __init__(self, settings: KafkaSettings) -> None:
         self._settings = settings
+        self._issued = ""
+        self._reuse_until = 0.0
 
     def extensions(self) -> dict[str, str]:
         return self._settings.oauth_extensions
@@ -95,9 +101,12 @@ class _Tokens(AbstractTokenProvider):  # type: ignore[misc]
                 # Only the kind of error, since its message may hold a secret.
                 kind = type(error).__name__
                 raise NoTokenError(f"kafka.oauth_token_provider raised {kind}") from None
-        return self._ask_endpoint()
+        if time.monotonic() >= self._reuse_until:
+            self._issued, lifetime = self._ask_endpoint()
+            self._reuse_until = time.monotonic() + min(lifetime / 2, _REUSE_SECONDS)
+        return self._issued
 
-    def _ask_endpoint(self) -> str:
+    def _ask_endpoint(self) -> tuple[str, float]:
         settings = self._settings
         scope = {"scope": settings.oauth_scope} if settings.oauth_scope else {}
         try:
@@ -110,7 +119,8 @@ class _Tokens(AbstractTokenProvider):  # type: ignore[misc]
         except httpx.HTTPError as error:
             raise NoTokenError(f"cannot reach kafka.oauth_token_url: {error}") from None
         try:
-            return str(response.json()["access_token"])
+            grant = response.json()
+            return str(grant["access_token"]), float(grant.get("expires_in") or 0)
         except (ValueError, LookupError, TypeError):
             status = response.status_code
             raise NoTokenError(f"kafka.oauth_token_url gave no token (HTTP {status})") from None

@@ -21,14 +21,20 @@ LITERAL, PREFIXED, ALLOW = 3, 4, 3
 class SecureCluster:
     """Every login is the user `news`. The plain listener is the administrator's."""
 
-    def __init__(self, make_broker, folder):
+    def __init__(self, make_broker, folder, dead_end):
+        """The listener at `misleading` advertises the address `dead_end`."""
         self.folder = folder
         self._make_certificates()
-        self.mutual_tls, self.sasl = (f"{HOST}:{free_port()}" for _ in range(2))
+        port = free_port()
+        self.mutual_tls, self.sasl, self.misleading = (f"{HOST}:{free_port()}" for _ in range(3))
+        listeners = [f"SSL://{self.mutual_tls}", f"SASL_SSL://{self.sasl}"]
         module = "org.apache.kafka.common.security"
         properties = {
             "listener.security.protocol.map": (
-                "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SSL:SSL,SASL_SSL:SASL_SSL"
+                "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SSL:SSL,SASL_SSL:SASL_SSL,LOST:PLAINTEXT"
+            ),
+            "advertised.listeners": ",".join(
+                [f"PLAINTEXT://{HOST}:{port}", *listeners, f"LOST://{dead_end}"]
             ),
             "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
             "super.users": "User:ANONYMOUS",
@@ -54,7 +60,8 @@ class SecureCluster:
             properties[f"listener.name.sasl_ssl.{name}.sasl.jaas.config"] = f"{module}.{login};"
         self.broker = make_broker(
             properties=properties,
-            listeners=[f"SSL://{self.mutual_tls}", f"SASL_SSL://{self.sasl}"],
+            port=port,
+            listeners=[*listeners, f"LOST://{self.misleading}"],
             format_options=[
                 f"--add-scram=SCRAM-SHA-{bits}=[name=news,password={PASSWORD}]"
                 for bits in (256, 512)

@@ -4,6 +4,7 @@ import json
 import logging
 import re
 import shutil
+import socket
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -24,8 +25,11 @@ WRONG = "hunter2-is-wrong"
 def cluster(make_broker, tmp_path_factory):
     if not shutil.which("openssl"):
         pytest.skip("needs certificates: install openssl")
-    cluster = SecureCluster(make_broker, tmp_path_factory.mktemp("certificates"))
-    yield cluster
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        dead_end = f"127.0.0.1:{deaf.getsockname()[1]}"
+        cluster = SecureCluster(make_broker, tmp_path_factory.mktemp("certificates"), dead_end)
+        yield cluster
     cluster.broker.kill()
 
 
@@ -43,7 +47,8 @@ def token_url():
             known = client == f"news:{PASSWORD}" and form == b"grant_type=client_credentials"
             self.send_response(200 if known else 401)
             self.end_headers()
-            self.wfile.write(json.dumps({"access_token": token()} if known else {}).encode())
+            grant = {"access_token": token(2 * LOGIN_SECONDS), "expires_in": 2 * LOGIN_SECONDS}
+            self.wfile.write(json.dumps(grant if known else {}).encode())
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -112,6 +117,7 @@ def test_each_wrong_login_gets_one_line_without_the_secret(cluster, site, token_
         (cluster.with_certificate(**no_certificate), "credentials"),
         (cluster.with_certificate(bootstrap_servers=site.servers), "security_protocol"),
         ({"bootstrap_servers": cluster.sasl}, "security_protocol"),
+        ({"bootstrap_servers": cluster.misleading}, "advertised.listeners .* cannot reach"),
     ):
         site.configure(login)
         with pytest.raises(TdtstreamError, match=complaint) as raised:
