@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from tdtstream.cli import dead_letters, topics
+from tdtstream.cli import dead_letters, tagger, topics
 from tdtstream.cli.check import check
 from tdtstream.cli.demo import demo
 from tdtstream.cli.replay import replay
@@ -24,6 +24,7 @@ app.command()(demo)
 app.command()(replay)
 app.command()(send)
 app.command()(check)
+app.add_typer(tagger.app, name="tagger")
 app.add_typer(topics.app, name="topics")
 app.add_typer(dead_letters.app, name="dead-letters")
 

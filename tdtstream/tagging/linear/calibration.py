@@ -36,15 +36,30 @@ class Calibration(NamedTuple):
     own: Floats
     #: For each tag, the confidence that it needs.
     thresholds: Floats
+    #: One number: an article whose best score is lower is about none of the tags.
+    floor: Floats
 
 
 def calibrate(held_out: Shortlist, truth: TagSets, weights: Floats, tags: int) -> Calibration:
     """Fit to the shortlists of held-out articles, given their true tags and their weights."""
     correct = TagSets(held_out.starts, held_out.tags).within(truth)
     shared, own = _regress(held_out, correct, weights[rows_of(held_out.starts)], tags)
-    trial = Calibration(shared, own, np.full(tags, _TRIAL_THRESHOLD, np.float32))
+    floor = np.array([_floor(held_out, correct)], np.float32)
+    trial = Calibration(shared, own, np.full(tags, _TRIAL_THRESHOLD, np.float32), floor)
     given, _ = decide(read_only(trial), held_out)
-    return read_only(Calibration(shared, own, _thresholds(given, truth, tags)))
+    return read_only(trial._replace(thresholds=_thresholds(given, truth, tags)))
+
+
+def _floor(held_out: Shortlist, correct: NDArray[np.bool_]) -> float:
+    """A score that nearly all articles reach, if they are about a tag, and most far exceed.
+
+    The regression cannot learn this from a corpus in which every article has some tag.
+    """
+    best = held_out.starts[:-1][np.diff(held_out.starts) > 0]
+    evidence = held_out.clues[best[correct[best]], 0] + 1
+    if len(evidence) == 0:
+        return -1.0
+    return float(min(np.quantile(evidence, 0.002), 0.4 * np.median(evidence)) - 1)
 
 
 def _regress(
@@ -102,13 +117,16 @@ def decide(calibration: Calibration, shortlist: Shortlist) -> tuple[TagSets, Flo
     confidences = np.empty(len(shortlist.tags), np.float32)
     given = 0
     for article in range(len(starts) - 1):
-        for row in range(shortlist.starts[article], shortlist.starts[article + 1]):
+        best = shortlist.starts[article]
+        for row in range(best, shortlist.starts[article + 1]):
+            if shortlist.clues[best, 0] < calibration.floor[0]:
+                break
             tag = shortlist.tags[row]
             logit = calibration.own[tag, 0] * shortlist.clues[row, 0] + calibration.own[tag, 1]
             for clue in range(len(calibration.shared)):
                 logit += calibration.shared[clue] * shortlist.clues[row, clue]
             tags[given], confidences[given] = tag, 1 / (1 + math.exp(-logit))
-            discount = _BEST_TAG_DISCOUNT if row == shortlist.starts[article] else 1
+            discount = _BEST_TAG_DISCOUNT if row == best else 1
             given += confidences[given] >= discount * calibration.thresholds[tag]
         starts[article + 1] = given
     return TagSets(starts, tags[:given]), confidences[:given]
