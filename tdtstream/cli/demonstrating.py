@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tdtstream.cli.inputs import read_batches, read_records
 from tdtstream.cli.ticker import Ticker
-from tdtstream.detection import Detector
+from tdtstream.detection import Detector, warm_up
 from tdtstream.metrics import Metrics
 from tdtstream.records.articles import RecordBatch
 from tdtstream.settings import Settings
@@ -75,15 +75,16 @@ async def _run(
         print(f"Dashboard: {address}/", flush=True)
         ticker = await stack.enter_async_context(Ticker.showing(model, address))
 
+        ticker.say("Starting. The very first run also compiles for about a minute.")
         if to_train:
-            ticker.say("Training a tagger on the fictional sample")
+            ticker.say("Training a tagger on the fictional sample.")
             await asyncio.to_thread(train_on_sample, settings, to_train)
         pool = stack.enter_context(AnalyserPool(settings))
         playback = Playback(batches, pool)
         stack.callback(playback.stop)
-        detector = await asyncio.to_thread(Detector, settings.detector)
+        await asyncio.to_thread(warm_up)
         await asyncio.wrap_future(pool.ready)
-        process.detector = detector
+        process.detector = Detector(settings.detector)
 
         async for played in process.play(playback):
             ticker.count(played)

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from tdtstream.records import events
+from tdtstream.web.api import reading
 
 TITLE = "Qwxzvkj named in court 鬱蒼"
 URL = "https://news.example/jkvzxwq"
@@ -109,6 +110,23 @@ def test_a_headline_from_before_the_first_event_read_goes_too(make_site, script,
     assert (topic["headline"], topic["keywords"]) == ("Court case goes on", ["court"])
     site.close()
     assert traces(tmp_path) == []
+
+
+def test_a_rebuild_shows_nothing_until_it_has_caught_up(site, script, monkeypatch):
+    async def set_behind(behind):
+        site.model.set_behind(0, behind)
+
+    site.run(set_behind(True))
+    for _ in in_a_closed_topic(script):
+        site.take(script)
+    with monkeypatch.context() as patch:
+        patch.setattr(reading, "CATCH_UP_SECONDS", 0.01)
+        for path in ("topics", "topics/T/articles", "events?after=start"):
+            assert site.http.get(f"/api/{path}").status_code == 503
+        assert site.get("status")["articles"] == 2
+    site.run(site.model.take(script.drain(), {}))
+    site.run(set_behind(False))
+    assert site.get("topics/T")["headline"] == "Court case goes on"
 
 
 def test_a_topic_with_nothing_left_is_not_listed(site, script):

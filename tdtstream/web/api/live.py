@@ -12,6 +12,7 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Query, Request
 from fastapi.responses import StreamingResponse
 
+from tdtstream.web.api.reading import caught_up
 from tdtstream.web.guard import Access
 from tdtstream.web.ports import Process
 from tdtstream.web.store import ReadModel, lists, log
@@ -79,7 +80,7 @@ def router(model: ReadModel, process: Process) -> APIRouter:
 
         return EventStream(beats())
 
-    @routes.get("/events", response_class=EventStream)
+    @routes.get("/events", response_class=EventStream, dependencies=[caught_up(model)])
     async def stream_events(
         stream: Name | None = None,
         types: Annotated[list[Name], Query(alias="type", max_length=50)] = [],  # noqa: B006

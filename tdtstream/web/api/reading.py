@@ -1,13 +1,29 @@
 """Looking at topics and articles."""
 
+import asyncio
 from typing import Annotated, TypeVar
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, HTTPException, Query, params
 
 from tdtstream.web.store import ReadModel, answers, details, lists
 from tdtstream.web.store.selection import Name
 
 T = TypeVar("T")
+
+CATCH_UP_SECONDS = 10.0
+
+
+def caught_up(model: ReadModel) -> params.Depends:
+    """Holds a request back during a rebuild, which passes through text since taken down."""
+
+    async def wait() -> None:
+        try:
+            async with asyncio.timeout(CATCH_UP_SECONDS):
+                await model.catch_up()
+        except TimeoutError:
+            raise HTTPException(503, "the viewer is still reading past events") from None
+
+    return params.Depends(wait)
 
 
 def found(answer: T | None, topic_id: str) -> T:
@@ -17,7 +33,7 @@ def found(answer: T | None, topic_id: str) -> T:
 
 
 def router(model: ReadModel) -> APIRouter:
-    routes = APIRouter(tags=["Reading"])
+    routes = APIRouter(tags=["Reading"], dependencies=[caught_up(model)])
 
     @routes.get("/topics")
     async def list_topics(query: Annotated[lists.TopicQuery, Query()]) -> answers.TopicPage:

@@ -10,7 +10,7 @@ from fastapi import APIRouter, HTTPException, Response
 from tdtstream.records import commands
 from tdtstream.records.articles import DEFAULT_STREAM
 from tdtstream.web.api import bodies
-from tdtstream.web.api.reading import found
+from tdtstream.web.api.reading import caught_up, found
 from tdtstream.web.context import Context
 from tdtstream.web.store import ReadModel, details, log
 from tdtstream.web.store.answers import Shape
@@ -176,7 +176,9 @@ def _envelope(body: bodies.Order, stream: str) -> _Envelope:
 def router(context: Context, model: ReadModel) -> APIRouter:
     steering = _Steering(context, model)
     routes = APIRouter(
-        tags=["Steering"], responses={202: {"model": Outcome, "description": "Not yet carried out"}}
+        tags=["Steering"],
+        dependencies=[caught_up(model)],
+        responses={202: {"model": Outcome, "description": "Not yet carried out"}},
     )
     routes.post("/topics")(steering.follow)
     routes.post("/topics/{topic_id}/merge")(steering.merge)

@@ -52,7 +52,7 @@ export async function* pulse() {
     const response = await request("pulse", { signal: watchdog.signal });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     let unread = "";
-    for (let chunk; !(chunk = await reader.read()).done; ) {
+    for (let chunk; !(chunk = await reader.read()).done;) {
       clearTimeout(timer);
       timer = arm();
       const messages = (unread + chunk.value).split("\n\n");

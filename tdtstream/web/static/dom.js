@@ -46,7 +46,8 @@ function updateChildren(parent, wanted) {
   });
   for (const node of [...spare.values()].flat()) node.remove();
   nodes.forEach((node, index) => {
-    if (parent.childNodes[index] !== node) parent.insertBefore(node, parent.childNodes[index] ?? null);
+    if (parent.childNodes[index] !== node)
+      parent.insertBefore(node, parent.childNodes[index] ?? null);
   });
 }
 
@@ -64,11 +65,14 @@ function updateNode(old, node) {
   }
   for (const name of HANDLERS) old[name] = node[name];
   if (old.type === "checkbox") old.checked = node.checked;
-  const choice = node.value;
+  // A reader's own choice in a list stands until the page asks for a different one.
+  const [before, after] = [old, node].map((each) => each.matches("select") && presetOf(each));
   updateChildren(old, node);
-  if (old.matches("select") && old.value !== choice) old.value = choice;
+  if (before !== after) old.value = after;
   return old;
 }
+
+const presetOf = (select) => (select.querySelector("[selected]") ?? select.options[0]).value;
 
 function announce(row) {
   row.classList.add("arrived");

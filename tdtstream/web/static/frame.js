@@ -36,7 +36,9 @@ document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? "";
 
 export function toggleTheme() {
   const { dataset } = document.documentElement;
-  const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const dark = dataset.theme
+    ? dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = dark ? "light" : "dark";
   localStorage.setItem(THEME, dataset.theme);
 }
@@ -48,7 +50,10 @@ export function togglePause() {
 }
 
 export function showKeys() {
-  const rows = KEYS.map(([keys, meaning]) => [h("dt", null, h("kbd", null, keys)), h("dd", null, meaning)]);
+  const rows = KEYS.map(([keys, meaning]) => [
+    h("dt", null, h("kbd", null, keys)),
+    h("dd", null, meaning),
+  ]);
   ask({ title: "Keyboard", body: h("dl.keys", null, rows) });
 }
 
@@ -85,7 +90,8 @@ export function drawFrame() {
   const { name, query } = route();
   document.body.dataset.connection = state.connection;
   if (document.activeElement !== part("q")) part("q").value = query.q ?? "";
-  const tab = ([view, label]) => h("a", { href: linkTo(`/${view}`), "aria-current": view === name && "page" }, label);
+  const tab = ([view, label]) =>
+    h("a", { href: linkTo(`/${view}`), "aria-current": view === name && "page" }, label);
   update(part("tabs"), TABS.map(tab));
   update(part("tools"), state.connection !== "locked" && tools());
   update(part("banner"), warning());
@@ -97,7 +103,10 @@ function tools() {
   return [
     chooser("stream", streams.length > 1 ? streams : []),
     chooser("tag", state.filters.tags),
-    state.status?.can_edit && [button("Follow…", () => follow()), button("Take down…", takeDownByName)],
+    state.status?.can_edit && [
+      button("Follow…", () => follow()),
+      button("Take down…", takeDownByName),
+    ],
   ];
 }
 
@@ -108,7 +117,12 @@ function chooser(filter, names) {
   const onchange = (event) => go(linkWith({ [filter]: event.target.value }));
   return h(
     "select",
-    { "data-key": filter, "aria-label": `Filter by ${filter}`, class: chosen && "chosen", onchange },
+    {
+      "data-key": filter,
+      "aria-label": `Filter by ${filter}`,
+      class: chosen && "chosen",
+      onchange,
+    },
     h("option", { value: "" }, `All ${filter}s`),
     choices.map((name) => h("option", { value: name, selected: name === chosen }, name)),
   );
@@ -128,7 +142,11 @@ function strip() {
   const live = state.connection === "live";
   const paused = live && state.paused;
   return [
-    h("span.light", { class: paused ? "paused" : state.connection }, paused ? "Paused" : names[state.connection]),
+    h(
+      "span.light",
+      { class: paused ? "paused" : state.connection },
+      paused ? "Paused" : names[state.connection],
+    ),
     live && readings(state.status),
     h(
       "div.strip-tools",
@@ -148,10 +166,18 @@ function readings(status) {
   const { live_topics: topics, articles, clock } = chosen ?? status;
   const stages = Object.entries(lag).filter(([, waiting]) => waiting !== null);
   const waiting = stages.reduce((sum, [, records]) => sum + records, 0);
-  const detail = stages.map(([stage, records]) => `${number(records)} before the ${stage}`).join(", ");
+  const detail = stages
+    .map(([stage, records]) => `${number(records)} before the ${stage}`)
+    .join(", ");
   const figure = (value) => h("b", null, number(value));
   return [
-    h("span.rate", null, area(rates), figure(Number(rate.toFixed(rate < 10 ? 1 : 0))), " articles/s"),
+    h(
+      "span.rate",
+      null,
+      area(rates),
+      figure(Number(rate.toFixed(rate < 10 ? 1 : 0))),
+      " articles/s",
+    ),
     h("span", { title: `Records waiting: ${detail}` }, "lag ", figure(waiting)),
     h("span.wide-only", null, `${count(topics, "live topic")} · ${count(articles, "article")}`),
     isDated(clock) && h("span.wide-only", null, `news up to ${fullTime(clock)}`),

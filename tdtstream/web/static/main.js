@@ -15,7 +15,9 @@ import * as topic from "./views/topic.js";
 import * as topics from "./views/topics.js";
 import * as trial from "./views/trial.js";
 
-const VIEWS = new Map(Object.entries({ "": now, timeline, hierarchy, topics, try: trial, api: reference }));
+const VIEWS = new Map(
+  Object.entries({ "": now, timeline, hierarchy, topics, try: trial, api: reference }),
+);
 const RETRY_MS = 2000;
 /** How long the list of streams and tags is reused, for each stream in it. */
 const FILTERS_MS = 10;
@@ -84,7 +86,9 @@ async function listen() {
         if (document.hidden) break;
       }
       if (!document.hidden) throw new api.ApiError(0, "the server stopped");
-      await new Promise((wake) => document.addEventListener("visibilitychange", wake, { once: true }));
+      await new Promise((wake) =>
+        document.addEventListener("visibilitychange", wake, { once: true }),
+      );
     } catch (error) {
       const connection = error.status === 401 ? "locked" : "lost";
       const changed = connection !== state.connection;

@@ -17,7 +17,6 @@ _PRAGMAS = """
     PRAGMA synchronous = NORMAL;
     PRAGMA secure_delete = ON;
     PRAGMA temp_store = MEMORY;
-    PRAGMA cache_size = -32768;
     PRAGMA wal_autocheckpoint = 10000;
 """
 

@@ -21,8 +21,9 @@ T = TypeVar("T")
 
 _READERS = 3
 _MAX_PENDING_BYTES = 4 * 1024 * 1024
-#: Between writes, so that a fast stream is written in large batches.
-_PAUSE_SECONDS = 0.1
+#: Large batches cost a third less for each event, so the writer rests this long for each event
+#: that it has just written, up to a limit. A quiet stream is hardly delayed.
+_REST_SECONDS, _LONGEST_REST_SECONDS = 0.005, 0.4
 _UPKEEP_SECONDS = 1.0
 _RATE_SECONDS = 10.0
 _MAX_SHARED_ANSWERS = 100
@@ -43,7 +44,9 @@ class ReadModel:
         self._positions = self._writer.positions()
         self._pending: list[bytes] = []
         self._pending_bytes = 0
-        self._unwritten = 0
+        self._taken = self._written = 0
+        self._behind: set[int] = set()
+        self._taken_when_caught_up = 0
         self._arrived = asyncio.Event()
         self._changed = asyncio.Event()
         self._answers: dict[Hashable, asyncio.Future[Any]] = {}
@@ -83,13 +86,28 @@ class ReadModel:
         await self._wait_until(lambda: self._pending_bytes < _MAX_PENDING_BYTES)
         self._pending += events
         self._pending_bytes += sum(map(len, events))
-        self._unwritten += len(events)
+        self._taken += len(events)
         self._positions.update(positions)
         self._arrived.set()
 
+    def set_behind(self, partition: int, behind: bool) -> None:
+        """Say whether a partition's past events are still being read."""
+        if behind:
+            self._behind.add(partition)
+        elif partition in self._behind:
+            self._behind.remove(partition)
+            self._taken_when_caught_up = self._taken
+            self._wake()
+
+    async def catch_up(self) -> None:
+        """Wait until the past is stored. Till then, the model may hold text that was taken down."""
+        await self._wait_until(
+            lambda: not self._behind and self._written >= self._taken_when_caught_up
+        )
+
     async def settle(self) -> None:
         """Wait until queries see every event that was taken."""
-        await self._wait_until(lambda: not self._unwritten)
+        await self._wait_until(lambda: not self.backlog)
 
     async def wait_past(self, event_number: int) -> None:
         await self._wait_until(lambda: self.last_event > event_number)
@@ -97,7 +115,7 @@ class ReadModel:
     @property
     def backlog(self) -> int:
         """Events taken and not yet stored."""
-        return self._unwritten
+        return self._taken - self._written
 
     def articles_per_second(self) -> float:
         now = time.monotonic()
@@ -142,6 +160,7 @@ class ReadModel:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_UPKEEP_SECONDS):
                         await self._arrived.wait()
+                rest = min(_REST_SECONDS * len(self._pending), _LONGEST_REST_SECONDS)
                 await self._write_pending()
                 if time.monotonic() >= next_upkeep:
                     await self._in_writer(self._writer.scrub)
@@ -150,7 +169,7 @@ class ReadModel:
                     else:
                         next_upkeep = time.monotonic() + _UPKEEP_SECONDS
                 if self._pending_bytes < _MAX_PENDING_BYTES and not self._closing:
-                    await asyncio.sleep(_PAUSE_SECONDS)
+                    await asyncio.sleep(rest)
             await self._write_pending()
             await self._in_writer(self._writer.scrub, True)
         except sqlite3.Error as error:
@@ -165,7 +184,7 @@ class ReadModel:
             return
         self._wake()
         articles = await self._in_writer(self._writer.write, batch, self.positions())
-        self._unwritten -= len(batch)
+        self._written += len(batch)
         self.last_event = self._writer.last_event
         now = time.monotonic()
         self._recent.append((now, articles))

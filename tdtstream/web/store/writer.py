@@ -26,6 +26,7 @@ class Writer:
     def __init__(self, path: Path, settings: ViewerSettings) -> None:
         self._settings = settings
         self._database = Database(path)
+        self._database.run("PRAGMA cache_size = -32768")
         self._projection = Projection(self._database)
         self._next_scrub = 0.0
 

@@ -12,17 +12,27 @@ function useToken(token) {
 }
 
 function signIn() {
-  const input = h("input", { name: "token", type: "password", required: true, pattern: "\\s*[!-~]+\\s*" });
+  const input = h("input", {
+    name: "token",
+    type: "password",
+    required: true,
+    pattern: "\\s*[!-~]+\\s*",
+  });
   ask({
     title: "Sign in",
-    body: field("Token", input, "The read token or the edit token. This browser keeps it until you sign out."),
+    body: field(
+      "Token",
+      input,
+      "The read token or the edit token. This browser keeps it until you sign out.",
+    ),
     verb: "Sign in",
     async submit(form) {
       const token = form.get("token").trim();
       const status = await api.get("status", {}, { token }).catch((error) => {
         throw error.status === 401 ? new Error("That token is not accepted.") : error;
       });
-      if (state.connection === "live" && !status.can_edit) throw new Error("That is not the edit token.");
+      if (state.connection === "live" && !status.can_edit)
+        throw new Error("That is not the edit token.");
       useToken(token);
     },
   });
@@ -30,7 +40,10 @@ function signIn() {
 
 export function signInPrompt() {
   const advice = ["This server answers only to its http.read_token or http.edit_token.", h("br")];
-  return empty("A token is needed", [advice, button("Enter a token", signIn, { class: "primary" })]);
+  return empty("A token is needed", [
+    advice,
+    button("Enter a token", signIn, { class: "primary" }),
+  ]);
 }
 
 export function accessButton() {

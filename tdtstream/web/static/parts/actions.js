@@ -8,15 +8,24 @@ import { ask, field, toast } from "./dialog.js";
 import { nameOf } from "./pieces.js";
 
 const ACTOR = "tdtstream.actor";
-const ERASURE = "Its title and link are erased, and it is refused if it is sent again. This cannot be undone.";
+const ERASURE =
+  "Its title and link are erased, and it is refused if it is sent again. This cannot be undone.";
 
 const quote = (text) => h("blockquote", { dir: "auto" }, text);
-const list = (text) => text.split(/[,、，]/).map((item) => item.trim()).filter(Boolean);
+const list = (text) =>
+  text
+    .split(/[,、，]/)
+    .map((item) => item.trim())
+    .filter(Boolean);
 const input = (name, attributes) => h("input", { name, autocomplete: "off", ...attributes });
 
 /** `send(form)` gives a path and its body. `opens(events)` may give the topic to go to. */
 function command({ body, send, done, opens, ...question }) {
-  const name = input("actor", { value: localStorage.getItem(ACTOR), placeholder: "dashboard", maxlength: 100 });
+  const name = input("actor", {
+    value: localStorage.getItem(ACTOR),
+    placeholder: "dashboard",
+    maxlength: 100,
+  });
   ask({
     ...question,
     body: [...body, field("Your name, for the record", name)],
@@ -60,23 +69,35 @@ function picker(topic, title) {
     if (q !== box.value) return;
     const offered = new Map([...suggested, ...topics].map((other) => [other.topic_id, other]));
     offered.delete(topic.topic_id);
-    const others = [...offered.values()].filter((other) => other.state === "live" && other.lang === lang);
-    update(options, others.length ? others.map(option) : h("p.note", null, "No other live topic matches."));
+    const others = [...offered.values()].filter(
+      (other) => other.state === "live" && other.lang === lang,
+    );
+    update(
+      options,
+      others.length ? others.map(option) : h("p.note", null, "No other live topic matches."),
+    );
   };
   const box = input(null, { type: "search", maxlength: 500, autofocus: true, oninput: search });
   search();
   return [field("Find a topic", box), options];
 }
 
-function chosen(form) {
+function chosenTopic(form) {
   if (!form.has("topic")) throw new Error("Choose a topic.");
   return form.get("topic");
 }
 
-export function streamField() {
+export function streamField(chosen = filters().stream) {
   const { streams } = state.filters;
-  const option = ({ name }) => h("option", { value: name, selected: name === filters().stream }, name);
-  return streams.length > 0 && h("div", { hidden: streams.length === 1 }, field("Stream", h("select", { name: "stream" }, streams.map(option))));
+  const option = ({ name }) => h("option", { value: name, selected: name === chosen }, name);
+  return (
+    streams.length > 0 &&
+    h(
+      "div",
+      { hidden: streams.length === 1 },
+      field("Stream", h("select", { name: "stream" }, streams.map(option))),
+    )
+  );
 }
 
 export function follow(example) {
@@ -84,17 +105,32 @@ export function follow(example) {
     title: "Follow a topic",
     verb: "Follow",
     body: [
-      h("p", null, "A followed topic never expires and is never absorbed. It gathers articles from now on."),
+      h(
+        "p",
+        null,
+        "A followed topic never expires and is never absorbed. It gathers articles from now on.",
+      ),
       field("Name", input("name", { required: true, maxlength: 500, value: example?.title })),
-      field("Keywords", input("keywords"), "With commas between. An article that has them all joins."),
-      field("Or an example article", h("textarea", { name: "example", rows: 4 }, example && `${example.title}\n${example.text}`), "Its first line is the title."),
-      streamField(),
+      field(
+        "Keywords",
+        input("keywords"),
+        "With commas between. An article that has them all joins.",
+      ),
+      field(
+        "Or an example article",
+        h("textarea", { name: "example", rows: 4 }, example && `${example.title}\n${example.text}`),
+        "Its first line is the title.",
+      ),
+      streamField(example?.stream),
     ],
     send(form) {
       const [title, ...text] = form.get("example").trim().split("\n");
       const pasted = text.length ? { title, text: text.join("\n") } : { text: title };
       const fields = { name: form.get("name"), stream: form.get("stream") ?? undefined };
-      return ["topics", { ...fields, keywords: list(form.get("keywords")), examples: title ? [pasted] : [] }];
+      return [
+        "topics",
+        { ...fields, keywords: list(form.get("keywords")), examples: title ? [pasted] : [] },
+      ];
     },
     done: "Following.",
     opens: opened("topic.followed"),
@@ -105,7 +141,12 @@ export function rename(topic) {
   command({
     title: "Rename this topic",
     verb: "Rename",
-    body: [field("Headline", input("headline", { value: topic.headline, required: true, maxlength: 500 }))],
+    body: [
+      field(
+        "Headline",
+        input("headline", { value: topic.headline, required: true, maxlength: 500 }),
+      ),
+    ],
     send: (form) => [`${api.topicPath(topic.topic_id)}/rename`, { headline: form.get("headline") }],
     done: "Renamed.",
   });
@@ -117,8 +158,12 @@ export function merge(topic) {
     title: "Merge this topic into another?",
     verb: "Merge",
     danger: true,
-    body: [quote(nameOf(topic)), h("p", null, effect), ...picker(topic, [topic.headline, ...topic.keywords].join(" "))],
-    send: (form) => [`${api.topicPath(topic.topic_id)}/merge`, { into: chosen(form) }],
+    body: [
+      quote(nameOf(topic)),
+      h("p", null, effect),
+      ...picker(topic, [topic.headline, ...topic.keywords].join(" ")),
+    ],
+    send: (form) => [`${api.topicPath(topic.topic_id)}/merge`, { into: chosenTopic(form) }],
     done: "Merged.",
     opens: (events) => events.find((event) => event.type === "topic.merged")?.into,
   });
@@ -129,7 +174,10 @@ export function close(topic) {
     title: "Close this topic?",
     verb: "Close the topic",
     danger: true,
-    body: [quote(nameOf(topic)), h("p", null, "It stays searchable, but takes no more articles and cannot be reopened.")],
+    body: [
+      quote(nameOf(topic)),
+      h("p", null, "It stays searchable, but takes no more articles and cannot be reopened."),
+    ],
     send: () => [`${api.topicPath(topic.topic_id)}/close`, {}],
     done: "Closed.",
   });
@@ -151,7 +199,10 @@ export function move(topic, article) {
     title: "Move this article",
     verb: "Move",
     body: [quote(article.title), ...picker(topic, article.title)],
-    send: (form) => ["articles/move", { article_id: article.article_id, topic_id: chosen(form) }],
+    send: (form) => [
+      "articles/move",
+      { article_id: article.article_id, topic_id: chosenTopic(form) },
+    ],
     done: "Moved.",
   });
 }
@@ -159,26 +210,36 @@ export function move(topic, article) {
 export function retag(topic, article) {
   const held = article.tags.map(({ tag }) => tag);
   const box = (tag) =>
-    h("label", null, h("input", { type: "checkbox", name: "tag", value: tag, checked: held.includes(tag) }), h("bdi", null, tag));
+    h(
+      "label",
+      null,
+      h("input", { type: "checkbox", name: "tag", value: tag, checked: held.includes(tag) }),
+      h("bdi", null, tag),
+    );
   const tags = [...new Set([...held, ...state.filters.tags])];
   command({
     title: "Retag this article",
     verb: "Retag",
     body: [
       quote(article.title),
-      tags.length > 0 && h("div.options.across", { role: "group", "aria-label": "Tags" }, tags.map(box)),
+      tags.length > 0 &&
+        h("div.options.across", { role: "group", "aria-label": "Tags" }, tags.map(box)),
       field("Other tags", input("others"), "With commas between."),
     ],
     send(form) {
       const chosenTags = [...form.getAll("tag"), ...list(form.get("others"))];
-      return ["articles/retag", { article_id: article.article_id, stream: topic.stream, tags: chosenTags }];
+      return [
+        "articles/retag",
+        { article_id: article.article_id, stream: topic.stream, tags: chosenTags },
+      ];
     },
     done: "Retagged.",
   });
 }
 
 export function takeDown(topic, article) {
-  const reprints = article.reprint_count > 0 && h("p", null, "Its reprints stay until each is taken down too.");
+  const reprints =
+    article.reprint_count > 0 && h("p", null, "Its reprints stay until each is taken down too.");
   command({
     title: "Take this article down?",
     verb: "Take down",
@@ -197,20 +258,33 @@ export function takeDownByName() {
     const asked = JSON.stringify(target());
     const { articles } = box.value.trim() ? await api.get("articles", target()) : { articles: [] };
     if (asked !== JSON.stringify(target())) return;
-    const none = h("p.note", null, "No stored article matches. It can still be refused in advance.");
+    const none = h(
+      "p.note",
+      null,
+      "No stored article matches. It can still be refused in advance.",
+    );
     update(preview, articles.length ? articles.map(({ title }) => quote(title)) : none);
   };
   const oninput = () => {
     clearTimeout(timer);
     timer = setTimeout(lookUp, 300);
   };
-  const kind = h("select", { oninput }, h("option", { value: "url" }, "URL"), h("option", { value: "article_id" }, "Id"));
+  const kind = h(
+    "select",
+    { oninput },
+    h("option", { value: "url" }, "URL"),
+    h("option", { value: "article_id" }, "Id"),
+  );
   const box = input("article", { required: true, autofocus: true, maxlength: 4096, oninput });
   command({
     title: "Take an article down?",
     verb: "Take down",
     danger: true,
-    body: [h("div.pair", null, field("Named by", kind), field("Article", box)), preview, h("p", null, ERASURE)],
+    body: [
+      h("div.pair", null, field("Named by", kind), field("Article", box)),
+      preview,
+      h("p", null, ERASURE),
+    ],
     send: () => ["articles/take-down", target()],
     done: "Taken down.",
   });

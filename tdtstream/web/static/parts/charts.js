@@ -5,18 +5,29 @@ import { count, DAY, formats, percent } from "../format.js";
 
 const HEIGHT = 100;
 const HOUR = DAY / 24;
-const TICK_STEPS = [1 / 60, 1 / 12, 1 / 4, 1, 2, 3, 6, 12, 24, 48, 96, 168, 336].map((hours) => hours * HOUR);
+const TICK_STEPS = [1 / 60, 1 / 12, 1 / 4, 1, 2, 3, 6, 12, 24, 48, 96, 168, 336].map(
+  (hours) => hours * HOUR,
+);
 const MOST_TICKS = 8;
 
 const canvas = (name, width, ...shapes) =>
-  svg(name, { viewBox: `0 0 ${width} ${HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": "true" }, shapes);
+  svg(
+    name,
+    { viewBox: `0 0 ${width} ${HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": "true" },
+    shapes,
+  );
 
 /** Spread each count over its neighbours, so that single articles read as a rise and a fall. */
 export function smooth(counts) {
   const weights = [1, 4, 9, 12, 9, 4, 1];
   return counts.map((_, at) => {
-    const near = weights.map((weight, offset) => [weight, counts[at + offset - 3]]).filter(([, n]) => n >= 0);
-    return near.reduce((sum, [weight, n]) => sum + weight * n, 0) / near.reduce((sum, [weight]) => sum + weight, 0);
+    const near = weights
+      .map((weight, offset) => [weight, counts[at + offset - 3]])
+      .filter(([, n]) => n >= 0);
+    return (
+      near.reduce((sum, [weight, n]) => sum + weight * n, 0) /
+      near.reduce((sum, [weight]) => sum + weight, 0)
+    );
   });
 }
 
@@ -39,7 +50,9 @@ export function columns(counts, since, until) {
     const height = (HEIGHT * articles) / peak;
     const at = formats.full.format(since + ((until - since) * x) / counts.length);
     const title = svg("title", null, `${count(articles, "article")} from ${at}`);
-    return articles > 0 && svg("rect", { x: x + 0.1, y: HEIGHT - height, width: 0.8, height }, title);
+    return (
+      articles > 0 && svg("rect", { x: x + 0.1, y: HEIGHT - height, width: 0.8, height }, title)
+    );
   };
   return canvas("svg.columns", counts.length, counts.map(column));
 }
@@ -77,6 +90,12 @@ export function grid(since, until) {
 /** Rows of `{ label, share, figure, colour }`, with a bar for each share from 0 to 1. */
 export function bars(rows) {
   const row = ({ label, share, figure = percent(share), colour }) =>
-    h("li", { "--share": share, "--colour": colour }, h("bdi", null, label), h("span.bar"), h("b", null, figure));
+    h(
+      "li",
+      { "--share": share, "--colour": colour },
+      h("bdi", null, label),
+      h("span.bar"),
+      h("b", null, figure),
+    );
   return h("ul.bars", null, rows.map(row));
 }

@@ -35,7 +35,14 @@ export function ask({ title, body, verb, danger, submit }) {
   // A stray Enter must not confirm what cannot be undone.
   const autofocus = danger && ![body].flat().some((part) => part?.querySelector?.("[autofocus]"));
   const cancel = button(verb ? "Cancel" : "Close", () => dialog.close(), { autofocus });
-  const form = h("form", { onsubmit }, h("h2", null, title), body, error, h("footer", null, cancel, confirm));
+  const form = h(
+    "form",
+    { onsubmit },
+    h("h2", null, title),
+    body,
+    error,
+    h("footer", null, cancel, confirm),
+  );
   const dialog = h("dialog", { "aria-label": title }, form);
   dialog.addEventListener("close", () => dialog.remove());
   document.body.append(dialog);

@@ -6,10 +6,26 @@ import { filters, linkTo, linkWith, route, state, topicLink } from "../state.js"
 
 const COLOURS = 10;
 
-export const button = (label, onclick, attributes) => h("button", { type: "button", onclick, ...attributes }, label);
-export const empty = (title, advice) => h("div.empty", null, h("h2", null, title), h("p", null, advice));
-export const words = (list) => list.length > 0 && h("span.words", null, list.map((word) => h("bdi", null, word)));
-export const meta = (...items) => h("p.meta", null, items.flat().filter(Boolean).map((item) => h("span", null, item)));
+export const button = (label, onclick, attributes) =>
+  h("button", { type: "button", onclick, ...attributes }, label);
+export const empty = (title, advice) =>
+  h("div.empty", null, h("h2", null, title), h("p", null, advice));
+export const words = (list) =>
+  list.length > 0 &&
+  h(
+    "span.words",
+    null,
+    list.map((word) => h("bdi", null, word)),
+  );
+export const meta = (...items) =>
+  h(
+    "p.meta",
+    null,
+    items
+      .flat()
+      .filter(Boolean)
+      .map((item) => h("span", null, item)),
+  );
 
 export function section(title, note, ...content) {
   const heading = h("header", null, h("h2", null, title), note && h("span.note", null, note));
@@ -32,13 +48,22 @@ export function colourOf(tag) {
 }
 
 export function tagChip(tag, note) {
-  const link = route().id || route().name === "try" ? linkTo("/topics", { tag }) : linkWith({ tag });
-  return h("a.tag", { href: link, "--colour": colourOf(tag) }, h("bdi", null, tag), note && ` ${note}`);
+  const link =
+    route().id || route().name === "try" ? linkTo("/topics", { tag }) : linkWith({ tag });
+  return h(
+    "a.tag",
+    { href: link, "--colour": colourOf(tag) },
+    h("bdi", null, tag),
+    note && ` ${note}`,
+  );
 }
 
 function clockOf(stream) {
   const { streams } = state.filters;
-  return (streams.length > 1 && streams.find(({ name }) => name === stream)?.clock) || state.status?.clock;
+  return (
+    (streams.length > 1 && streams.find(({ name }) => name === stream)?.clock) ||
+    state.status?.clock
+  );
 }
 
 export function time(at, stream) {
@@ -89,7 +114,11 @@ export const tagChips = (topic) => topic.tags.slice(0, 2).map((tag) => tagChip(t
 export function choices(label, parameter, options) {
   const current = route().query[parameter] ?? "";
   const option = ([value, text]) =>
-    h("a", { href: linkWith({ [parameter]: value }), "aria-current": value === current && "true" }, text);
+    h(
+      "a",
+      { href: linkWith({ [parameter]: value }), "aria-current": value === current && "true" },
+      text,
+    );
   return h("nav.choices", { "aria-label": label }, options.map(option));
 }
 

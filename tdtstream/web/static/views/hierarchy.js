@@ -3,7 +3,16 @@
 import * as api from "../api.js";
 import { h } from "../dom.js";
 import { count, number } from "../format.js";
-import { colourOf, headline, meta, nameOf, nothing, section, tagChips, time } from "../parts/pieces.js";
+import {
+  colourOf,
+  headline,
+  meta,
+  nameOf,
+  nothing,
+  section,
+  tagChips,
+  time,
+} from "../parts/pieces.js";
 import { filters, linkTo } from "../state.js";
 
 const SHOWN = 8;
@@ -13,16 +22,32 @@ export const title = () => "Hierarchy";
 
 export function draw({ parents }) {
   if (!parents.length) {
-    return nothing("No related topics yet", "When one story leads to another, they gather here under a parent.");
+    return nothing(
+      "No related topics yet",
+      "When one story leads to another, they gather here under a parent.",
+    );
   }
-  return section("Hierarchy", "related topics, latest first", h("ul.families", null, parents.map(family)));
+  return section(
+    "Hierarchy",
+    "related topics, latest first",
+    h("ul.families", null, parents.map(family)),
+  );
 }
 
 function family({ parent_id: id, topics, topic_count: total, size }) {
   const [lead] = topics;
-  const shown = topics.slice(0, SHOWN).sort((a, b) => Date.parse(a.first_at) - Date.parse(b.first_at));
-  const [first, last] = [shown[0].first_at, shown.map((topic) => topic.last_at).sort().at(-1)];
-  const place = (at) => (Date.parse(at) - Date.parse(first)) / (Date.parse(last) - Date.parse(first) || 1);
+  const shown = topics
+    .slice(0, SHOWN)
+    .sort((a, b) => Date.parse(a.first_at) - Date.parse(b.first_at));
+  const [first, last] = [
+    shown[0].first_at,
+    shown
+      .map((topic) => topic.last_at)
+      .sort()
+      .at(-1),
+  ];
+  const place = (at) =>
+    (Date.parse(at) - Date.parse(first)) / (Date.parse(last) - Date.parse(first) || 1);
   const branch = (topic) =>
     h(
       "li",
@@ -35,8 +60,17 @@ function family({ parent_id: id, topics, topic_count: total, size }) {
   return h(
     "li",
     { "data-key": id, "--colour": colourOf(lead.tags[0]) },
-    h("h3", { lang: lead.lang, dir: "auto" }, h("a", { href: all }, sharedWords(topics).join(" · ") || nameOf(lead))),
-    meta(count(total, "topic"), count(size, "article"), h("span", null, time(first, lead.stream), " to ", time(last, lead.stream)), tagChips(lead)),
+    h(
+      "h3",
+      { lang: lead.lang, dir: "auto" },
+      h("a", { href: all }, sharedWords(topics).join(" · ") || nameOf(lead)),
+    ),
+    meta(
+      count(total, "topic"),
+      count(size, "article"),
+      h("span", null, time(first, lead.stream), " to ", time(last, lead.stream)),
+      tagChips(lead),
+    ),
     h("ul.branches", null, shown.map(branch)),
     total > SHOWN && h("a.note", { href: all }, `and ${number(total - SHOWN)} more`),
   );
@@ -44,9 +78,14 @@ function family({ parent_id: id, topics, topic_count: total, size }) {
 
 /** The keywords that most of the topics have, the largest topic's first. */
 function sharedWords(topics) {
-  const labels = topics.map((topic) => [topic.headline, ...topic.keywords].join("\n").toLowerCase());
+  const labels = topics.map((topic) =>
+    [topic.headline, ...topic.keywords].join("\n").toLowerCase(),
+  );
   const spread = (word) => labels.filter((label) => label.includes(word.toLowerCase())).length;
   const ranked = topics.flatMap((topic) => topic.keywords).sort((a, b) => spread(b) - spread(a));
-  const overlaps = (a, b) => a.toLowerCase().includes(b.toLowerCase()) || b.toLowerCase().includes(a.toLowerCase());
-  return ranked.filter((word, index) => !ranked.slice(0, index).some((other) => overlaps(word, other))).slice(0, 3);
+  const overlaps = (a, b) =>
+    a.toLowerCase().includes(b.toLowerCase()) || b.toLowerCase().includes(a.toLowerCase());
+  return ranked
+    .filter((word, index) => !ranked.slice(0, index).some((other) => overlaps(word, other)))
+    .slice(0, 3);
 }

@@ -4,10 +4,28 @@ import * as api from "../api.js";
 import { h } from "../dom.js";
 import { duration, isDated } from "../format.js";
 import { area, smooth } from "../parts/charts.js";
-import { badges, choices, colourOf, headline, isTrending, meta, nothing, reach, section, tagChips, time, words } from "../parts/pieces.js";
+import {
+  badges,
+  choices,
+  colourOf,
+  headline,
+  isTrending,
+  meta,
+  nothing,
+  reach,
+  section,
+  tagChips,
+  time,
+  words,
+} from "../parts/pieces.js";
 import { filters } from "../state.js";
 
-const SPANS = [["", "Auto"], ["6", "6 h"], ["24", "24 h"], ["168", "7 d"]];
+const SPANS = [
+  ["", "Auto"],
+  ["6", "6 h"],
+  ["24", "24 h"],
+  ["168", "7 d"],
+];
 
 const STORIES = 15;
 
@@ -28,7 +46,15 @@ export function draw({ top, trending, followed, newest }) {
   if (!newest.length) return nothing("No topics here", "");
   const span = duration(Date.parse(top.until) - Date.parse(top.since));
   const brief = (at) => (topic) =>
-    h("li", { "data-key": topic.topic_id, class: at === "trending_at" && isTrending(topic) && "bursting" }, headline(topic), meta(time(topic[at], topic.stream), topic.size !== 1 && reach(topic), tagChips(topic)));
+    h(
+      "li",
+      {
+        "data-key": topic.topic_id,
+        class: at === "trending_at" && isTrending(topic) && "bursting",
+      },
+      headline(topic),
+      meta(time(topic[at], topic.stream), topic.size !== 1 && reach(topic), tagChips(topic)),
+    );
   const bursting = trending.filter(isTrending);
   const bursts = bursting.length ? bursting : trending.slice(0, 3);
   const stories = top.lanes.toSorted((a, b) => heat(b) - heat(a)).slice(0, STORIES);
@@ -38,13 +64,21 @@ export function draw({ top, trending, followed, newest }) {
     section(
       "Top stories",
       [isDated(top.until) && `of the last ${span}`, choices("Time", "hours", SPANS)],
-      stories.length ? h("ol.stories", null, stories.map(story)) : h("p.note", null, "No articles in this time."),
+      stories.length
+        ? h("ol.stories", null, stories.map(story))
+        : h("p.note", null, "No articles in this time."),
     ),
     h(
       "aside",
       null,
-      section("Trending", !bursting.length && (bursts.length ? "nothing in the last day; earlier:" : "nothing at the moment"), h("ul.briefs", null, bursts.map(brief("trending_at")))),
-      followed.length > 0 && section("Following", null, h("ul.briefs", null, followed.map(brief("last_at")))),
+      section(
+        "Trending",
+        !bursting.length &&
+          (bursts.length ? "nothing in the last day; earlier:" : "nothing at the moment"),
+        h("ul.briefs", null, bursts.map(brief("trending_at"))),
+      ),
+      followed.length > 0 &&
+        section("Following", null, h("ul.briefs", null, followed.map(brief("last_at")))),
       section("First stories", "newest first", h("ul.briefs", null, newest.map(brief("first_at")))),
     ),
   );
@@ -59,7 +93,13 @@ function story({ topic, counts }) {
   return h(
     "li",
     { "data-key": topic.topic_id, "--colour": colourOf(topic.tags[0]) },
-    h("div", null, headline(topic), words(topic.keywords), meta(badges(topic), reach(topic), time(topic.last_at, topic.stream), tagChips(topic))),
+    h(
+      "div",
+      null,
+      headline(topic),
+      words(topic.keywords),
+      meta(badges(topic), reach(topic), time(topic.last_at, topic.stream), tagChips(topic)),
+    ),
     area(smooth(counts)),
   );
 }

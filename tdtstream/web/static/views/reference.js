@@ -14,11 +14,20 @@ export function draw({ paths, components }) {
     Object.entries(methods).map(([method, operation]) => ({ path, method, ...operation })),
   );
   const groups = [...Map.groupBy(operations, ({ tags }) => tags[0])];
-  const shape = ([name, { description, ...rest }]) => entry(h("code", null, name), description, table("Fields", fieldsOf(rest)));
+  const shape = ([name, { description, ...rest }]) =>
+    entry(h("code", null, name), description, table("Fields", fieldsOf(rest)));
   return h(
     "div.reference",
     null,
-    h("p", null, "The OpenAPI schema is at ", h("code", null, "/api/openapi.json"), ". Send a token as ", h("code", null, "Authorization: Bearer TOKEN"), "."),
+    h(
+      "p",
+      null,
+      "The OpenAPI schema is at ",
+      h("code", null, "/api/openapi.json"),
+      ". Send a token as ",
+      h("code", null, "Authorization: Bearer TOKEN"),
+      ".",
+    ),
     groups.map(([name, members]) => section(name, null, members.map(operationEntry))),
     section("Shapes", null, Object.entries(components.schemas).map(shape)),
   );
@@ -39,12 +48,23 @@ function operationEntry({ method, path, description, parameters = [], requestBod
 }
 
 const nameIn = (reference) => reference.split("/").at(-1);
-const resolve = (type = {}) => (type.$ref ? schema.components.schemas[nameIn(type.$ref)] : type.items ? resolve(type.items) : type);
-const prose = (text = "") => text.split("`").map((part, index) => (index % 2 ? h("code", null, part) : part));
-const entry = (name, summary, ...content) => h("details", null, h("summary.item", null, name, h("span", null, prose(summary))), content);
+const resolve = (type = {}) =>
+  type.$ref
+    ? schema.components.schemas[nameIn(type.$ref)]
+    : type.items
+      ? resolve(type.items)
+      : type;
+const prose = (text = "") =>
+  text.split("`").map((part, index) => (index % 2 ? h("code", null, part) : part));
+const entry = (name, summary, ...content) =>
+  h("details", null, h("summary.item", null, name, h("span", null, prose(summary))), content);
 
 function fieldsOf({ properties = {}, required = [] }) {
-  return Object.entries(properties).map(([name, type]) => ({ name, type, required: required.includes(name) }));
+  return Object.entries(properties).map(([name, type]) => ({
+    name,
+    type,
+    required: required.includes(name),
+  }));
 }
 
 function describe(type) {
@@ -60,7 +80,11 @@ function table(caption, fields) {
       "tr",
       null,
       h("th", null, h("code", null, required ? name : `${name}?`)),
-      h("td", null, h("code", null, describe(type), "default" in type && ` = ${JSON.stringify(type.default)}`)),
+      h(
+        "td",
+        null,
+        h("code", null, describe(type), "default" in type && ` = ${JSON.stringify(type.default)}`),
+      ),
       h("td", null, prose(type.description)),
     );
   return fields.length > 0 && h("table", null, h("caption", null, caption), fields.map(row));

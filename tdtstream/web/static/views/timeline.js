@@ -7,9 +7,18 @@ import { area, axis, grid, smooth } from "../parts/charts.js";
 import { choices, colourOf, empty, headline, nothing, section, tagChip } from "../parts/pieces.js";
 import { filters, linkWith } from "../state.js";
 
-const SPANS = [["", "Auto"], ["1", "1 h"], ["6", "6 h"], ["24", "24 h"], ["168", "7 d"], ["720", "30 d"], ["8760", "1 y"]];
+const SPANS = [
+  ["", "Auto"],
+  ["1", "1 h"],
+  ["6", "6 h"],
+  ["24", "24 h"],
+  ["168", "7 d"],
+  ["720", "30 d"],
+  ["8760", "1 y"],
+];
 
-export const load = ({ query: { hours, until } }) => api.get("timeline", { ...filters(), hours, until, limit: 28 });
+export const load = ({ query: { hours, until } }) =>
+  api.get("timeline", { ...filters(), hours, until, limit: 28 });
 export const title = () => "Timeline";
 
 export function draw(timeline, { query }) {
@@ -25,12 +34,17 @@ export function draw(timeline, { query }) {
     "nav.choices",
     { "aria-label": "Move in time" },
     h("a", { href: shifted(-1) }, "← Earlier"),
-    query.until && [h("a", { href: shifted(1) }, "Later →"), h("a", { href: linkWith({ until: null }) }, "Latest")],
+    query.until && [
+      h("a", { href: shifted(1) }, "Later →"),
+      h("a", { href: linkWith({ until: null }) }, "Latest"),
+    ],
   );
   return section(
     "Timeline",
     [period(timeline.since, timeline.until), moves, choices("Time", "hours", SPANS)],
-    timeline.lanes.length ? ridges(timeline.lanes, since, until) : nothing("No articles in this time", "Try a longer one."),
+    timeline.lanes.length
+      ? ridges(timeline.lanes, since, until)
+      : nothing("No articles in this time", "Try a longer one."),
   );
 }
 
@@ -38,13 +52,23 @@ function ridges(lanes, since, until) {
   const curves = lanes.map(({ topic, counts }) => {
     const rate = smooth(counts);
     const peak = Math.max(...rate);
-    return { topic, rate, peak, peakAt: rate.indexOf(peak), articles: counts.reduce((a, b) => a + b) };
+    return {
+      topic,
+      rate,
+      peak,
+      peakAt: rate.indexOf(peak),
+      articles: counts.reduce((a, b) => a + b),
+    };
   });
   const highest = Math.max(...curves.map(({ peak }) => peak));
   const ridge = ({ topic, rate, peak, articles }) =>
     h(
       "li",
-      { "data-key": topic.topic_id, "--colour": colourOf(topic.tags[0]), title: `${topic.headline}\n${count(articles, "article")} in this time` },
+      {
+        "data-key": topic.topic_id,
+        "--colour": colourOf(topic.tags[0]),
+        title: `${topic.headline}\n${count(articles, "article")} in this time`,
+      },
       headline(topic),
       h("b", null, number(articles)),
       // Heights follow the square root of the peak, so that one giant does not flatten the rest.
@@ -54,6 +78,10 @@ function ridges(lanes, since, until) {
   return [
     h("div.ridges-head", null, h("span"), axis(since, until)),
     h("ol.ridges", null, curves.sort((a, b) => b.peakAt - a.peakAt).map(ridge)),
-    h("p.meta.legend", null, tags.map((tag) => tagChip(tag))),
+    h(
+      "p.meta.legend",
+      null,
+      tags.map((tag) => tagChip(tag)),
+    ),
   ];
 }

@@ -31,33 +31,77 @@ export function draw({ article, result, error, waiting }) {
   const form = h(
     "form.trial",
     { onsubmit },
-    field("Title", h("input", { name: "title", value: article.title, autocomplete: "off", dir: "auto" })),
+    field(
+      "Title",
+      h("input", { name: "title", value: article.title, autocomplete: "off", dir: "auto" }),
+    ),
     field("Text", h("textarea", { name: "text", rows: 14, dir: "auto" }, article.text)),
-    streamField(),
-    h("div.tools", null, h("button.primary", { disabled: waiting }, "Try it"), result && state.status?.can_edit && button("Follow as a topic…", () => follow(article))),
+    streamField(article.stream),
+    h(
+      "div.tools",
+      null,
+      h("button.primary", { disabled: waiting }, "Try it"),
+      result && state.status?.can_edit && button("Follow as a topic…", () => follow(article)),
+    ),
     h("p.error", { role: "alert" }, error?.message),
   );
-  const prompt = empty(waiting ? "Working…" : "Where would it go?", "See the topics that an article could join, the words behind them, and its tags.");
-  return h("div.two-columns.even", null, section("Dry run", "nothing is stored or changed", form), h("div", null, result ? findings(result) : prompt));
+  const prompt = empty(
+    waiting ? "Working…" : "Where would it go?",
+    "See the topics that an article could join, the words behind them, and its tags.",
+  );
+  return h(
+    "div.two-columns.even",
+    null,
+    section("Dry run", "nothing is stored or changed", form),
+    h("div", null, result ? findings(result) : prompt),
+  );
 }
 
 function findings({ candidates, tags, keywords, words: usable, lang }) {
   const joins = candidates.some(({ chosen }) => chosen);
-  const verdict = !usable ? "It has no usable words, and would be skipped." : joins ? "It would join a topic." : "It would be a first story.";
-  const shares = tags?.map(({ tag, share, confidence }) => ({ label: `${tag} (${percent(confidence)} sure)`, share, colour: colourOf(tag) }));
+  const verdict = !usable
+    ? "It has no usable words, and would be skipped."
+    : joins
+      ? "It would join a topic."
+      : "It would be a first story.";
+  const shares = tags?.map(({ tag, share, confidence }) => ({
+    label: `${tag} (${percent(confidence)} sure)`,
+    share,
+    colour: colourOf(tag),
+  }));
   const noTags = tags ? "No tag fits." : "No tagger is set for this language.";
   return [
-    section("Candidates", `language: ${lang}`, h("p.verdict", null, verdict), h("ol.candidates", null, candidates.map(candidate))),
-    section("Tags", shares?.length > 0 && "and their shares", shares?.length ? bars(shares) : h("p.note", null, noTags), words(keywords)),
+    section(
+      "Candidates",
+      `language: ${lang}`,
+      h("p.verdict", null, verdict),
+      h("ol.candidates", null, candidates.map(candidate)),
+    ),
+    section(
+      "Tags",
+      shares?.length > 0 && "and their shares",
+      shares?.length ? bars(shares) : h("p.note", null, noTags),
+      words(keywords),
+    ),
   ];
 }
 
 function candidate(topic) {
-  const figure = (name, value) => h("div.figure", null, h("b", null, value), h("small", null, name));
+  const figure = (name, value) =>
+    h("div.figure", null, h("b", null, value), h("small", null, name));
   return h(
     "li",
     { class: topic.chosen && "chosen" },
-    h("div", null, headline(topic), meta(topic.chosen && h("span.badge.confirmed", null, "Joins"), count(topic.size, "article"), words(topic.shared_words))),
+    h(
+      "div",
+      null,
+      headline(topic),
+      meta(
+        topic.chosen && h("span.badge.confirmed", null, "Joins"),
+        count(topic.size, "article"),
+        words(topic.shared_words),
+      ),
+    ),
     figure("z-score", topic.z.toFixed(1)),
     figure("score", topic.score.toFixed(2)),
   );
