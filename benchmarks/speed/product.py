@@ -1,0 +1,104 @@
+"""The product as its users run it, under default settings."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+import msgspec
+
+from benchmarks.speed.bench import Bench, Json, timed
+from benchmarks.speed.figures import rate
+from tdtstream.records.analysed import Analysed
+from tdtstream.records.articles import InputRecord, Rejection
+from tdtstream.steps.analyser import Analyser
+
+_COMMAND = [sys.executable, "-m", "tdtstream"]
+_ENVIRONMENT = {key: value for key, value in os.environ.items() if not key.startswith("TDTSTREAM_")}
+#: Enough to load every kernel, and too few to take any time.
+OPENING_ARTICLES = 20
+
+
+def run(*arguments: str | Path) -> float:
+    """Seconds that a command takes. It must succeed."""
+    seconds, result = timed(
+        lambda: subprocess.run(
+            [*_COMMAND, *arguments],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            env=_ENVIRONMENT,
+            text=True,
+        )
+    )
+    if result.returncode:
+        raise RuntimeError(f"tdtstream {arguments[0]} failed: {result.stderr[-2000:]}")
+    return seconds
+
+
+def first_event(path: Path) -> float:
+    """Seconds from starting `replay` to reading its first line."""
+    started = time.perf_counter()
+    command = [*_COMMAND, "replay", str(path)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=_ENVIRONMENT) as process:
+        assert process.stdout
+        line = process.stdout.readline()
+        seconds = time.perf_counter() - started
+        process.stdout.read()
+    if process.returncode or not line:
+        raise RuntimeError("tdtstream replay gave no event")
+    return seconds
+
+
+@dataclass(frozen=True)
+class Timing:
+    #: Seconds for one article, without and with a share of the start-up.
+    each: float
+    each_with_startup: float
+    startup: float
+
+
+class Job:
+    """A command over a plain JSON Lines file, which is the last of its arguments.
+
+    Its start-up is the time that it takes on the first few articles alone. Workers analyse ahead
+    while the detector starts, which that hides, so the rate with start-up is reported too.
+    """
+
+    def __init__(self, bench: Bench, articles: Sequence[Json], *arguments: str | Path) -> None:
+        self._count = len(articles)
+        self._whole = [*arguments, bench.write(f"whole-{id(self)}", articles)]
+        self._opening = [*arguments, bench.write(f"open-{id(self)}", articles[:OPENING_ARTICLES])]
+        run(*self._opening)  # compiles
+
+    def __call__(self) -> Timing:
+        startup = min(run(*self._opening), run(*self._opening))
+        whole = run(*self._whole)
+        if whole <= startup:
+            # Too little input to tell the two apart, so err on the slow side.
+            return Timing(whole / self._count, whole / self._count, startup)
+        return Timing(
+            (whole - startup) / (self._count - OPENING_ARTICLES), whole / self._count, startup
+        )
+
+
+def each(timings: Sequence[Timing]) -> list[float]:
+    return [timing.each for timing in timings]
+
+
+def describe(timings: Sequence[Timing]) -> str:
+    overall = rate([timing.each_with_startup for timing in timings])
+    startup = median(timing.startup for timing in timings)
+    return f"{rate(each(timings))}, or {overall} with {startup:.1f} s of start-up"
+
+
+def analyse(analyser: Analyser, articles: Sequence[Json]) -> list[Analysed]:
+    analysed = []
+    for result in analyser.analyse([InputRecord(msgspec.json.encode(one)) for one in articles]):
+        if isinstance(result, Rejection):
+            raise RuntimeError(f"an article was rejected: {result.message}")
+        analysed.append(result)
+    return analysed
