@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
+import numpy as np
 from msgspec import Struct
 
 from tdtstream.records.analysed import Tag, Tagging, Text
@@ -68,7 +69,8 @@ class Tagger:
 
 
 def _rounded(values: Floats) -> list[float]:
-    return [round(value * 10_000) / 10_000 for value in values.tolist()]
+    rounded: list[float] = (np.rint(values.astype(np.float64) * 1e4) / 1e4).tolist()
+    return rounded
 
 
 def _spell(text: Text, places: list[int]) -> list[str]:

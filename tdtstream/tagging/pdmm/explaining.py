@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tdtstream.jit import kernel
+from tdtstream.jit import inlined, kernel
 from tdtstream.mixture import exp_digamma, refine_shares
 from tdtstream.records.analysed import TermKind
 from tdtstream.tagging.arrays import Floats, Ints, TagSets
@@ -26,6 +26,7 @@ def explain(
     articles = len(bags.starts) - 1
     shares = np.empty(len(chosen.tags), np.float32)
     keywords = np.full((articles, KEYWORDS), -1, np.int32)
+    lowest = np.empty(KEYWORDS, np.float32)
     for article in range(articles):
         tags = chosen.tags[chosen.starts[article] : chosen.starts[article + 1]]
         if len(tags) == 0:
@@ -36,45 +37,50 @@ def explain(
         gamma = np.full(len(tags), alpha + counts.sum() / len(tags), np.float32)
         scratch = np.empty(len(words) + len(tags), np.float32)
         refine_shares(likelihoods, counts, alpha, _TOLERANCE, gamma, scratch)
-        total = gamma.sum()
+        total, weights = gamma.sum(), scratch
         for i in range(len(tags)):
             shares[chosen.starts[article] + i] = gamma[i] / total
-        entropies = _entropies(theta, words, tags, likelihoods, gamma)
-        for column, place in enumerate(bags.places[first:last]):
-            if batch.kinds[batch.term_starts[article] + place] == _NUMBER:
-                entropies[column] = np.inf
-        for rank in range(KEYWORDS):
-            column = entropies.argmin()
-            if entropies[column] < np.inf:
-                keywords[article, rank] = bags.places[first + column]
-                entropies[column] = np.inf
+            weights[i] = exp_digamma(gamma[i])
+        lowest[:] = np.inf
+        for column in range(len(words)):
+            place = bags.places[first + column]
+            if batch.kinds[batch.term_starts[article] + place] != _NUMBER:
+                entropy = _entropy(theta, words[column], tags, likelihoods[:, column], weights)
+                _keep_lowest(lowest, keywords[article], entropy, place)
     return shares, keywords
 
 
-@kernel
-def _entropies(theta: Theta, words: Ints, tags: Ints, likelihoods: Floats, gamma: Floats) -> Floats:
-    """The entropy of each word's φ, or infinity if the word speaks for none of the tags.
+@inlined
+def _entropy(theta: Theta, word: int, tags: Ints, likelihoods: Floats, weights: Floats) -> float:
+    """The entropy of a word's φ, or infinity if the word speaks for none of the tags.
 
     Under one tag every entropy would be 0, so the whole collection is a second, equal component.
     """
-    entropies = np.full(len(words), np.inf, np.float32)
-    weights = np.array([exp_digamma(value) for value in gamma])
-    for column, word in enumerate(words):
-        total = weighted_logs = largest = 0.0
-        top = 0
-        for i in range(len(tags)):
-            part = weights[i] * likelihoods[i, column]
-            total += part
-            if part > largest:
-                largest, top = part, i
-        if likelihoods[top, column] <= max(theta.background[word], theta.floors[tags[top]]):
+    top = 0
+    for i in range(1, len(tags)):
+        if weights[i] * likelihoods[i] > weights[top] * likelihoods[top]:
+            top = i
+    if likelihoods[top] <= max(theta.background[word], theta.floors[tags[top]]):
+        return math.inf
+    # Relative to the top part, whose own logarithm is then 0.
+    total, weighted_logs = 1.0, 0.0
+    for i in range(len(tags)):
+        if i != top:
+            part = weights[i] * likelihoods[i] / (weights[top] * likelihoods[top])
+        elif len(tags) == 1:
+            part = theta.background[word] / likelihoods[top]
+        else:
             continue
-        for i in range(len(tags)):
-            part = weights[i] * likelihoods[i, column]
-            weighted_logs += part * math.log(part)
-        if len(tags) == 1:
-            part = weights[0] * theta.background[word]
-            total += part
-            weighted_logs += part * math.log(part)
-        entropies[column] = math.log(total) - weighted_logs / total
-    return entropies
+        total += part
+        weighted_logs += part * math.log(part)
+    return math.log(total) - weighted_logs / total
+
+
+@inlined
+def _keep_lowest(lowest: Floats, places: Ints, entropy: float, place: int) -> None:
+    rank = len(lowest) - 1
+    if entropy < lowest[rank]:
+        while rank and entropy < lowest[rank - 1]:
+            lowest[rank], places[rank] = lowest[rank - 1], places[rank - 1]
+            rank -= 1
+        lowest[rank], places[rank] = entropy, place

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tdtstream.jit import kernel, vector_kernel
+from tdtstream.jit import inlined, kernel, vector_kernel
 from tdtstream.mixture import refine_shares
 from tdtstream.tagging.arrays import MAX_GIVEN, Floats, Ints, TagSets
 from tdtstream.tagging.pdmm.bags import Bags
@@ -12,6 +12,10 @@ from tdtstream.tagging.pdmm.theta import Theta, gather_all
 
 #: In words. P(w|y) is flat near the best shares, so the search needs them only roughly.
 _TOLERANCE = 0.1
+#: A smaller rise in log P(w|y) may be only rounding.
+_LEAST_GAIN = 1e-4
+_ROOT_HALF_BITS = int(np.float32(math.sqrt(0.5)).view(np.int32))
+_LOG_2 = math.log(2)
 
 
 @kernel
@@ -50,47 +54,63 @@ def _grow(
 ) -> int:
     """Fill `chosen` greedily from `candidates`, and return how many were taken."""
     words, total = len(counts), counts.sum()
+    # The chosen tags' rows of `likelihoods`, and then that of the candidate on trial.
     mixed = np.empty((MAX_GIVEN, words), np.float32)
-    scratch = np.empty(words + MAX_GIVEN, np.float32)
+    scratch = np.empty(2 * words + MAX_GIVEN, np.float32)
     gamma, kept, best_gamma = np.ones((3, MAX_GIVEN), np.float32)
+    taken = np.zeros(len(likelihoods), np.bool_)
     best = -np.inf
     for size in range(MAX_GIVEN):
         trial, winner = gamma[: size + 1], -1
         for tag in candidates:
-            if tag in chosen[:size]:
+            if taken[tag]:
                 continue
-            for word in range(words):
-                mixed[size, word] = likelihoods[tag, word]
+            _copy(likelihoods[tag], mixed[size])
             if not even:
-                for i in range(size):
-                    trial[i] = kept[i]
+                _copy(kept, trial)
                 trial[size] = alpha + total / (2 * size + 1)
                 refine_shares(mixed, counts, alpha, _TOLERANCE, trial, scratch)
             score = log_likelihood(mixed, counts, trial, scratch)
-            if score > best:
+            if score > best + _LEAST_GAIN:
                 best, winner = score, tag
-                for i in range(size + 1):
-                    best_gamma[i] = trial[i]
+                _copy(gamma, best_gamma)
         if winner < 0:
             return size
-        chosen[size] = winner
-        kept, best_gamma = best_gamma, kept
-        for word in range(words):
-            mixed[size, word] = likelihoods[winner, word]
+        chosen[size], taken[winner] = winner, True
+        _copy(best_gamma, kept)
+        _copy(likelihoods[winner], mixed[size])
     return MAX_GIVEN
+
+
+@inlined
+def _copy(source: Floats, target: Floats) -> None:
+    # Slice assignment is several times slower, both to compile and to run.
+    for index in range(len(target)):
+        target[index] = source[index]
 
 
 @vector_kernel
 def log_likelihood(likelihoods: Floats, counts: Floats, gamma: Floats, scratch: Floats) -> float:
-    """log P(w|y) = Σ_v x_v · log Σ_i π_i θ_iv, where π = γ / Σγ."""
+    """log P(w|y) = Σ_v x_v · log Σ_i π_i θ_iv, where π = γ / Σγ. `scratch` has two rows' room."""
+    words = len(counts)
+    mixture, exponents = scratch[:words], scratch[words:]
     scale = np.float32(1) / gamma.sum()
-    for word in range(len(counts)):
-        scratch[word] = 0
+    for word in range(words):
+        mixture[word] = 0
     for i in range(len(gamma)):
         share = gamma[i] * scale
-        for word in range(len(counts)):
-            scratch[word] += share * likelihoods[i, word]
+        for word in range(words):
+            mixture[word] += share * likelihoods[i, word]
+    # Calls to the C library's logarithm would be most of the search. This one runs as SIMD:
+    # log(2^e · m) = e · log 2 + 2 · atanh((m - 1) / (m + 1)), with m between √½ and √2.
+    bits = mixture.view(np.int32)
+    for word in range(words):
+        exponent = np.int32(bits[word] - _ROOT_HALF_BITS) >> 23
+        bits[word] -= exponent << 23
+        exponents[word] = np.int32(exponent)
     total = 0.0
-    for word in range(len(counts)):
-        total += counts[word] * math.log(scratch[word])
+    for word in range(words):
+        z = (mixture[word] - 1.0) / (mixture[word] + 1.0)
+        atanh = z * (1 + z * z * (1 / 3 + z * z * (1 / 5 + z * z * (1 / 7))))
+        total += counts[word] * (exponents[word] * _LOG_2 + 2 * atanh)
     return total
