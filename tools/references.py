@@ -1,7 +1,7 @@
 """Writes the reference pages in docs/ from the code: ``make references``."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,10 @@ from pydantic import BaseModel
 
 from tdtstream.metrics import Metrics
 from tdtstream.settings import Settings
+from tools.event_reference import events_page, events_schema
+from tools.markdown import page, table
 
 DOCS = Path(__file__).parents[1] / "docs"
-NOTICE = "<!-- Written from the code by `make references`. -->"
 
 SETTINGS_INTRODUCTION = """\
 # Settings
@@ -53,18 +54,12 @@ def metrics_page() -> str:
 
 
 #: Each file under docs/, and what writes it.
-PAGES: dict[str, Callable[[], str]] = {"settings.md": settings_page, "metrics.md": metrics_page}
-
-
-def page(*blocks: str) -> str:
-    return "\n\n".join([NOTICE, *blocks]) + "\n"
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    def line(cells: Sequence[str]) -> str:
-        return "| " + " | ".join(" ".join(c.split()).replace("|", r"\|") for c in cells) + " |"
-
-    return "\n".join([line(header), "|---" * len(header) + "|", *map(line, rows)])
+PAGES: dict[str, Callable[[], str]] = {
+    "settings.md": settings_page,
+    "metrics.md": metrics_page,
+    "events.md": events_page,
+    "events.schema.json": events_schema,
+}
 
 
 def _setting_tables(section: BaseModel, prefix: str) -> Iterator[str]:

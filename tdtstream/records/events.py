@@ -14,6 +14,7 @@ Cause = Literal["re-estimation", "split", "command"]
 class Event(Struct, kw_only=True, tag_field="type", omit_defaults=True, gc=False):
     #: Unique, and the same whenever the same input is processed.
     id: str
+    #: The stream that it belongs to, which is also its key in Kafka.
     stream: str
     #: Counts the stream's events from 1, without gaps.
     seq: int
@@ -30,6 +31,7 @@ class Event(Struct, kw_only=True, tag_field="type", omit_defaults=True, gc=False
 
 
 class TopicEvent(Event, kw_only=True):
+    #: Never changes, and is never used for another topic.
     topic_id: str
     #: The title of the topic's most representative article, or the name that a person gave it.
     headline: str
@@ -45,11 +47,17 @@ class TopicShare(Struct, frozen=True, gc=False):
 class Placement(TopicEvent, kw_only=True):
     """The outcome of an article that was just read and is now in a topic."""
 
+    #: The id that the article came with, or else its record's key, its URL or a hash of it.
     article_id: str
+    #: Without markup. Empty if it has none.
     title: str
+    #: The article's address.
     url: str | None
+    #: The outlet that published it.
     source: str | None
+    #: The language that it was analysed in.
     lang: str
+    #: Its own date, or the stream's clock if that is missing or in the future.
     published_at: datetime
     #: For an article with no title, the opening words that stand for it in headlines.
     opening: str | None = None
@@ -64,6 +72,7 @@ class TopicNew(Placement, kw_only=True, tag="topic.new"):
 
     #: How well the closest live topic fitted: under the threshold, and 0 if there was none.
     score: float
+    #: Up to five distinct words that say what it is about.
     keywords: list[str]
     #: Shared by related topics. A topic with no relatives is its own parent.
     parent_id: str
@@ -88,6 +97,7 @@ class ArticleSkipped(Event, kw_only=True, tag="article.skipped"):
     """A record that changes nothing."""
 
     article_id: str
+    #: Why nothing changed.
     reason: Literal["no_words", "unchanged", "nothing_to_remove", "taken_down"]
     title: str
     url: str | None
@@ -101,6 +111,7 @@ class ArticleRemoved(Event, kw_only=True, tag="article.removed"):
     """An article is withdrawn. Consumers should erase its text."""
 
     article_id: str
+    #: What brought this about.
     cause: Literal["deleted", "takedown"]
     #: The live topic that it left, if any.
     topic_id: str | None = None
@@ -110,6 +121,7 @@ class ArticleReassigned(TopicEvent, kw_only=True, tag="article.reassigned"):
     """An article moves to another topic."""
 
     article_id: str
+    #: The topic that the article, or this topic's articles, came from.
     from_topic_id: str
     cause: Cause
 
@@ -118,6 +130,7 @@ class ArticleTagged(Event, kw_only=True, tag="article.tagged"):
     """An article's subjects, which replace any that it had."""
 
     article_id: str
+    #: Each with its `tag`, its `share` of the article's words, and a `confidence`.
     tags: list[Tag]
     keywords: list[str]
     #: The model that made the tags. Null if a person did, or the language has no model.
@@ -127,6 +140,7 @@ class ArticleTagged(Event, kw_only=True, tag="article.tagged"):
 class TopicConfirmed(TopicEvent, kw_only=True, tag="topic.confirmed"):
     """A topic has enough independent reports. Sent once."""
 
+    #: Up to 20 of the outlets behind it.
     sources: list[str]
 
 
@@ -146,6 +160,7 @@ class TopicFollowed(TopicEvent, kw_only=True, tag="topic.followed"):
 class TopicMerged(TopicEvent, kw_only=True, tag="topic.merged"):
     """This topic is gone, and its articles now belong to another."""
 
+    #: The surviving topic.
     into: str
     cause: Cause
 
@@ -180,6 +195,7 @@ class ArticleBlocked(Event, kw_only=True, tag="article.blocked"):
 class CommandRejected(Event, kw_only=True, tag="command.rejected"):
     """A command could not be carried out, and changed nothing."""
 
+    #: What was wrong, in a sentence.
     reason: str
 
 

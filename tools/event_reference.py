@@ -1,0 +1,66 @@
+"""The reference page and the JSON Schema of the events, from their types and field comments."""
+
+import inspect
+import json
+import re
+from typing import Any, get_args
+
+import msgspec
+
+from tdtstream.records import events
+from tools.markdown import page, table
+
+INTRODUCTION = """\
+# Events
+
+Every field of every event. [Consuming events](consuming.md) explains how they fit together, and
+[events.schema.json](events.schema.json) is their JSON Schema. A field marked optional is left out
+when it has no value. Later releases may add fields and types, so ignore those that you do not know.
+
+## On every event
+
+`type` is one of the headings below."""
+
+_KINDS = get_args(events.AnyEvent)
+_COMMENTED_FIELD = re.compile(r"^    #: (.+)\n    (\w+):", re.MULTILINE)
+
+
+def events_schema() -> str:
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(schema | msgspec.json.schema(events.AnyEvent), indent=1) + "\n"
+
+
+def events_page() -> str:
+    common = events.Event.__struct_fields__
+    blocks = [INTRODUCTION, _fields(_KINDS[0], common)]
+    for kind in _KINDS:
+        own = [name for name in kind.__struct_fields__ if name not in common]
+        blocks += [f"## {kind.__struct_config__.tag}", inspect.getdoc(kind) or ""]
+        blocks += [_fields(kind, own)] if own else []
+    return page(*blocks)
+
+
+def _fields(kind: type, names: Any) -> str:
+    schema = msgspec.json.schema(kind)["$defs"][kind.__name__]
+    # A field is commented where it first appears, and again wherever it means something else.
+    meanings = {}
+    for source in (events, *reversed(kind.__mro__)):
+        if source is events or getattr(source, "__module__", None) == events.__name__:
+            found = _COMMENTED_FIELD.findall(inspect.getsource(source))
+            meanings |= {name: meaning for meaning, name in reversed(found)}
+    rows = [
+        (
+            f"`{name}`",
+            _kind(schema["properties"][name], name in schema["required"]),
+            meanings[name].replace("``", "`"),
+        )
+        for name in names
+    ]
+    return table(("Field", "Type", "Meaning"), rows)
+
+
+def _kind(schema: dict[str, Any], required: bool) -> str:
+    first, *null = schema.get("anyOf", [schema])
+    if "enum" in first:
+        return ", ".join(f"`{choice}`" for choice in first["enum"])
+    return first["type"] + (", optional" if not required else " or null" if null else "")
