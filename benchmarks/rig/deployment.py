@@ -3,6 +3,7 @@
 import asyncio
 import json
 import sys
+import time
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
@@ -46,7 +47,7 @@ class Rig:
         self._config = _merged(own, sections)
         self.settings = Settings(**self._config)
         self.names = Names(self.settings)
-        self.folder = folder / name
+        self.folder = folder.resolve() / name
         self.processes: list[Process] = []
         self._input_partitions = input_partitions
         self._kafka = self.settings.kafka
@@ -72,13 +73,12 @@ class Rig:
         return closing(await start_admin(self._kafka))
 
     def start(
-        self,
-        *roles: str,
-        arguments: Sequence[str] = (),
-        tampering: Sequence[str] | None = None,
-        **sections: Sections,
+        self, *roles: str, arguments: Sequence[str] = (), fork: bool = True, **sections: Sections
     ) -> Process:
-        """Start a daemon on an empty disk. With `tampering`, through `benchmarks.rig.launcher`."""
+        """Start a daemon on an empty disk.
+
+        With `fork` it starts quickly, and also takes the arguments of `benchmarks.rig.launcher`.
+        """
         folder, port = (
             self.folder / f"{len(self.processes)}-{'-'.join(roles) or 'all'}",
             free_port(),
@@ -86,10 +86,8 @@ class Rig:
         folder.mkdir()
         config = folder / "config.yaml"
         config.write_text(json.dumps(_merged(self._config, {**sections, "http": {"port": port}})))
-        program = ["tdtstream"] if tampering is None else ["benchmarks.rig.launcher", *tampering]
-        command = [sys.executable, "-m", *program, "run", f"--config={config}", *arguments]
-        command += [f"--role={role}" for role in roles]
-        self.processes.append(Process(command, folder, port, self._http))
+        command = ["run", f"--config={config}", *(f"--role={role}" for role in roles), *arguments]
+        self.processes.append(Process(command, folder, port, self._http, fork))
         return self.processes[-1]
 
     async def send(
@@ -106,16 +104,29 @@ class Rig:
         ):
             await send(producer, target, [_outgoing(record) for record in records])
 
+    async def send_at_once(self, *partitions: Iterable[Mapping[str, Any]]) -> float:
+        """Make a backlog appear on the input in one instant, and return that as epoch seconds."""
+        transactional_id = self.names.transactional_id("rig", 0)
+        async with closing(
+            await start_producer(self._kafka, transactional_id=transactional_id)
+        ) as producer:
+            await producer.begin_transaction()
+            for partition, records in enumerate(partitions):
+                target = TopicPartition(self.names.articles, partition)
+                await send(producer, target, [_outgoing(record) for record in records])
+            start = time.time()
+            await producer.commit_transaction()
+        return start
+
     async def drained(self) -> None:
         """Wait until both stages have committed all their input."""
+        await until(self.is_drained, f"{self.folder} to drain")
 
-        async def is_drained() -> bool:
-            try:
-                return not await self.lag("analyser") and not await self.lag("detector")
-            except BrokerError:
-                return False
-
-        await until(is_drained, f"{self.folder} to drain")
+    async def is_drained(self) -> bool:
+        try:
+            return not await self.lag("analyser") and not await self.lag("detector")
+        except BrokerError:
+            return False
 
     async def lag(self, stage: str) -> int:
         topic = self.names.articles if stage == "analyser" else self.names.analysed
@@ -148,6 +159,21 @@ class Rig:
 
     async def events(self) -> list[Event]:
         return [json.loads(record.value) for record in await self.read(self.names.events)]
+
+    async def group_is_empty(self, stage: str) -> None:
+        """Wait until the sessions of the stage's killed processes have expired."""
+
+        async def is_empty() -> bool:
+            async with await self.admin() as admin:
+                (response,) = await admin.describe_consumer_groups([self.names.group(stage)])
+            return response.groups[0][2] == "Empty"
+
+        await until(is_empty, f"the {stage} group to empty")
+
+    async def replay_of(self, articles: Iterable[Event], *options: str) -> list[Event]:
+        file = self.folder / "articles.jsonl"
+        file.write_text("".join(f"{json.dumps(article)}\n" for article in articles))
+        return await self.replay(str(file), *options)
 
     async def replay(self, *arguments: str) -> list[Event]:
         """The events of `tdtstream replay` under the same settings. By default, of the input."""

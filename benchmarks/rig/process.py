@@ -3,16 +3,21 @@
 import asyncio
 import inspect
 import json
+import multiprocessing
 import os
 import signal
 import subprocess
+import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
+
+from benchmarks.rig.launcher import launch
 
 #: Generous, since a first start compiles kernels and the machine may be busy.
 PATIENCE_SECONDS = 240
@@ -29,28 +34,49 @@ async def until(condition: Callable[[], Any], what: str) -> Any:
     raise TimeoutError(f"waited {PATIENCE_SECONDS} s for {what}")
 
 
+class _Fork:
+    """A launcher's process, with the methods of `subprocess.Popen`."""
+
+    def __init__(self, arguments: list[str], folder: Path, environment: dict[str, str]) -> None:
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(["benchmarks.rig.preload"])
+        self._process = context.Process(target=launch, args=(arguments, folder, environment))
+        self._process.start()
+        self.pid = self._process.pid
+
+    def poll(self) -> int | None:
+        return self._process.exitcode
+
+    def send_signal(self, number: int) -> None:
+        if self.poll() is None:
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, number)
+
+    def wait(self) -> None:
+        self._process.join()
+
+
 class Process:
     def __init__(
-        self, command: Sequence[str], folder: Path, port: int, http: httpx.AsyncClient
+        self, arguments: list[str], folder: Path, port: int, http: httpx.AsyncClient, fork: bool
     ) -> None:
         self.folder = folder
         self.url = f"http://127.0.0.1:{port}"
         self._http = http
         self._log = folder / "log"
-        # A killed process cannot remove its own temporary files.
         environment = {key: value for key, value in os.environ.items() if "TDTSTREAM" not in key}
-        environment |= {"TMPDIR": str(folder), "PYTHONPATH": str(Path(__file__).parents[2])}
+        environment["TMPDIR"] = str(folder)  # A killed process cannot remove its own files.
         with self._log.open("wb") as log:
-            self._child = subprocess.Popen(command, cwd=folder, env=environment, stderr=log)
+            command = [sys.executable, "-m", "tdtstream", *arguments]
+            self._child = (
+                _Fork(arguments, folder, environment)
+                if fork
+                else subprocess.Popen(command, env=environment, stderr=log)
+            )
 
     @property
     def running(self) -> bool:
         return self._child.poll() is None
-
-    @property
-    def suspended(self) -> bool:
-        flags = os.WSTOPPED | os.WNOHANG | os.WNOWAIT
-        return self.running and os.waitid(os.P_PID, self._child.pid, flags | os.WEXITED) is not None
 
     @property
     def output(self) -> str:
@@ -69,7 +95,7 @@ class Process:
         self._child.send_signal(number)
 
     def kill(self) -> None:
-        self._child.kill()
+        self._child.send_signal(signal.SIGKILL)
         self._child.wait()
 
     async def stop(self) -> int:
@@ -78,11 +104,11 @@ class Process:
 
     async def ended(self) -> int:
         await until(lambda: not self.running, f"the end of {self.folder}")
-        return self._child.returncode
+        return self._child.poll()
 
     async def request(self, method: str, path: str, **options: Any) -> httpx.Response:
         async def attempt() -> httpx.Response | None:
-            self._require_running()
+            self.require_running()
             try:
                 return await self._http.request(method, self.url + path, **options)
             except httpx.ConnectError:
@@ -118,11 +144,11 @@ class Process:
     async def says(self, words: str) -> dict[str, Any]:
         def said() -> list[dict[str, Any]]:
             if not (entries := self.logged(words)):
-                self._require_running()
+                self.require_running()
             return entries
 
         return (await until(said, f"{words!r} from {self.folder}"))[-1]
 
-    def _require_running(self) -> None:
+    def require_running(self) -> None:
         if not self.running:
             raise ChildProcessError(f"{self.folder} has ended:\n{self.output[-3000:]}")

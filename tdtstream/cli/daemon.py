@@ -7,6 +7,9 @@ import signal
 import threading
 from collections.abc import Collection
 from contextlib import AsyncExitStack
+from typing import Any
+
+from aiokafka.errors import KafkaError
 
 from tdtstream.cli.logs import log_as_json
 from tdtstream.errors import TdtstreamError
@@ -81,6 +84,7 @@ async def _until_signalled(settings: Settings, roles: Collection[str], seed: byt
         loop.add_signal_handler(number, stop.set)
     # Unhandled, the signal that resumes an analyser would end any other process.
     loop.add_signal_handler(signal.SIGUSR1, lambda: None)
+    loop.set_exception_handler(_log_unless_kafka)
 
     async def wait_for_stop() -> None:
         await stop.wait()
@@ -113,6 +117,12 @@ async def _serve(settings: Settings, roles: Collection[str], seed: bytes | None)
         url = await stack.enter_async_context(serve(settings, daemon, registry, model))
         log.info("serving %s", url, extra={"deployment": settings.name, "roles": sorted(roles)})
         await daemon.run()
+
+
+def _log_unless_kafka(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A dropped client leaves failed futures behind, whose cause has already been reported."""
+    if not isinstance(context.get("exception"), KafkaError):
+        loop.default_exception_handler(context)
 
 
 def _exit_soon(status: int) -> None:

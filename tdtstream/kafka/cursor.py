@@ -13,6 +13,7 @@ from tdtstream.kafka.clients import BrokerError, closing, deadline, start_consum
 from tdtstream.settings.kafka import KafkaSettings
 
 _WAIT_MS = 500
+_SHORT_WAIT_MS = 20
 
 
 class Batch(NamedTuple):
@@ -79,10 +80,17 @@ class Cursor:
 
     async def read(self, limit: int, *, wait: bool = True) -> Batch:
         """Up to `limit` committed records. With `wait`, none only after half a second."""
+        return await self._read(limit, _WAIT_MS if wait else 0)
+
+    async def read_until(self, end: int | None, limit: int) -> AsyncIterator[Batch]:
+        """Batches up to offset `end`, or with ``None`` for ever."""
+        # A fetch of nothing but markers moves the position without ending the wait.
+        while end is None or self.position < end:
+            yield await self._read(limit, _WAIT_MS if end is None else _SHORT_WAIT_MS)
+
+    async def _read(self, limit: int, wait_ms: int) -> Batch:
         try:
-            fetched = await self._consumer.getmany(
-                timeout_ms=_WAIT_MS if wait else 0, max_records=limit
-            )
+            fetched = await self._consumer.getmany(timeout_ms=wait_ms, max_records=limit)
         except OffsetOutOfRangeError:
             start, end = await self.bounds()
             if not start <= self.position <= end:
@@ -94,7 +102,7 @@ class Cursor:
         last_fetch = self._consumer.last_poll_timestamp(self.source)
         if fetched or last_fetch != self._last_fetch:
             self._last_fetch, self._heard_at = last_fetch, time.monotonic()
-        elif wait and time.monotonic() - self._heard_at > self._settings.timeout_seconds:
+        elif wait_ms and time.monotonic() - self._heard_at > self._settings.timeout_seconds:
             raise BrokerError(f"cannot read {self.source.topic}: no answer from Kafka")
         end = self._consumer.last_stable_offset(self.source) or 0
         return Batch(fetched.get(self.source, []), self.position, max(end - self.position, 0))

@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 _RESERVED_BYTES = 8192
 _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 3.0
+_REMINDER_SECONDS = 60
 
 
 class SetbackError(TdtstreamError):
@@ -66,7 +67,7 @@ class Deployment:
         The part is unready from the start of an attempt, until that clears it.
         """
         self.metrics.expect_errors(stage)
-        pause = _FIRST_PAUSE_SECONDS
+        pause, logged, logged_at = _FIRST_PAUSE_SECONDS, "", 0.0
         with self.health.blocked(part, "starting"):
             while True:
                 start = time.monotonic()
@@ -75,7 +76,9 @@ class Deployment:
                 except (BrokerError, SetbackError, KafkaError) as error:
                     self.health.block(part, str(error))
                     self.metrics.errors.labels(stage, _kind(error)).inc()
-                    log.warning("%s starts again: %s", part, error, extra={"stage": stage})
+                    if str(error) != logged or time.monotonic() - logged_at > _REMINDER_SECONDS:
+                        logged, logged_at = str(error), time.monotonic()
+                        log.warning("%s starts again: %s", part, error, extra={"stage": stage})
                 if time.monotonic() - start > _LONGEST_PAUSE_SECONDS:
                     pause = _FIRST_PAUSE_SECONDS
                 await asyncio.sleep(pause)

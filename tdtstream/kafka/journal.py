@@ -1,5 +1,6 @@
 """Reading a partition's journal: one entry for each batch that the detector has committed."""
 
+from collections.abc import AsyncGenerator
 from typing import NamedTuple
 
 from aiokafka import TopicPartition
@@ -9,6 +10,7 @@ from tdtstream.kafka import pieces
 from tdtstream.kafka.cursor import Cursor, GapError, place_of
 from tdtstream.kafka.deployment import Deployment
 from tdtstream.kafka.pieces import Checkpoint, Piece
+from tdtstream.settings.kafka import KafkaSettings
 
 _BATCH_RECORDS = 256
 
@@ -21,30 +23,34 @@ class Entry(NamedTuple):
     stored_bytes: int
 
 
-class JournalReader:
-    def __init__(self, cursor: Cursor) -> None:
-        self._cursor = cursor
-        self._pieces: list[Piece] = []
-        self._bytes = 0
-
-    async def read(self) -> list[Entry]:
-        """The next whole entries, if there are any within half a second."""
+async def read_entries(
+    settings: KafkaSettings, journal: TopicPartition, start: int, *, follow: bool
+) -> AsyncGenerator[list[Entry], None]:
+    """Whole entries from offset `start`: up to the present end, or with `follow` for ever."""
+    parts: list[Piece] = []
+    stored_bytes = 0
+    async with Cursor.open(settings, journal) as cursor:
+        _, end = await cursor.bounds()
+        if end < start:
+            raise DamagedDataError(f"{journal.topic} ends before the state that it led to")
+        cursor.seek(start)
         try:
-            batch = await self._cursor.read(_BATCH_RECORDS)
+            async for batch in cursor.read_until(None if follow else end, _BATCH_RECORDS):
+                entries = []
+                for record in batch.records:
+                    parts.append(last := pieces.decode(record.value, place_of(record)))
+                    stored_bytes += record.serialized_value_size
+                    if last.index < last.count - 1:
+                        continue
+                    if not pieces.are_whole(parts):
+                        raise DamagedDataError(f"{place_of(record)} ends an incomplete entry")
+                    data = pieces.join(parts)
+                    entries.append(Entry(last.checkpoint, data, record.offset + 1, stored_bytes))
+                    parts, stored_bytes = [], 0
+                if entries:
+                    yield entries
         except GapError as gap:
             raise DamagedDataError(str(gap)) from gap
-        entries = []
-        for record in batch.records:
-            piece = pieces.decode(record.value, place_of(record))
-            self._pieces.append(piece)
-            self._bytes += record.serialized_value_size
-            if piece.index == piece.count - 1:
-                if not pieces.are_whole(self._pieces):
-                    raise DamagedDataError(f"{place_of(record)} ends an incomplete entry")
-                data = pieces.join(self._pieces)
-                entries.append(Entry(piece.checkpoint, data, record.offset + 1, self._bytes))
-                self._pieces, self._bytes = [], 0
-        return entries
 
 
 async def check_layout(deployment: Deployment) -> None:
@@ -55,8 +61,8 @@ async def check_layout(deployment: Deployment) -> None:
             start, end = await cursor.bounds()
             cursor.seek(start)
             try:
-                while cursor.position < end:
-                    for record in (await cursor.read(1)).records:
+                async for batch in cursor.read_until(end, 1):
+                    for record in batch.records:
                         piece = pieces.decode(record.value, place_of(record))
                         return deployment.layout.require(piece.checkpoint.layout)
             except (DamagedDataError, GapError):

@@ -6,11 +6,12 @@ import time
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
 
-from tdtstream.kafka.clients import closing, deadline, start_admin, start_consumer
+from tdtstream.kafka.clients import BrokerError, closing, deadline, start_admin, start_consumer
 from tdtstream.kafka.deployment import Deployment
 from tdtstream.kafka.membership import committed_offsets
 
 _PROBE_SECONDS = 2.0
+_SECOND_CHANCE_SECONDS = 1.0
 _PART = "kafka"
 
 
@@ -66,7 +67,11 @@ class LagMonitor:
         )
         sources = [TopicPartition(topic, partition) for partition in known]
         group = self._deployment.names.group(stage)
-        committed = await committed_offsets(admin, self._settings, group, sources)
+        try:
+            committed = await committed_offsets(admin, self._settings, group, sources)
+        except BrokerError:  # One failure may be no more than an expired login.
+            await asyncio.sleep(_SECOND_CHANCE_SECONDS)
+            committed = await committed_offsets(admin, self._settings, group, sources)
         async with deadline(self._settings, f"find the ends of {topic}"):
             starts = await reader.beginning_offsets(sources)
             ends = await reader.end_offsets(sources)

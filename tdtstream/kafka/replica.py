@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -13,9 +14,8 @@ from msgspec.structs import replace
 from tdtstream.detection import Detector
 from tdtstream.errors import DamagedDataError
 from tdtstream.kafka import pieces
-from tdtstream.kafka.cursor import Cursor
 from tdtstream.kafka.deployment import Deployment
-from tdtstream.kafka.journal import Entry, JournalReader
+from tdtstream.kafka.journal import Entry, read_entries
 from tdtstream.kafka.pieces import Checkpoint, Piece
 from tdtstream.kafka.snapshots import Snapshot, SnapshotStore
 
@@ -82,12 +82,7 @@ class Replica:
 
     async def follow(self, state: State) -> None:
         """Apply the owner's journal as it is committed, until cancelled."""
-        async with Cursor.open(self._deployment.settings.kafka, self.journal) as cursor:
-            cursor.seek(state.checkpoint.journal_offset)
-            journal = JournalReader(cursor)
-            while True:
-                if entries := await journal.read():
-                    await self.call(_apply, state, entries)
+        await self._replay(state, follow=True)
 
     async def seed(self, state: State, data: bytes) -> State:
         """Replace an empty state with this partition's streams from `replay --state`."""
@@ -127,15 +122,11 @@ class Replica:
             log.error("a damaged snapshot is passed over: %s", fault)
         return state, found.damage
 
-    async def _replay(self, state: State) -> None:
-        async with Cursor.open(self._deployment.settings.kafka, self.journal) as cursor:
-            _, end = await cursor.bounds()
-            if end < state.checkpoint.journal_offset:
-                raise DamagedDataError(f"{self.journal.topic} ends before the state that it led to")
-            cursor.seek(state.checkpoint.journal_offset)
-            journal = JournalReader(cursor)
-            while cursor.position < end:
-                await self.call(_apply, state, await journal.read())
+    async def _replay(self, state: State, *, follow: bool = False) -> None:
+        settings, start = self._deployment.settings.kafka, state.checkpoint.journal_offset
+        async with aclosing(read_entries(settings, self.journal, start, follow=follow)) as journal:
+            async for entries in journal:
+                await self.call(_apply, state, entries)
 
     def _lost(self, causes: list[str]) -> DamagedDataError:
         return DamagedDataError(

@@ -12,7 +12,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from aiokafka import TopicPartition
+from aiokafka import ConsumerRecord, TopicPartition
 from aiokafka.admin import RecordsToDelete
 
 from tdtstream.errors import DamagedDataError
@@ -56,22 +56,16 @@ class SnapshotStore:
         found = Found()
         parts: defaultdict[bytes, list[Piece]] = defaultdict(list)
         firsts: dict[bytes, tuple[int, float]] = {}
-        async with Cursor.open(self._settings, self._source) as cursor:
-            start, end = await cursor.bounds()
-            cursor.seek(start)
-            while cursor.position < end:
-                try:
-                    batch = await cursor.read(16)
-                except GapError as gap:
-                    raise SetbackError("the snapshots were trimmed as they were read") from gap
-                for record in batch.records:
-                    try:
-                        piece = pieces.decode(record.value, place_of(record))
-                    except DamagedDataError as error:
-                        found.damage.append(str(error))
-                    else:
-                        parts[record.key].append(piece)
-                        firsts.setdefault(record.key, (record.offset, record.timestamp / 1000))
+        for record in await self._read_records():
+            try:
+                piece = pieces.decode(record.value, place_of(record))
+            except DamagedDataError as error:
+                found.damage.append(str(error))
+            else:
+                parts[record.key].append(piece)
+                firsts.setdefault(record.key, (record.offset, record.timestamp / 1000))
+            record.value = None  # So that a large state is not held twice.
+            await asyncio.sleep(0)
         # An incomplete one is no fault: its writer was stopped, or is still at work.
         for key, some in parts.items():
             if pieces.are_whole(some):
@@ -80,6 +74,17 @@ class SnapshotStore:
                 found.whole.append((Snapshot(some[0].checkpoint, offset, size, written_at), some))
         found.whole.sort(key=lambda each: each[0].checkpoint.entry, reverse=True)
         return found
+
+    async def _read_records(self) -> list[ConsumerRecord]:
+        async with Cursor.open(self._settings, self._source) as cursor:
+            start, end = await cursor.bounds()
+            cursor.seek(start)
+            try:
+                return [
+                    each async for batch in cursor.read_until(end, 16) for each in batch.records
+                ]
+            except GapError as gap:
+                raise SetbackError("the snapshots were trimmed as they were read") from gap
 
     async def write(self, checkpoint: Checkpoint, data: bytes) -> Snapshot:
         key = uuid.uuid4().hex.encode()

@@ -28,6 +28,8 @@ class EventSink(Protocol):
 
     def positions(self) -> dict[int, int]: ...
 
+    def set_behind(self, partition: int, behind: bool) -> None: ...
+
     async def take(self, events: Sequence[bytes], positions: Mapping[int, int]) -> None: ...
 
 
@@ -38,6 +40,9 @@ class ViewerRole:
         self._deployment = deployment
         self._sink = sink
         self._lags: dict[int, int] = {}
+        self._partitions = range(deployment.topics[deployment.names.events].partitions)
+        for partition in self._partitions:
+            sink.set_behind(partition, True)
 
     @property
     def lag(self) -> int | None:
@@ -48,7 +53,7 @@ class ViewerRole:
         await race(
             *(
                 deployment.persevere(STAGE, f"{STAGE} {each}", partial(self._follow, each))
-                for each in range(deployment.topics[deployment.names.events].partitions)
+                for each in self._partitions
             )
         )
 
@@ -62,6 +67,7 @@ class ViewerRole:
             while True:
                 if cursor.position >= end:
                     deployment.health.clear(f"{STAGE} {partition}")
+                    self._sink.set_behind(partition, False)
                 try:
                     batch = await cursor.read(_BATCH_RECORDS)
                 except GapError as gap:

@@ -1,0 +1,37 @@
+"""Checks that a deployment lost nothing and repeated nothing."""
+
+from collections import Counter
+
+from benchmarks.rig.deployment import OUTCOMES, Rig
+from tdtstream.kafka import dead_letters
+
+
+async def audit(rig: Rig) -> list[str]:
+    """What is wrong with the output of a drained deployment whose input has one partition."""
+    inputs = await rig.read(rig.names.articles)
+    letters = await rig.read(rig.names.dead_letters)
+    events, expected = await rig.events(), await rig.replay()
+    faults = []
+
+    if repeats := len(events) - len({event["id"] for event in events}):
+        faults.append(f"{repeats} events are repeated")
+    counts: Counter[str] = Counter()
+    for event in events:
+        counts[event["stream"]] += 1
+        if event["seq"] != counts[event["stream"]]:
+            faults.append(f"event {counts[event['stream']]} has seq {event['seq']}")
+            break
+    offsets = [dict(letter.headers)[dead_letters.OFFSET] for letter in letters]
+    if repeats := len(offsets) - len(set(offsets)):
+        faults.append(f"{repeats} dead letters are repeated")
+    outcomes = len(letters) + sum(event["type"] in OUTCOMES for event in events)
+    if outcomes != len(inputs):
+        faults.append(f"{len(inputs)} records have {outcomes} outcomes")
+
+    # The order of streams among each other is not promised.
+    events, expected = (sorted(each, key=lambda e: e["stream"]) for each in (events, expected))
+    if events != expected:
+        pairs = zip([*events, None], [*expected, None], strict=False)
+        got, wanted = next(pair for pair in pairs if pair[0] != pair[1])
+        faults.append(f"events differ from an undisturbed run's: {got} in place of {wanted}")
+    return faults

@@ -1,0 +1,133 @@
+"""Runs the real command line with its producers wrapped, so that the product needs no test hooks.
+
+While the working directory holds a `Trap`, the process signals itself at that step of a commit.
+"""
+
+import argparse
+import asyncio
+import importlib
+import json
+import os
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from aiokafka import AIOKafkaProducer
+
+from tdtstream.cli import main
+from tdtstream.detection import Detector
+from tdtstream.kafka import stage
+from tdtstream.kafka.transactions import Output, commit
+
+COMMIT_STEPS = ("begun", "sending", "offsets sent", "all sent", "committing", "committed")
+#: The first piece of a snapshot has been stored, and nothing is trimmed yet.
+SNAPSHOT_STEP = "snapshot"
+
+
+class Trap(NamedTuple):
+    step: str
+    signal: int
+
+    def set(self, folder: Path) -> None:
+        (folder / "trap.new").write_text(json.dumps(self))
+        (folder / "trap.new").replace(folder / "trap")
+
+    def is_set(self, folder: Path) -> bool:
+        return (folder / "trap").exists()
+
+    def lift(self, folder: Path) -> None:
+        (folder / "trap").unlink(missing_ok=True)
+
+
+def _pass(step: str) -> None:
+    with suppress(FileNotFoundError):
+        trap = Trap(*json.loads(Path("trap").read_text()))
+        if trap.step == step:
+            Path("trap").unlink()
+            os.kill(os.getpid(), trap.signal)
+
+
+def _wrap_producers() -> None:
+    begin, end = AIOKafkaProducer.begin_transaction, AIOKafkaProducer.commit_transaction
+    send, send_offsets = AIOKafkaProducer.send_batch, AIOKafkaProducer.send_offsets_to_transaction
+
+    async def begin_transaction(self: AIOKafkaProducer) -> None:
+        await begin(self)
+        _pass("begun")
+
+    async def send_batch(self: AIOKafkaProducer, batch: Any, topic: str, partition: int) -> Any:
+        delivery = await send(self, batch, topic, partition=partition)
+        step = SNAPSHOT_STEP if topic.endswith(".snapshots") else "sending"
+        delivery.add_done_callback(lambda _: _pass(step))
+        return delivery
+
+    async def send_offsets_to_transaction(self: AIOKafkaProducer, *arguments: Any) -> None:
+        await send_offsets(self, *arguments)
+        _pass("offsets sent")
+
+    async def commit_transaction(self: AIOKafkaProducer) -> None:
+        _pass("all sent")
+        committing = asyncio.create_task(end(self))
+        # Enough turns of the loop to send the request, and too few to hear the answer.
+        for _ in range(8):
+            await asyncio.sleep(0)
+        _pass("committing")
+        await committing
+        _pass("committed")
+
+    for wrapper in (begin_transaction, send_batch, send_offsets_to_transaction, commit_transaction):
+        setattr(AIOKafkaProducer, wrapper.__name__, wrapper)
+
+
+async def _commit_events_first(
+    producer: AIOKafkaProducer, group: str, source: Any, outputs: list[Output]
+) -> Any:
+    """The classic mistake: events in one transaction, then the journal and offset in another."""
+    early = Output(outputs[-1].position)
+    for output in outputs:
+        for target in [each for each in output.records if each.topic.endswith(".events")]:
+            early.records[target] += output.records.pop(target)
+    if early.records:
+        await commit(producer, f"{group}-unused", source, [early])
+    return await commit(producer, group, source, outputs)
+
+
+def _fail_on(article_id: str) -> None:
+    process = Detector.process
+
+    def process_then_fail(self: Detector, record: Any) -> Any:
+        events = process(self, record)
+        if record.id == article_id:
+            raise ZeroDivisionError("after the state has changed")
+        return events
+
+    Detector.process = process_then_fail
+
+
+def launch(arguments: list[str], folder: Path, environment: dict[str, str]) -> None:
+    """Become `tdtstream ARGUMENTS`, in a process forked from `benchmarks.rig.preload`."""
+    os.chdir(folder)
+    os.dup2(os.open("log", os.O_WRONLY | os.O_APPEND), sys.stderr.fileno())
+    os.environ.clear()
+    os.environ.update(environment)
+    tempfile.tempdir = None
+
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("--break-commit-order", action="store_true")
+    parser.add_argument("--fail-on", metavar="ID", help="a bug in the detector, at this article")
+    parser.add_argument("--set", action="append", default=[], metavar="MODULE.CONSTANT=JSON")
+    options, sys.argv[1:] = parser.parse_known_args(arguments)
+    _wrap_producers()
+    if options.break_commit_order:
+        stage.commit = _commit_events_first
+    if options.fail_on:
+        _fail_on(options.fail_on)
+    for assignment in options.set:
+        path, value = assignment.split("=")
+        module_name, constant = path.rsplit(".", 1)
+        module = importlib.import_module(module_name)
+        getattr(module, constant)  # A renamed constant must not pass unnoticed.
+        setattr(module, constant, json.loads(value))
+    main()
