@@ -161,11 +161,14 @@ def measure(articles: list[Json], seed: int) -> Json:
     copy = soil(blind, seed)
     events = replay(copy.records)
     flagged = {e["article_id"]: e["duplicate_of"] for e in events if e.get("duplicate_of")}
-    right = {
-        article
-        for article, original in flagged.items()
-        if share_their_text(*(texts[copy.originals.get(id, id)] for id in (article, original)))
-    }
+
+    def is_copy(article: str, original: str) -> bool:
+        first, second = (copy.originals.get(each, each) for each in (article, original))
+        # Reports of different stories can share their text too, if they follow one template.
+        same_story = gold.get(first, first) == gold.get(second, second)
+        return same_story and share_their_text(texts[first], texts[second])
+
+    right = {article for article, original in flagged.items() if is_copy(article, original)}
     return {
         "clean_f1": b_cubed_f1(gold, replay(blind)),
         "dirty_f1": b_cubed_f1(gold, events),

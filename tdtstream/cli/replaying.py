@@ -5,12 +5,14 @@ import gc
 import os
 import signal
 import sys
+from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tdtstream.cli.inputs import read_batches, total_bytes
 from tdtstream.errors import DamagedDataError, IncompatibleDataError, TdtstreamError
+from tdtstream.records.articles import RecordBatch
 from tdtstream.records.events import encode_lines
 from tdtstream.settings import Settings
 from tdtstream.steps.playback import Playback, Played
@@ -38,7 +40,8 @@ def print_events(files: Sequence[str], settings: Settings, state: Path | None) -
         if state:
             stack.enter_context(claim_state(state))
         pool = stack.enter_context(AnalyserPool(settings))
-        playback = Playback(read_batches(files, settings, on_bytes=report.count_bytes), pool)
+        batches = read_batches(files, settings, on_bytes=report.count_bytes)
+        playback = Playback(map(report.mark, batches), pool)
         stack.callback(playback.stop)
         detector = _open_detector(settings, state)
         pool.ready.result()
@@ -67,8 +70,9 @@ def print_events(files: Sequence[str], settings: Settings, state: Path | None) -
 
 def _open_detector(settings: Settings, state: Path | None) -> "Detector":
     # Imported only now, so that the workers start meanwhile.
-    from tdtstream.detection import Detector
+    from tdtstream.detection import Detector, warm_up
 
+    warm_up()
     saved = load_state(state) if state else None
     if saved is None:
         return Detector(settings.detector)
@@ -117,12 +121,18 @@ class _Report:
         self.rejected = 0
         self._total = total
         self._bytes = 0
+        #: Reading runs ahead of printing, so this holds how far in each waiting batch ends.
+        self._marks: deque[int] = deque()
         self._window = RejectionWindow()
         self._advised = False
         self._bar: Progress | None = None
 
     def count_bytes(self, count: int) -> None:
         self._bytes += count
+
+    def mark(self, batch: RecordBatch) -> RecordBatch:
+        self._marks.append(self._bytes)
+        return batch
 
     @contextlib.contextmanager
     def progress_bar(self) -> Iterator[None]:
@@ -149,9 +159,10 @@ class _Report:
                 if self._window.alarmed and not self._advised:
                     self._advised = True
                     _say(self._window.advice())
+        completed = self._marks.popleft()
         if self._bar:
             description = f"{self.records:,} records"
-            self._bar.update(self._bar.task_ids[0], completed=self._bytes, description=description)
+            self._bar.update(self._bar.task_ids[0], completed=completed, description=description)
 
     def finish(self) -> None:
         # The advice comes last even if it was given before, since that has long scrolled away.

@@ -7,7 +7,7 @@ import logging
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.pool import ThreadPool
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -57,12 +57,13 @@ def read_feeds(
         # One layer of gzip expands by a bounded factor, so the size check comes in time.
         headers={"User-Agent": "tdtstream", "Accept-Encoding": "gzip"},
     )
-    with client, ThreadPoolExecutor(_PARALLEL_FETCHES) as fetchers:
+    # Unlike an executor's, these threads do not hold up the exit while a server is silent.
+    with client, ThreadPool(_PARALLEL_FETCHES) as fetchers:
         while True:
             failures = []
-            for poll in [fetchers.submit(feed.poll, client) for feed in feeds]:
+            for poll in [fetchers.apply_async(feed.poll, [client]) for feed in feeds]:
                 try:
-                    batch = poll.result()
+                    batch = poll.get()
                 except FeedError as error:
                     failures.append(str(error))
                     continue

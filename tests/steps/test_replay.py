@@ -81,6 +81,16 @@ def test_bad_lines_are_reported_by_number_with_advice_and_the_rest_goes_on():
     assert "input.fields.title: headline" in advice
 
 
+def test_the_tagger_flag_and_settings_file_reach_the_workers(tmp_path):
+    (config := tmp_path / "config.yaml").write_text("input: {fields: {title: head}, workers: 1}")
+    (model := tmp_path / "broken.model").write_text("not a model")
+    result = replay("-", "--config", config, input=b'{"id": "a", "head": "Ferry fire"}')
+    assert json.loads(result.stdout)["title"] == "Ferry fire"
+    result = replay("-", "--tagger", model, input=b"")
+    assert (result.returncode, result.stderr.count(b"\n")) == (1, 1)
+    assert b"broken.model" in result.stderr
+
+
 def test_a_broken_pipe_ends_the_run_quietly():
     with started(SAMPLE) as process:
         process.stdout.close()
