@@ -29,8 +29,8 @@ METRICS_INTRODUCTION = """\
 # Metrics
 
 `run` and `demo` serve these at `/metrics`, beside the usual `process_*` series. A `stage` is
-`analyser` or `detector`. No label holds an id, a source or a stream's name. Every process reports
-the lag of the whole deployment, so take its `max` over processes, not its `sum`.
+usually `analyser`, `detector` or `viewer`. No label holds an id, a source or a stream's name. Each
+process reports the whole deployment's lag, so take its `max` over processes, not its `sum`.
 
 The dashboard and the alerts that use them are described in [Operating](operating.md)."""
 
