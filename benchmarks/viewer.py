@@ -1,6 +1,6 @@
 """The viewer's speed: intake, list and search latency at two sizes, and the cost of dashboards.
 
-    python benchmarks/viewer.py DATA [--articles 1000000] [--only size|dashboards]
+    python -m benchmarks.viewer DATA [--articles 1000000] [--only size|dashboards]
 
 The large stream is synthetic. Each topic takes a real headline from DATA/streams, and each of its
 articles joins half of that to half of another, so words keep their real frequencies. A tenth of
@@ -137,7 +137,7 @@ async def grow(model, wire, articles):
 
 
 async def latencies(client, model, wire):
-    """The 95th percentile of each kind of request, in milliseconds."""
+    """The 95th percentile of each kind of request, in milliseconds of time and of CPU time."""
     seconds, cursor = defaultdict(list), None
     for _ in range(ROUNDS):
         # A write in between, so that no answer is reused.
@@ -158,13 +158,16 @@ async def latencies(client, model, wire):
             ("timeline", "timeline", {}),
             ("hierarchy", "parents", {}),
         ):
-            started = time.perf_counter()
+            started, cpu = time.perf_counter(), time.process_time()
             reply = await client.get(f"/api/{path}", params=query)
-            seconds[name].append(time.perf_counter() - started)
+            seconds[name].append((time.perf_counter() - started, time.process_time() - cpu))
             reply.raise_for_status()
             if name == "list, paging on":
                 cursor = reply.json()["next"]
-    return {name: 1000 * statistics.quantiles(each, n=20)[-1] for name, each in seconds.items()}
+    return {
+        name: [1000 * statistics.quantiles(clock, n=20)[-1] for clock in zip(*each, strict=True)]
+        for name, each in seconds.items()
+    }
 
 
 async def measure_size(data, articles):
@@ -186,9 +189,11 @@ async def measure_size(data, articles):
                 print(f"{size:,} tagged articles: {rate:,.0f} a CPU second, {megabytes:,.0f} MB")
                 results.append(await latencies(client, model, wire))
             await measure_removal(model, wire, Path(directory))
-    print(f"\n{'95th percentile, ms':22}{articles // 10:>10,}{articles:>11,}  ratio")
-    for name, small in results[0].items():
-        print(f"{name:22}{small:10.1f}{results[1][name]:11.1f}{results[1][name] / small:7.1f}")
+    for clock, heading in enumerate(("95th percentile, ms", "the same in CPU time")):
+        print(f"\n{heading:22}{articles // 10:>10,}{articles:>11,}  ratio")
+        for name in results[0]:
+            small, large = (result[name][clock] for result in results)
+            print(f"{name:22}{small:10.1f}{large:11.1f}{large / small:7.1f}")
 
 
 async def measure_removal(model, wire, directory):
@@ -210,8 +215,8 @@ async def dashboard(client):
         beat = 0
         async for line in pulse.aiter_lines():
             if line and (beat := beat + 1) % REFRESH_BEATS == 1:
-                for path in FRONT_PAGE:
-                    (await client.get(f"/api/{path}")).raise_for_status()
+                for reply in await asyncio.gather(*(client.get(f"/api/{p}") for p in FRONT_PAGE)):
+                    reply.raise_for_status()
 
 
 async def stalled_reader(client):

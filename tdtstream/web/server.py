@@ -54,6 +54,8 @@ async def serve(
                 access_log=False,
                 server_header=False,
                 proxy_headers=False,
+                # Longer than clients and proxies keep a connection, so that they close it first.
+                timeout_keep_alive=120,
             )
         )
         serving = asyncio.create_task(server.serve([listener]))

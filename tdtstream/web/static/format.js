@@ -23,8 +23,10 @@ export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const fullTime = (time) => (isDated(time) ? formats.full.format(new Date(time)) : "undated");
 
-export const period = (from, to) =>
-  isDated(to) && formats.full.formatRange(new Date(from), new Date(to));
+export function period(from, to) {
+  if (!isDated(from)) return isDated(to) && `until ${fullTime(to)}`;
+  return formats.full.formatRange(new Date(from), new Date(to));
+}
 
 /** A time, with only as much of its date as differs from the stream's clock. */
 export function shortTime(time, clock) {

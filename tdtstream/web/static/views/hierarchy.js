@@ -2,17 +2,8 @@
 
 import * as api from "../api.js";
 import { h } from "../dom.js";
-import { count, number } from "../format.js";
-import {
-  colourOf,
-  headline,
-  meta,
-  nameOf,
-  nothing,
-  section,
-  tagChips,
-  time,
-} from "../parts/pieces.js";
+import { count, number, period } from "../format.js";
+import { colourOf, headline, meta, nameOf, nothing, section, tagChips } from "../parts/pieces.js";
 import { filters, linkTo } from "../state.js";
 
 const SHOWN = 8;
@@ -65,12 +56,7 @@ function family({ parent_id: id, topics, topic_count: total, size }) {
       { lang: lead.lang, dir: "auto" },
       h("a", { href: all }, sharedWords(topics).join(" · ") || nameOf(lead)),
     ),
-    meta(
-      count(total, "topic"),
-      count(size, "article"),
-      h("span", null, time(first, lead.stream), " to ", time(last, lead.stream)),
-      tagChips(lead),
-    ),
+    meta(count(total, "topic"), count(size, "article"), period(first, last), tagChips(lead)),
     h("ul.branches", null, shown.map(branch)),
     total > SHOWN && h("a.note", { href: all }, `and ${number(total - SHOWN)} more`),
   );

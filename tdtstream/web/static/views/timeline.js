@@ -41,7 +41,11 @@ export function draw(timeline, { query }) {
   );
   return section(
     "Timeline",
-    [period(timeline.since, timeline.until), moves, choices("Time", "hours", SPANS)],
+    [
+      isDated(timeline.until) && period(timeline.since, timeline.until),
+      moves,
+      choices("Time", "hours", SPANS),
+    ],
     timeline.lanes.length
       ? ridges(timeline.lanes, since, until)
       : nothing("No articles in this time", "Try a longer one."),

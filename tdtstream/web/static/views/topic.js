@@ -230,13 +230,11 @@ function sidebar(topic) {
     .slice(0, 8)
     .map(({ tag, share }) => ({ label: tag, share, colour: colourOf(tag) }));
   const most = topic.top_sources[0]?.articles;
-  const sources = topic.top_sources
-    .slice(0, SOURCES_SHOWN)
-    .map(({ source, articles }) => ({
-      label: source,
-      share: articles / most,
-      figure: number(articles),
-    }));
+  const sources = topic.top_sources.slice(0, SOURCES_SHOWN).map(({ source, articles }) => ({
+    label: source,
+    share: articles / most,
+    figure: number(articles),
+  }));
   const relative = (other) =>
     h(
       "li",
