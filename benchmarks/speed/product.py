@@ -19,8 +19,8 @@ from tdtstream.steps.analyser import Analyser
 
 _COMMAND = [sys.executable, "-m", "tdtstream"]
 _ENVIRONMENT = {key: value for key, value in os.environ.items() if not key.startswith("TDTSTREAM_")}
-#: Enough to load every kernel, and too few to take any time.
-OPENING_ARTICLES = 20
+#: Enough to load the kernels, and too few to take any time.
+OPENING_ARTICLES = 50
 
 
 def run(*arguments: str | Path) -> float:
@@ -77,7 +77,7 @@ class Job:
     def __call__(self) -> Timing:
         startup = min(run(*self._opening), run(*self._opening))
         whole = run(*self._whole)
-        if whole <= startup:
+        if whole <= startup or self._count <= OPENING_ARTICLES:
             # Too little input to tell the two apart, so err on the slow side.
             return Timing(whole / self._count, whole / self._count, startup)
         return Timing(
