@@ -7,6 +7,7 @@ import typer
 from tdtstream.cli import dead_letters, tagger, topics
 from tdtstream.cli.check import check
 from tdtstream.cli.demo import demo
+from tdtstream.cli.eval import evaluate
 from tdtstream.cli.replay import replay
 from tdtstream.cli.run import run
 from tdtstream.cli.send import send
@@ -22,6 +23,7 @@ app = typer.Typer(
 app.command()(run)
 app.command()(demo)
 app.command()(replay)
+app.command("eval")(evaluate)
 app.command()(send)
 app.command()(check)
 app.add_typer(tagger.app, name="tagger")

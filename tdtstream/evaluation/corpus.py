@@ -1,0 +1,69 @@
+"""Articles that are analysed once, with their answers kept apart from them."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tdtstream.errors import RejectedError
+from tdtstream.records.analysed import Analysed
+from tdtstream.records.articles import RecordBatch
+from tdtstream.settings import Settings
+from tdtstream.steps.analyser import Analyser
+from tdtstream.steps.parsing import Parser
+
+#: An article's stream and id.
+Key = tuple[str, str]
+
+
+class Answer(Struct, frozen=True):
+    """Where an article belongs."""
+
+    topic: str
+    parent: str | None = None
+    #: Whether the detector is told its topic, in which case it is not scored.
+    known: bool = False
+
+
+class Corpus(Struct, frozen=True):
+    #: All that the detector sees.
+    articles: list[Analysed]
+    #: For the labelled articles, in the order in which they first arrive.
+    answers: dict[Key, Answer]
+
+
+def key_of(article: Analysed) -> Key:
+    return article.stream, article.id
+
+
+def read_corpus(
+    batches: Iterable[RecordBatch], settings: Settings, on_rejection: Callable[[str], object]
+) -> Corpus:
+    """A bad record is left out, and `on_rejection` is given its place and its fault."""
+    parser, analyser = Parser(settings.input), Analyser(settings)
+    corpus = Corpus([], {})
+    for batch in batches:
+        for index, record in enumerate(batch.records):
+            try:
+                fields, parsed = parser.read_fields(record), parser.parse(record)
+                topic, parent = _label(fields, "gold_topic"), _label(fields, "gold_parent")
+                [article] = analyser.analyse_articles([parsed])
+            except RejectedError as error:
+                on_rejection(f"{batch.where(index)}: {error}")
+                continue
+            # The fields that settings pass through could include the answers.
+            corpus.articles.append(replace(article, extra=None, partition=record.partition))
+            if topic is not None:
+                known = article.known_topic is not None
+                corpus.answers[key_of(article)] = Answer(topic, parent, known)
+    return corpus
+
+
+def _label(fields: dict[str, Any], name: str) -> str | None:
+    value = fields.get(name)
+    if value is None or value == "":
+        return None
+    if type(value) not in (str, int, float):
+        raise RejectedError("bad_field", f"{name!r} is not a string or a number")
+    return str(value)
