@@ -35,8 +35,8 @@ def measure_memory(data: Path) -> None:
             usage = os.wait4(training.pid, 0)[2]
         print(
             f"{ARTICLES:,} articles, {len(report['tags']):,} tags: training took "
-            f"{usage.ru_utime + usage.ru_stime:.0f} s of CPU and {usage.ru_maxrss / 2**20:.2f} GiB; "
-            f"the model is {model.stat().st_size / 2**20:.0f} MiB"
+            f"{usage.ru_utime + usage.ru_stime:.0f} s of CPU and {usage.ru_maxrss / 2**20:.2f} GiB;"
+            f" the model is {model.stat().st_size / 2**20:.0f} MiB"
         )
         with articles.open("rb") as lines:
             resident, own = _memory_of_workers(model, lines.readline())

@@ -34,7 +34,7 @@ def train(
 ) -> None:
     """Learn from the `tags` of articles, and print the quality to expect.
 
-    Articles whose `split` is not `train` are left out. A record replaces an earlier one with its id.
+    Articles whose `split` is not `train` are left out. Of records with one id, the last counts.
     """
     from tdtstream.cli.tagging import train_model
     from tdtstream.settings import load_settings

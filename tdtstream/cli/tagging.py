@@ -1,6 +1,5 @@
 """The bodies of the `tagger` commands. Each returns its exit status."""
 
-import os
 import sys
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -8,14 +7,13 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
-from rich.console import Console
 from rich.progress import Progress
 from xxhash import xxh3_128_hexdigest
 
 from tdtstream.cli.examples import ArticleReader
 from tdtstream.cli.inputs import total_bytes
+from tdtstream.cli.output import check_destination, progress_bar, write
 from tdtstream.cli.terminal import escape_controls
-from tdtstream.errors import TdtstreamError
 from tdtstream.records.analysed import Analysed, Tagging
 from tdtstream.records.events import ArticleTagged, encode_lines
 from tdtstream.settings import Settings
@@ -26,8 +24,8 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 def train_model(files: Sequence[str], output: Path, settings: Settings, as_json: bool) -> int:
-    _check_output(output, files)
-    with _progress_bar() as bar:
+    check_destination(output, files)
+    with progress_bar() as bar:
         reader = _reader(files, settings, bar)
         examples = reader.examples("train")
         task = bar.add_task("Training", total=1)
@@ -40,11 +38,11 @@ def train_model(files: Sequence[str], output: Path, settings: Settings, as_json:
     descriptions = [tagger.description for tagger in model.taggers.values()]
     if as_json:
         expected = {each.lang: _figures(each.expected) for each in descriptions}
-        _write(msgspec.json.encode({"model": model.name, "expected": expected}) + b"\n")
+        write(msgspec.json.encode({"model": model.name, "expected": expected}) + b"\n")
     else:
         for each in descriptions:
             heading = f"{each.lang}: learnt from {each.articles:,} articles. On those held out:"
-            _write(f"{heading}\n{_table(each.expected)}\n".encode())
+            write(f"{heading}\n{_table(each.expected)}\n".encode())
     print(f"Wrote model {model.name} to {output}", file=sys.stderr)
     return int(reader.rejected > 0)
 
@@ -53,7 +51,7 @@ def print_tags(path: Path, files: Sequence[str], settings: Settings) -> int:
     model = Model.load(path)
     latest: dict[str, ArticleTagged] = {}
     # On one screen, a bar would draw over the events.
-    with _progress_bar(hidden=sys.stdout.isatty()) as bar:
+    with progress_bar(hidden=sys.stdout.isatty()) as bar:
         reader = _reader(files, settings, bar)
         for articles in reader.articles():
             events = []
@@ -61,13 +59,13 @@ def print_tags(path: Path, files: Sequence[str], settings: Settings) -> int:
             for article, tagging in zip(articles, taggings, strict=True):
                 latest[article.stream] = _next_event(latest.get(article.stream), article, tagging)
                 events.append(latest[article.stream])
-            _write(encode_lines(events))
+            write(encode_lines(events))
     return int(reader.rejected > 0)
 
 
 def evaluate_model(path: Path, files: Sequence[str], settings: Settings, as_json: bool) -> int:
     model = Model.load(path)
-    with _progress_bar() as bar:
+    with progress_bar() as bar:
         reader = _reader(files, settings, bar)
         examples = reader.examples("test")
     taggings = model.tag([example.text for example in examples])
@@ -77,27 +75,8 @@ def evaluate_model(path: Path, files: Sequence[str], settings: Settings, as_json
         (example.tags, [tag.tag for tag in tagging.tags])
         for example, tagging in zip(examples, taggings, strict=True)
     )
-    _write(msgspec.json.encode(_figures(quality)) + b"\n" if as_json else _table(quality).encode())
+    write(msgspec.json.encode(_figures(quality)) + b"\n" if as_json else _table(quality).encode())
     return int(reader.rejected > 0)
-
-
-def _check_output(output: Path, files: Sequence[str]) -> None:
-    """Refuse now what would otherwise fail, or do harm, after minutes of training."""
-    if output.exists() and not output.is_file():
-        cause = "it is not a regular file"
-    elif not (output.parent.is_dir() and os.access(output.parent, os.W_OK)):
-        cause = f"{output.parent} is not a directory that can be written to"
-    elif output.resolve() in [Path(file).resolve() for file in files]:
-        cause = "it is one of the inputs"
-    else:
-        return
-    raise TdtstreamError(f"cannot write the model {output}: {cause}")
-
-
-def _progress_bar(hidden: bool = False) -> Progress:
-    disable = hidden or not sys.stderr.isatty()
-    console = Console(stderr=True)
-    return Progress(console=console, redirect_stdout=False, transient=True, disable=disable)
 
 
 def _reader(files: Sequence[str], settings: Settings, bar: Progress) -> ArticleReader:
@@ -147,15 +126,3 @@ def _table(quality: Quality) -> str:
         for tag in quality.tags
     ]
     return "\n".join(lines) + "\n"
-
-
-def _write(data: bytes) -> None:
-    try:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        raise  # The reader has seen enough, and Typer ends quietly.
-    except OSError as error:
-        # Otherwise Python tries to flush again at exit, and complains.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise TdtstreamError(f"cannot write the output: {error.strerror}") from error

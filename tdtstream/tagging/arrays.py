@@ -78,4 +78,5 @@ class TagSets(NamedTuple):
 
     def within(self, other: "TagSets") -> NDArray[np.bool_]:
         """For each of these tags, whether `other` has it for the same article."""
-        return np.isin(*((rows_of(sets.starts) << 32) + sets.tags for sets in (self, other)))
+        ours, theirs = ((rows_of(sets.starts) << 32) + sets.tags for sets in (self, other))
+        return np.isin(ours, theirs)

@@ -72,7 +72,8 @@ class Corpus:
     def recency(self, rate: float) -> Floats:
         """A weight for each article, with a mean of 1, that falls at `rate` with its age."""
         weights: Floats = np.exp(-rate * self.ages)
-        return weights / weights.mean()
+        weights /= weights.mean()
+        return weights
 
 
 def _date(example: Example) -> float:

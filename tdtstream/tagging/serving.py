@@ -33,6 +33,9 @@ class _WatchedModel:
         self._path = path
         self._stamp = _stamp(path)
         self._model = Model.load(path)
+        # Compiles or loads the kernels, so that a worker is not ready until it can tag at speed.
+        for tagger in self._model.taggers.values():
+            tagger.tag([], self._model.name)
 
     def current(self) -> Model:
         # Stamped before it is read: a file caught half written changes again, and is read again.

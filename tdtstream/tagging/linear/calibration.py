@@ -19,6 +19,8 @@ Doubles = NDArray[np.float64]
 #: The precision of the Gaussian priors, on the shared coefficients and on each tag's own.
 _SHARED_PRECISION = 1.0
 _OWN_PRECISION = 4.0
+#: A small corpus of one-subject articles must not teach that a close second is always wrong.
+_IS_BEST_PRECISION = 30.0
 #: A threshold near enough to the best one to estimate F1 with.
 _TRIAL_THRESHOLD = 0.35
 #: What macro-F1 is worth against micro-F1.
@@ -78,6 +80,7 @@ def _regress(
     design = hstack([csr_array(held_out.clues), by_tag], "csr", np.float64)
     prior = np.concatenate([list(CLUES.values()), np.zeros(2 * tags)])
     precision = np.repeat([_SHARED_PRECISION, _OWN_PRECISION], [len(CLUES), 2 * tags])
+    precision[list(CLUES).index("is the best")] = _IS_BEST_PRECISION
     # L-BFGS needs far fewer steps when every coefficient has about the same curvature.
     units = 1 / np.sqrt(precision + 0.1 * (design.power(2).T @ weights))
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tdtstream.jit import inlined, kernel
-from tdtstream.mixture import exp_digamma, refine_shares
+from tdtstream.mixture import TOLERANCE, exp_digamma, refine_shares
 from tdtstream.records.analysed import TermKind
 from tdtstream.tagging.arrays import Floats, Ints, TagSets
 from tdtstream.tagging.batch import Batch
@@ -14,7 +14,6 @@ from tdtstream.tagging.pdmm.theta import Theta, gather
 
 KEYWORDS = 5
 
-_TOLERANCE = 0.01
 _NUMBER = int(TermKind.NUMBER)
 
 
@@ -36,7 +35,7 @@ def explain(
         likelihoods = gather(theta, words, tags)
         gamma = np.full(len(tags), alpha + counts.sum() / len(tags), np.float32)
         scratch = np.empty(len(words) + len(tags), np.float32)
-        refine_shares(likelihoods, counts, alpha, _TOLERANCE, gamma, scratch)
+        refine_shares(likelihoods, counts, alpha, TOLERANCE, gamma, scratch)
         total, weights = gamma.sum(), scratch
         for i in range(len(tags)):
             shares[chosen.starts[article] + i] = gamma[i] / total
