@@ -9,10 +9,10 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 help:  ## List these targets
 	@awk -F':.*## ' '/^[a-z]+:.*## / {printf "make %-12s%s\n", $$1, $$2}' Makefile
 
-demo: .venv/.runtime .venv/.kernels  ## Watch topics form, with no broker (ARGS=FILE plays your own)
+demo: .venv/.runtime  ## Watch topics form, with no broker (ARGS=FILE plays your own)
 	$(BIN)/tdtstream demo $(ARGS)
 
-test: .venv/.dev .venv/.kernels  ## Run every test (ARGS go to pytest)
+test: .venv/.dev  ## Run every test (ARGS go to pytest)
 	$(BIN)/pytest -ra $(ARGS)
 
 lint: .venv/.dev  ## Check style, types and import layers
@@ -47,10 +47,3 @@ lock:  ## Pin the newest versions that pyproject.toml allows
 	@echo "Installing tdtstream and its test tools into .venv. This takes a minute or two."
 	$(INSTALL) --editable '.[dev]'
 	@touch $@ .venv/.runtime
-
-# numba notices a change to a kernel's own file, but not to what it uses from other files.
-# The upper layers are left out, since no kernel may import them.
-UPPER := $(addprefix tdtstream/,cli/% kafka/% web/% sources/% steps/%)
-.venv/.kernels: $(filter-out $(UPPER),$(shell find tdtstream -name '*.py')) | .venv/.made
-	@find tdtstream -name '*.nb[ci]' -delete
-	@touch $@

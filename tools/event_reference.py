@@ -3,6 +3,7 @@
 import inspect
 import json
 import re
+from collections.abc import Sequence
 from typing import Any, get_args
 
 import msgspec
@@ -40,14 +41,13 @@ def events_page() -> str:
     return page(*blocks)
 
 
-def _fields(kind: type, names: Any) -> str:
+def _fields(kind: type, names: Sequence[str]) -> str:
     schema = msgspec.json.schema(kind)["$defs"][kind.__name__]
     # A field is commented where it first appears, and again wherever it means something else.
-    meanings = {}
-    for source in (events, *reversed(kind.__mro__)):
-        if source is events or getattr(source, "__module__", None) == events.__name__:
-            found = _COMMENTED_FIELD.findall(inspect.getsource(source))
-            meanings |= {name: meaning for meaning, name in reversed(found)}
+    bases = [base for base in reversed(kind.__mro__) if base.__module__ == events.__name__]
+    meanings: dict[str, str] = {}
+    for source in (inspect.getsource(events), *map(inspect.getsource, bases)):
+        meanings |= {name: meaning for meaning, name in reversed(_COMMENTED_FIELD.findall(source))}
     rows = [
         (
             f"`{name}`",
@@ -63,4 +63,4 @@ def _kind(schema: dict[str, Any], required: bool) -> str:
     first, *null = schema.get("anyOf", [schema])
     if "enum" in first:
         return ", ".join(f"`{choice}`" for choice in first["enum"])
-    return first["type"] + (", optional" if not required else " or null" if null else "")
+    return str(first["type"]) + (", optional" if not required else " or null" if null else "")
