@@ -1,13 +1,13 @@
 """Gives each article its one outcome."""
 
-from array import array
 from typing import Any, Literal
 
 from xxhash import xxh3_64_intdigest
 
-from tdtstream.detection import changes, labels, lifecycle, review
+from tdtstream.detection import changes, families, labels, lifecycle, review
 from tdtstream.detection.choice import Choice, choose
-from tdtstream.detection.engine import Engine, Reading
+from tdtstream.detection.engine import Reading
+from tdtstream.detection.language import Language
 from tdtstream.detection.model import Member, Topic
 from tdtstream.detection.state import StreamState
 from tdtstream.detection.turn import Turn, moment
@@ -23,13 +23,12 @@ def cause_of(state: StreamState, article: Analysed) -> str:
     A record that has been, or may have been, seen before also takes its place in the stream,
     since its events must not repeat the ids that it gave rise to then.
     """
-    cause = f"{article.id}\0{article.fingerprint}"
     forgotten = state.forgotten_until
     if article.id in state.members or (
         forgotten is not None and (article.published_at or 0.0) <= forgotten
     ):
-        return f"{cause}\0{state.seq}"
-    return cause
+        return f"{article.id}\0{article.fingerprint}\0{state.seq}"
+    return f"{article.id}\0{article.fingerprint}"
 
 
 def ban_hash(kind: Literal["id", "url"], value: str | None) -> int:
@@ -68,7 +67,7 @@ def handle(turn: Turn, article: Analysed) -> None:
 def _skip(turn: Turn, article: Analysed, reason: str, **overrides: Any) -> None:
     if article.id not in turn.state.members:
         turn.commit(changes.Admit(Member(id=article.id, published_at=article.published_at)))
-    turn.emit(events.ArticleSkipped, reason=reason, **(_describe(turn, article) | overrides))
+    turn.emit(events.ArticleSkipped, _describe(turn, article) | overrides | {"reason": reason})
 
 
 def _place(turn: Turn, article: Analysed) -> None:
@@ -79,110 +78,105 @@ def _place(turn: Turn, article: Analysed) -> None:
         lifecycle.expire(turn, state.clock.watermark(state.count))
 
     language = state.language(text.lang)
-    reading = language.engine.read(text)
-    choice = choose(language, article, reading, time, turn.settings)
-    words = text.words()
-    member = _member(language.engine, article, reading, words)
-    member.placed_by_hand = choice.topic is not None and not choice.matches and not choice.original
+    reading = language.engine.read(text, turn.policy.scoring)
+    choice = choose(language, article, reading, time, turn.policy)
+    member = _member(article, reading, choice.by_hand)
+    report = changes.Report(
+        reading.vector, text.terms, reading.passages, reading.self_contained, time
+    )
     if choice.topic is None:
-        _start_topic(turn, article, member, _report(reading, time), choice)
+        topic = _start_topic(turn, language, article, member, report, choice)
     else:
-        shared = language.engine.telling_terms(text, reading.vector, choice.topic.live_slot)
-        shared_words = labels.distinct(words[i] for i in shared)
-        _join_topic(turn, article, member, _report(reading, time), choice, shared_words)
-    if article.known_topic is None and choice.original is None:
-        turn.commit(changes.Calibrate(text.lang, choice.score, choice.topic is not None))
-    review.look_back(turn, member)
+        topic = choice.topic
+        _join_topic(turn, language, article, member, report, choice, topic)
+    if member.serial is not None and not choice.by_hand:
+        idle_days = None if choice.topic is None else choice.matches[0].idle_days
+        turn.commit(changes.Calibrate(text.lang, idle_days))
+        review.after_report(turn, member.serial, topic, choice.matches)
 
 
 def _start_topic(
-    turn: Turn, article: Analysed, member: Member, report: changes.Report, choice: Choice
-) -> None:
+    turn: Turn,
+    language: Language,
+    article: Analysed,
+    member: Member,
+    report: changes.Report,
+    choice: Choice,
+) -> Topic:
     member.topic_id = turn.new_id("topic")
-    member.placed_by_hand = article.known_topic is not None
     topic = Topic(
         id=member.topic_id,
         lang=article.text.lang,
         headline=article.headline,
         headline_from=article.id,
-        keywords=labels.distinct(member.key_words.split("\n") if member.key_words else ()),
-        parent_id=member.topic_id,
+        keywords=labels.keywords_of(member),
+        parent_id=families.find_parent(language, choice.matches, None) or member.topic_id,
         known_as=article.known_topic,
     )
     turn.commit(changes.Open(topic))
     turn.commit(changes.Admit(member, report))
-    turn.emit_about(
-        topic,
-        events.TopicNew,
-        score=round(choice.score, 4) if choice.matches else 0.0,
-        keywords=list(topic.keywords),
-        parent_id=topic.parent_id,
-        opening=None if article.title else article.headline,
-        **_describe(turn, article),
-    )
+    fields = {
+        "score": round(choice.score, 4),
+        "keywords": list(topic.keywords),
+        "parent_id": topic.parent_id,
+    }
+    _tell_outcome(turn, article, topic, events.TopicNew, fields)
     _tell_tags(turn, article)
+    return topic
 
 
 def _join_topic(
     turn: Turn,
+    language: Language,
     article: Analysed,
     member: Member,
     report: changes.Report,
     choice: Choice,
-    shared_words: list[str],
+    topic: Topic,
 ) -> None:
-    topic = choice.topic
-    assert topic is not None
     member.topic_id = topic.id
     member.original = choice.original.id if choice.original else None
-    turn.commit(changes.Admit(member, None if choice.original else report))
-    if labels.is_due(topic):
-        labels.relabel(turn, topic)
-    turn.emit_about(
-        topic,
-        events.TopicTracked,
-        score=round(choice.score, 4),
-        shared_words=shared_words,
-        duplicate_of=member.original,
-        opening=None if article.title else article.headline,
-        **_describe(turn, article),
-    )
+    fields = {
+        "score": round(choice.score, 4),
+        "shared_words": language.engine.shared_words(article.text, report.vector, topic.live_slot),
+        "duplicate_of": member.original,
+        "shares": choice.shares,
+    }
+    has_a_say = choice.original is None and choice.shares is None
+    turn.commit(changes.Admit(member, report if has_a_say else None))
+    if has_a_say and labels.is_due(topic):
+        labels.relabel(turn, topic, families.find_parent(language, choice.matches, topic))
+    _tell_outcome(turn, article, topic, events.TopicTracked, fields)
     _tell_tags(turn, article)
-    if choice.original is None:
+    if has_a_say:
         lifecycle.announce(turn, topic)
 
 
 def _edit(turn: Turn, article: Analysed, old: Member, topic: Topic) -> None:
-    """The article stays in its topic, at least until re-estimation looks at it."""
+    """The article stays in its topic, with the same standing unless it has ceased to be a copy."""
     state = turn.state
     language = state.languages[topic.lang]
-    reading = language.engine.read(article.text, -1 if old.serial is None else old.serial)
-    member = _member(language.engine, article, reading, article.text.words())
-    member.topic_id = topic.id
-    member.placed_by_hand, member.tagged_by_hand = old.placed_by_hand, old.tagged_by_hand
+    reading = language.engine.read(article.text, turn.policy.scoring, replaces=old.serial)
+    member = _member(article, reading, old.placed_by_hand)
+    member.topic_id, member.tagged_by_hand = topic.id, old.tagged_by_hand
     copied = language.reports.get(reading.original)
-    if topic.slot is None or (copied is not None and copied.id == old.original):
-        member.original, report = old.original, None
-    else:
-        report = _report(reading, state.clock.believe(article.published_at, article.partition))
+    still_a_copy = copied is not None and copied.id == old.original
+    report = None
+    if topic.slot is None or still_a_copy:
+        member.original = old.original
+    elif old.serial is not None or old.original is not None:
+        time = state.clock.believe(article.published_at, article.partition)
+        report = changes.Report(reading.vector, b"", reading.passages, reading.self_contained, time)
     turn.commit(changes.Admit(member, report))
     labels.relabel(turn, topic)
-    turn.emit_about(
-        topic,
-        events.ArticleUpdated,
-        opening=None if article.title else article.headline,
-        **_describe(turn, article),
-    )
+    _tell_outcome(turn, article, topic, events.ArticleUpdated, {})
     if not member.tagged_by_hand:
         _tell_tags(turn, article)
     if report is not None:
         lifecycle.announce(turn, topic)
-        review.look_back(turn, member)
 
 
-def _member(engine: Engine, article: Analysed, reading: Reading, words: list[str]) -> Member:
-    terms = memoryview(article.text.terms).cast("I")
-    telling = engine.telling_terms(article.text, reading.vector)
+def _member(article: Analysed, reading: Reading, placed_by_hand: bool) -> Member:
     return Member(
         id=article.id,
         published_at=article.published_at,
@@ -190,13 +184,10 @@ def _member(engine: Engine, article: Analysed, reading: Reading, words: list[str
         headline=article.headline,
         source=article.source,
         url_hash=ban_hash("url", article.url),
-        key_terms=array("I", [terms[i] for i in telling]).tobytes(),
-        key_words="\n".join([words[i] for i in telling]),
+        key_terms=reading.key_terms,
+        key_words=reading.key_words,
+        placed_by_hand=placed_by_hand,
     )
-
-
-def _report(reading: Reading, time: float) -> changes.Report:
-    return changes.Report(reading.vector.tobytes(), reading.passages, reading.self_contained, time)
 
 
 def _describe(turn: Turn, article: Analysed) -> dict[str, Any]:
@@ -212,12 +203,18 @@ def _describe(turn: Turn, article: Analysed) -> dict[str, Any]:
     }
 
 
+def _tell_outcome(
+    turn: Turn,
+    article: Analysed,
+    topic: Topic,
+    kind: type[events.Placement],
+    fields: dict[str, Any],
+) -> None:
+    fields["opening"] = None if article.title else article.headline
+    turn.emit_about(topic, kind, _describe(turn, article) | fields)
+
+
 def _tell_tags(turn: Turn, article: Analysed) -> None:
     if (tagging := article.tagging) is not None:
-        turn.emit(
-            events.ArticleTagged,
-            article_id=article.id,
-            tags=tagging.tags,
-            keywords=tagging.keywords,
-            model=tagging.model,
-        )
+        fields = {"tags": tagging.tags, "keywords": tagging.keywords, "model": tagging.model}
+        turn.emit(events.ArticleTagged, {"article_id": article.id, **fields})

@@ -13,6 +13,8 @@ class Report(Struct, array_like=True, gc=False):
     """What an original article brings to the engine."""
 
     vector: bytes
+    #: All its terms, to be counted. An edit brings none.
+    terms: bytes
     passages: bytes
     #: Whether its body alone tells which story it is.
     self_contained: bool
@@ -51,11 +53,11 @@ class Admit(Change, tag=4):
 
 
 class Calibrate(Change, tag=5):
-    """How well a new report fitted its closest topic, and whether it joined."""
+    """A new report was scored."""
 
     lang: str
-    fit: float
-    joined: bool
+    #: How long the topic that it joined had been idle. ``None`` if it opened one.
+    idle_days: float | None
 
 
 class Withdraw(Change, tag=6):
@@ -118,6 +120,12 @@ class Count(Change, tag=15):
     seq: int
 
 
+class Tested(Change, tag=16):
+    """A topic has been tested for being two stories."""
+
+    topic_id: str
+
+
 AnyChange = (
     Observe
     | Wait
@@ -134,4 +142,5 @@ AnyChange = (
     | Ban
     | HoldTags
     | Count
+    | Tested
 )

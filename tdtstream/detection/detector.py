@@ -1,18 +1,19 @@
 """Articles and commands in, events out, with no I/O and no clock."""
 
 from collections.abc import Callable, Container
+from functools import partial
 from typing import Self
 
-from tdtstream.detection import articles, changes, labels, lifecycle, snapshot, steering
-from tdtstream.detection.choice import choose
-from tdtstream.detection.engine import Match
+from tdtstream.detection import articles, changes, lifecycle, snapshot, steering
+from tdtstream.detection.dry_run import candidates
 from tdtstream.detection.journal import Journal, read_entry
+from tdtstream.detection.policy import Policy
 from tdtstream.detection.snapshot import FrozenState
 from tdtstream.detection.state import StreamState
 from tdtstream.detection.turn import Turn
 from tdtstream.errors import RejectedError
 from tdtstream.records.analysed import Analysed
-from tdtstream.records.commands import Command
+from tdtstream.records.commands import AnyCommand
 from tdtstream.records.events import Event
 from tdtstream.records.reports import Candidate, Census
 from tdtstream.records.wire import DetectorInput
@@ -26,7 +27,8 @@ class Detector:
     """
 
     def __init__(self, settings: DetectorSettings, journal: bool = False) -> None:
-        self._settings = settings
+        self._policy = Policy(settings)
+        self._max_streams = settings.max_streams
         self._journal = Journal() if journal else None
         self._streams: dict[str, StreamState] = {}
         self._forgotten = 0
@@ -34,12 +36,10 @@ class Detector:
     def process(self, record: DetectorInput) -> list[Event]:
         """Raises `RejectedError`, having changed nothing, for a stream past the limit."""
         state = self._streams.get(record.stream) or self._add_stream(record.stream)
-        if isinstance(record, Analysed):
-            turn = self._turn(state, articles.cause_of(state, record))
-            articles.handle(turn, record)
-        else:
-            turn = self._turn(state, f"\0command\0{record.id}", record)
-            steering.obey(turn, record)
+        if not isinstance(record, Analysed):
+            return self._obey(state, record)
+        turn = self._turn(state, articles.cause_of(state, record))
+        articles.handle(turn, record)
         self._forgotten += lifecycle.enforce_caps(turn)
         return turn.finish()
 
@@ -59,28 +59,7 @@ class Detector:
         state = self._streams.get(article.stream)
         if state is None or not articles.has_words(article.text):
             return []
-        language, words = state.language(article.text.lang), article.text.words()
-        time = state.clock.believe(article.published_at, article.partition)
-        reading = language.engine.read(article.text)
-        choice = choose(language, article, reading, time, self._settings)
-
-        def describe(match: Match) -> Candidate:
-            topic = language.topics[match.slot]
-            shared = language.engine.telling_terms(article.text, reading.vector, match.slot)
-            return Candidate(
-                topic_id=topic.id,
-                headline=topic.headline,
-                size=topic.size,
-                score=round(choice.score if topic is choice.topic else match.score, 4),
-                z=round(match.z, 2),
-                shared_words=labels.distinct(words[i] for i in shared),
-                chosen=topic is choice.topic,
-            )
-
-        matches = language.engine.search(reading.vector, time, self._settings.measure)
-        if choice.topic and all(match.slot != choice.topic.slot for match in matches):
-            matches.append(Match(choice.topic.live_slot, choice.score, 0.0, 0.0))
-        return sorted(map(describe, matches), key=lambda candidate: not candidate.chosen)
+        return candidates(state, article, self._policy)
 
     def census(self) -> Census:
         states = self._streams.values()
@@ -121,14 +100,22 @@ class Detector:
         return detector
 
     def _add_stream(self, name: str) -> StreamState:
-        if len(self._streams) >= self._settings.max_streams:
+        if len(self._streams) >= self._max_streams:
             raise RejectedError(
                 "too_many_streams",
-                f"stream {name!r} would be past detector.max_streams, {self._settings.max_streams}",
+                f"stream {name!r} would be past detector.max_streams, {self._max_streams}",
             )
         state = self._streams[name] = StreamState(name)
         return state
 
-    def _turn(self, state: StreamState, cause: str, command: Command | None = None) -> Turn:
-        record = self._journal.recorder(state.name) if self._journal else None
-        return Turn(state, self._settings, record, cause, command)
+    def _obey(self, state: StreamState, command: AnyCommand) -> list[Event]:
+        turn = self._turn(state, f"\0command\0{command.id}")
+        steering.obey(turn, command)
+        events = turn.finish()
+        for event in events:
+            event.command_id, event.actor = command.id, command.actor
+        return events
+
+    def _turn(self, state: StreamState, cause: str) -> Turn:
+        commit = partial(self._journal.commit, state) if self._journal else state.apply
+        return Turn(state, self._policy, commit, cause)

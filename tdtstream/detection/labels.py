@@ -1,13 +1,12 @@
 """Chooses a topic's headline and keywords from its articles."""
 
-from collections.abc import Iterable
 from itertools import islice
 
 from tdtstream.detection.changes import Label
+from tdtstream.detection.engine import to_words
 from tdtstream.detection.model import Member, Topic
 from tdtstream.detection.turn import Turn
 
-KEYWORDS = 5
 #: A label is chosen again whenever its topic has grown by this factor.
 GROWTH = 1.5
 #: How many of the latest articles are considered.
@@ -16,12 +15,8 @@ SAMPLE = 12
 INERTIA = 1.05
 
 
-def distinct(words: Iterable[str]) -> list[str]:
-    """The first few words that begin differently. Stemming alone lets Iraq and Iraqi both in."""
-    kept: dict[str, str] = {}
-    for word in words:
-        kept.setdefault(word[:4].lower(), word)
-    return list(kept.values())[:KEYWORDS]
+def keywords_of(member: Member) -> list[str]:
+    return to_words(member.key_words)
 
 
 def is_due(topic: Topic) -> bool:
@@ -66,6 +61,5 @@ def _keywords(turn: Turn, topic: Topic, sample: list[Member]) -> list[str]:
         return []
     sample = [member for member in sample if member.key_terms]
     terms = b"".join(member.key_terms for member in sample)
-    words = "\n".join(member.key_words for member in sample).split("\n")
-    engine = turn.state.languages[topic.lang].engine
-    return distinct(words[i] for i in engine.central_terms(topic.slot, terms))
+    words = b"\n".join(member.key_words for member in sample)
+    return turn.state.languages[topic.lang].engine.central_words(topic.slot, terms, words)

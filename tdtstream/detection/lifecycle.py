@@ -5,14 +5,11 @@ from itertools import islice
 from typing import Literal
 
 from tdtstream.detection import changes, labels
-from tdtstream.detection.clock import DAY
 from tdtstream.detection.model import Member, Topic
 from tdtstream.detection.turn import Turn
 from tdtstream.records import events
 from tdtstream.records.events import Cause
 
-#: Days without an article after which a topic closes.
-IDLE_DAYS = {"event": 14, "story": 30, "saga": 180}
 #: The most topics that one record closes. The rest follow, so that no batch of events is huge.
 MAX_CLOSINGS = 1000
 #: The most sources that an event lists.
@@ -24,12 +21,12 @@ BURST_REPORTS = 3
 def close(
     turn: Turn, topic: Topic, cause: Literal["quiet", "evicted", "emptied", "command"]
 ) -> None:
-    turn.emit_about(topic, events.TopicClosed, cause=cause)
+    turn.emit_about(topic, events.TopicClosed, {"cause": cause})
     turn.commit(changes.Shut(topic.id))
 
 
 def merge(turn: Turn, topic: Topic, into: Topic, cause: Cause) -> None:
-    turn.emit_about(topic, events.TopicMerged, into=into.id, cause=cause)
+    turn.emit_about(topic, events.TopicMerged, {"into": into.id, "cause": cause})
     turn.commit(changes.Absorb(topic.id, into.id, by_hand=cause == "command"))
     labels.relabel(turn, into)
     turn.relabelled[into.id] = into
@@ -46,9 +43,7 @@ def move(turn: Turn, members: Sequence[Member], source: Topic, into: Topic, caus
         turn.emit_about(
             into,
             events.ArticleReassigned,
-            article_id=article_id,
-            from_topic_id=source.id,
-            cause=cause,
+            {"article_id": article_id, "from_topic_id": source.id, "cause": cause},
         )
     labels.relabel(turn, into)
     settle(turn, source)
@@ -62,18 +57,20 @@ def split(turn: Turn, members: Sequence[Member], source: Topic, cause: Cause) ->
         lang=source.lang,
         headline=first.headline,
         headline_from=first.id,
-        keywords=labels.distinct(first.key_words.split("\n") if first.key_words else ()),
+        keywords=labels.keywords_of(first),
         parent_id=source.parent_id,
     )
     turn.commit(changes.Open(topic))
     turn.emit_about(
         topic,
         events.TopicSplit,
-        from_topic_id=source.id,
-        cause=cause,
-        lang=topic.lang,
-        keywords=list(topic.keywords),
-        parent_id=topic.parent_id,
+        {
+            "from_topic_id": source.id,
+            "cause": cause,
+            "lang": topic.lang,
+            "keywords": list(topic.keywords),
+            "parent_id": topic.parent_id,
+        },
     )
     move(turn, members, source, topic, "split" if cause == "re-estimation" else cause)
 
@@ -83,9 +80,7 @@ def remove(turn: Turn, member: Member, topic: Topic, cause: Literal["deleted", "
     turn.commit(changes.Withdraw(member.id))
     turn.emit(
         events.ArticleRemoved,
-        article_id=member.id,
-        cause=cause,
-        topic_id=topic.id if live else None,
+        {"article_id": member.id, "cause": cause, "topic_id": topic.id if live else None},
     )
     if live or topic.articles:
         settle(turn, topic)
@@ -100,17 +95,17 @@ def settle(turn: Turn, topic: Topic) -> None:
 
 def announce(turn: Turn, topic: Topic) -> None:
     """Say so if a topic that has gained articles is now confirmed, or trending."""
-    confirmed = topic.confirmed or topic.independent_reports >= turn.settings.confirm_reports
+    confirmed = topic.confirmed or topic.independent_reports >= turn.policy.confirm_reports
     trending = turn.state.clock.now != 0 and turn.state.usual_heat.is_burst(topic)
     if confirmed and not topic.confirmed:
         sources = [source for source in islice(topic.sources, MAX_SOURCES) if source]
-        turn.emit_about(topic, events.TopicConfirmed, sources=sources)
+        turn.emit_about(topic, events.TopicConfirmed, {"sources": sources})
     if trending and not topic.trending:
         latest = _latest_sources(turn, topic)
         sources = list(dict.fromkeys(source for source in latest if source))
         trending = len(sources) + latest.count(None) >= BURST_REPORTS
         if trending:
-            turn.emit_about(topic, events.TopicTrending, sources=sources)
+            turn.emit_about(topic, events.TopicTrending, {"sources": sources})
     if (confirmed, trending) != (topic.confirmed, topic.trending):
         turn.commit(changes.Flag(topic.id, confirmed, trending))
 
@@ -124,8 +119,7 @@ def _latest_sources(turn: Turn, topic: Topic) -> list[str | None]:
 
 def expire(turn: Turn, reached: float) -> None:
     """Close the topics that have been idle for too long, now that the stream has `reached` here."""
-    settings = turn.settings
-    deadline = reached - DAY * (settings.idle_days or IDLE_DAYS[settings.granularity])
+    deadline = reached - turn.policy.idle_seconds
     for _ in range(MAX_CLOSINGS):
         topic = turn.state.idle.idle_since(deadline)
         if topic is None:
@@ -135,10 +129,10 @@ def expire(turn: Turn, reached: float) -> None:
 
 def enforce_caps(turn: Turn) -> int:
     """Evict topics and forget articles down to the caps. Returns how many were forgotten."""
-    state, settings = turn.state, turn.settings
-    for _ in range(min(len(state.idle) - settings.max_topics, MAX_CLOSINGS)):
+    state, policy = turn.state, turn.policy
+    for _ in range(min(len(state.idle) - policy.max_topics, MAX_CLOSINGS)):
         close(turn, state.idle.most_expendable(), "evicted")
-    excess = max(0, min(len(state.members) - settings.max_articles, MAX_CLOSINGS))
+    excess = max(0, min(len(state.members) - policy.max_articles, MAX_CLOSINGS))
     for _ in range(excess):
         topic = state.topic_of(next(iter(state.members.values())))
         if topic and topic.slot is not None and len(topic.articles) == 1 and not topic.permanent:

@@ -16,9 +16,9 @@ class Member(Struct, array_like=True, kw_only=True, gc=False):
     headline: str = ""
     source: str | None = None
     url_hash: int = 0
-    #: Its most telling terms as uint32, and their spellings, one to a line.
+    #: Its most telling terms as uint32, and their words in UTF-8, one to a line.
     key_terms: bytes = b""
-    key_words: str = ""
+    key_words: bytes = b""
     #: Where the engine keeps its vector. Reprints and roundups have none, and so no vote.
     serial: int | None = None
     #: For a reprint, the article that it copies. For an original, its copies.
@@ -51,6 +51,8 @@ class Topic(Struct, array_like=True, kw_only=True, gc=False):
     active_at: float = 0.0
     #: Its size when its label was last chosen.
     labelled_size: int = 1
+    #: Its size when it was last tested for being two stories.
+    tested_size: int = 0
     #: A count of reports that fades with time, as of `heat_at`.
     heat: float = 0.0
     heat_at: float = 0.0
@@ -72,6 +74,11 @@ class Topic(Struct, array_like=True, kw_only=True, gc=False):
     @property
     def permanent(self) -> bool:
         return self.followed or self.known_as is not None
+
+    @property
+    def absorbable(self) -> bool:
+        """Whether the detector may merge it away, which would undo anything that a person did."""
+        return not (self.permanent or self.shaped_by_hand or self.headline_from is None)
 
     @property
     def independent_reports(self) -> int:

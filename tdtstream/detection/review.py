@@ -1,34 +1,84 @@
-"""Re-estimation: an earlier article is scored again, now that more is known."""
+"""Re-estimation: earlier decisions are looked at again, now that more is known."""
 
-from tdtstream.detection import lifecycle
-from tdtstream.detection.choice import threshold
-from tdtstream.detection.model import Member
+from collections.abc import Sequence
+
+from tdtstream.detection import changes, lifecycle
+from tdtstream.detection.engine import Match
+from tdtstream.detection.language import Language
+from tdtstream.detection.model import Member, Topic
 from tdtstream.detection.turn import Turn
 
-#: Each report is looked at once more, this many reports later.
+#: Under the paper's measures every report is scored once more, this many reports later.
 LAG = 40
-#: How much better another topic must fit. Consumers act on the first event, so moves are costly.
-MARGIN = 1.2
+#: Under the default, a lone report is scored again when a newcomer this close passes it by.
+NEAR_MISS = 0.2
+#: A topic is tested for a split from this size, and whenever it has grown by this factor.
+SPLIT_SIZE, SPLIT_GROWTH = 8, 1.25
+#: Past this size a topic is left whole: the test would stall the stream.
+MAX_SPLIT_SIZE = 2000
 
 
-def look_back(turn: Turn, latest: Member) -> None:
-    """Review the report whose time has come with the arrival of `latest`."""
-    home = turn.state.topic_of(latest)
-    if latest.serial is None or home is None:
+def after_report(turn: Turn, serial: int, topic: Topic, matches: Sequence[Match]) -> None:
+    """Do the bounded share of re-estimation that falls to a new report, now in `topic`."""
+    language = turn.state.languages[topic.lang]
+    if turn.policy.as_in_paper:
+        if earlier := language.reports.get(serial - LAG):
+            _score_again(turn, language, earlier)
+    elif topic.size > 1:
+        topic = _merge_runner_up(turn, language, serial, topic, matches)
+        _split_if_two_stories(turn, language, topic)
+        for match in matches[1:2]:
+            passed_by = language.topics.get(match.slot)
+            if (
+                passed_by
+                and passed_by.size == 1
+                and passed_by.absorbable
+                and match.cosine > NEAR_MISS
+            ):
+                _score_again(turn, language, turn.state.members[next(iter(passed_by.articles))])
+
+
+def _merge_runner_up(
+    turn: Turn, language: Language, serial: int, topic: Topic, matches: Sequence[Match]
+) -> Topic:
+    """A report that fits two topics may show that they are one. Returns the survivor."""
+    for match in matches[1:]:
+        if match.score <= turn.policy.threshold:
+            break
+        pair = [topic, language.topics[match.slot]]
+        lesser, greater = sorted(pair, key=lambda each: (not each.absorbable, each.size))
+        if (
+            lesser.absorbable
+            and not greater.shaped_by_hand
+            and language.engine.is_one_story(serial, match.slot, turn.policy.spans_events)
+        ):
+            lifecycle.merge(turn, lesser, greater, "re-estimation")
+            return greater
+    return topic
+
+
+def _split_if_two_stories(turn: Turn, language: Language, topic: Topic) -> None:
+    due = max(SPLIT_SIZE, SPLIT_GROWTH * topic.tested_size) <= topic.size <= MAX_SPLIT_SIZE
+    if not due or turn.policy.spans_events or topic.permanent or topic.shaped_by_hand:
         return
-    language = turn.state.languages[home.lang]
-    member = language.reports.get(latest.serial - LAG)
+    members = map(turn.state.members.__getitem__, topic.articles)
+    serials = [member.serial for member in members if member.serial is not None]
+    if leaving := language.engine.breakaway(topic.live_slot, serials):
+        lifecycle.split(turn, [language.reports[i] for i in leaving], topic, "re-estimation")
+    turn.commit(changes.Tested(topic.id))
+
+
+def _score_again(turn: Turn, language: Language, member: Member) -> None:
     topic = turn.state.topic_of(member)
-    if member is None or topic is None or member.placed_by_hand:
+    if topic is None or member.serial is None or member.placed_by_hand:
         return
-    matches = language.engine.search_again(latest.serial - LAG, turn.settings.measure)
-    if not matches or matches[0].slot == topic.slot:
+    alone = topic.size == 1 + len(member.reprints or ())
+    if alone and not topic.absorbable:
         return
-    own = next((match.score for match in matches if match.slot == topic.slot), 0.0)
-    if matches[0].score <= MARGIN * max(own, threshold(turn.settings)):
-        return
-    into = language.topics[matches[0].slot]
-    if topic.size > 1 + len(member.reprints or ()):
-        lifecycle.move(turn, [member], topic, into, "re-estimation")
-    elif not (topic.permanent or topic.shaped_by_hand or topic.headline_from is None):
-        lifecycle.merge(turn, topic, into, "re-estimation")
+    matches = language.engine.search_again(member.serial, turn.policy.scoring)
+    if matches and matches[0].slot != topic.slot and matches[0].score > turn.policy.threshold:
+        into = language.topics[matches[0].slot]
+        if alone:
+            lifecycle.merge(turn, topic, into, "re-estimation")
+        else:
+            lifecycle.move(turn, [member], topic, into, "re-estimation")

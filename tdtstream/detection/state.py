@@ -89,7 +89,12 @@ class StreamState:
         if report is not None:
             language = self.languages[topic.lang]
             member.serial = language.engine.add(
-                topic.live_slot, report.vector, report.passages, report.self_contained, report.time
+                topic.live_slot,
+                report.vector,
+                report.terms,
+                report.passages,
+                report.self_contained,
+                report.time,
             )
             language.reports[member.serial] = member
             if old_topic is None:
@@ -101,7 +106,7 @@ class StreamState:
         self._enter(member, topic)
 
     def _calibrate(self, change: changes.Calibrate) -> None:
-        self.languages[change.lang].engine.calibrate(change.fit, change.joined)
+        self.languages[change.lang].engine.calibrate(change.idle_days)
 
     def _withdraw(self, change: changes.Withdraw) -> None:
         member = self.members[change.article_id]
@@ -135,15 +140,16 @@ class StreamState:
         source, into = self.topics[change.topic_id], self.topics[change.into]
         for article_id in list(source.articles):
             self._move(self.members[article_id], source, into, change.by_hand)
-        into.size += source.size
+        self.languages[into.lang].resize(into, source.size)
         into.confirmed |= source.confirmed
         self._shut(changes.Shut(source.id))
 
     def _label(self, change: changes.Label) -> None:
         topic = self.topics[change.topic_id]
         topic.headline, topic.headline_from = change.headline, change.headline_from
-        topic.keywords, topic.parent_id = change.keywords, change.parent_id
-        topic.labelled_size = topic.size
+        topic.keywords, topic.labelled_size = change.keywords, topic.size
+        if change.parent_id != topic.parent_id:
+            self.languages[topic.lang].adopt(topic, change.parent_id)
 
     def _flag(self, change: changes.Flag) -> None:
         topic = self.topics[change.topic_id]
@@ -155,7 +161,7 @@ class StreamState:
         for article_id in topic.articles:
             member = self.members[article_id]
             language.retire(member)
-            member.key_terms, member.key_words = b"", ""
+            member.key_terms, member.key_words = b"", b""
         language.close(topic)
         self.idle.remove(topic)
         topic.keywords, topic.sources = [], {}
@@ -192,6 +198,10 @@ class StreamState:
     def _count(self, change: changes.Count) -> None:
         self.seq = change.seq
 
+    def _tested(self, change: changes.Tested) -> None:
+        topic = self.topics[change.topic_id]
+        topic.tested_size = topic.size
+
     def _move(self, member: Member, source: Topic, into: Topic, by_hand: bool) -> None:
         self._leave(member, source)
         if member.serial is not None:
@@ -203,14 +213,14 @@ class StreamState:
 
     def _enter(self, member: Member, topic: Topic) -> None:
         topic.articles[member.id] = None
-        topic.size += 1
+        self.languages[topic.lang].resize(topic, 1)
         _count_source(member, topic, 1)
         if topic.slot is not None:
             self._touch(topic)
 
     def _leave(self, member: Member, topic: Topic) -> None:
         del topic.articles[member.id]
-        topic.size -= 1
+        self.languages[topic.lang].resize(topic, -1)
         _count_source(member, topic, -1)
 
     def _touch(self, topic: Topic) -> None:
@@ -248,4 +258,5 @@ _EFFECTS: dict[type[changes.Change], Callable[[StreamState, Any], None]] = {
     changes.Ban: StreamState._ban,
     changes.HoldTags: StreamState._hold_tags,
     changes.Count: StreamState._count,
+    changes.Tested: StreamState._tested,
 }

@@ -2,8 +2,9 @@
 
 from typing import assert_never
 
-from tdtstream.detection import changes, labels, lifecycle
+from tdtstream.detection import changes, lifecycle
 from tdtstream.detection.articles import ban_hash, has_words
+from tdtstream.detection.engine import to_words
 from tdtstream.detection.model import Member, Topic
 from tdtstream.detection.turn import Turn
 from tdtstream.records import commands, events
@@ -39,7 +40,7 @@ def obey(turn: Turn, command: commands.AnyCommand) -> None:
             case _:
                 assert_never(command)
     except _RefusedError as refusal:
-        turn.emit(events.CommandRejected, reason=str(refusal))
+        turn.emit(events.CommandRejected, {"reason": str(refusal)})
 
 
 def _follow(turn: Turn, command: commands.Follow) -> None:
@@ -56,23 +57,23 @@ def _follow(turn: Turn, command: commands.Follow) -> None:
     if topic_id in turn.state.topics:
         raise _RefusedError(f"command {command.id} has been carried out before")
 
-    vectors = [language.engine.read(text).vector for text in texts]
-    words = texts[-1].words()
-    telling = language.engine.telling_terms(texts[-1], vectors[-1])
+    readings = [language.engine.read(text, turn.policy.scoring) for text in texts]
     topic = Topic(
         id=topic_id,
         lang=texts[0].lang,
         headline=command.name,
         headline_from=None,
-        keywords=labels.distinct(words[i] for i in telling),
+        keywords=to_words(readings[-1].key_words),
         parent_id=topic_id,
         followed=True,
         required_terms=tuple(memoryview(keywords.terms).cast("I")) if keywords else (),
     )
     # Keywords are no seed: so few words would draw in every article that has just one of them.
-    seeds = tuple(vector.tobytes() for vector in vectors[: len(command.examples)])
+    seeds = tuple(reading.vector for reading in readings[: len(command.examples)])
     turn.commit(changes.Open(topic, seeds))
-    turn.emit_about(topic, events.TopicFollowed, lang=topic.lang, keywords=list(topic.keywords))
+    turn.emit_about(
+        topic, events.TopicFollowed, {"lang": topic.lang, "keywords": list(topic.keywords)}
+    )
 
 
 def _move(turn: Turn, command: commands.Move) -> None:
@@ -92,7 +93,8 @@ def _retag(turn: Turn, command: commands.Retag) -> None:
     names = dict.fromkeys(command.tags)
     tags = [Tag(name, share=round(1 / len(names), 4), confidence=1.0) for name in names]
     turn.emit(
-        events.ArticleTagged, article_id=command.article_id, tags=tags, keywords=[], model=None
+        events.ArticleTagged,
+        {"article_id": command.article_id, "tags": tags, "keywords": [], "model": None},
     )
 
 
@@ -132,7 +134,7 @@ def _take_down(turn: Turn, command: commands.TakeDown) -> None:
         turn.commit(changes.Ban(url_hash))
         article_ids += [m.id for m in state.members.values() if m.url_hash == url_hash]
         if not article_ids:
-            turn.emit(events.ArticleBlocked)
+            turn.emit(events.ArticleBlocked, {})
     elif not article_ids:
         raise _RefusedError("a takedown needs an article's id or URL")
 
@@ -145,7 +147,7 @@ def _take_down(turn: Turn, command: commands.TakeDown) -> None:
                 turn.commit(changes.Ban(member.url_hash))
             lifecycle.remove(turn, member, topic, "takedown")
         else:
-            turn.emit(events.ArticleRemoved, article_id=article_id, cause="takedown")
+            turn.emit(events.ArticleRemoved, {"article_id": article_id, "cause": "takedown"})
 
 
 def _live_topic(turn: Turn, topic_id: str) -> Topic:

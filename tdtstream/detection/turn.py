@@ -9,10 +9,9 @@ from xxhash import xxh3_128_hexdigest
 
 from tdtstream.detection.changes import Change, Count
 from tdtstream.detection.model import Topic
+from tdtstream.detection.policy import Policy
 from tdtstream.detection.state import StreamState
-from tdtstream.records.commands import Command
 from tdtstream.records.events import Event, TopicEvent, TopicUpdated
-from tdtstream.settings.detector import DetectorSettings
 
 _ID_LENGTH = 24
 
@@ -25,56 +24,42 @@ def moment(seconds: float) -> datetime:
 class Turn:
     """`cause` identifies the record, and all the ids that it gives rise to derive from it."""
 
+    __slots__ = ("_cause", "_events", "commit", "policy", "relabelled", "state")
+
     def __init__(
-        self,
-        state: StreamState,
-        settings: DetectorSettings,
-        record: Callable[[Change], None] | None,
-        cause: str,
-        command: Command | None = None,
+        self, state: StreamState, policy: Policy, commit: Callable[[Change], None], cause: str
     ) -> None:
         self.state = state
-        self.settings = settings
+        self.policy = policy
+        #: Applies a change to `state`, and journals it.
+        self.commit = commit
         #: The topics to announce as updated, once each, when the turn ends.
         self.relabelled: dict[str, Topic] = {}
-        self._record = record
-        self._cause = f"{state.name}\0{cause}"
-        self._command = command
+        self._cause = f"{state.name}\0{cause}\0"
         self._events: list[Event] = []
 
-    def commit(self, change: Change) -> None:
-        if self._record is not None:
-            self._record(change)
-        self.state.apply(change)
-
     def new_id(self, purpose: str) -> str:
-        return xxh3_128_hexdigest(f"{self._cause}\0{purpose}".encode())[:_ID_LENGTH]
+        return xxh3_128_hexdigest((self._cause + purpose).encode())[:_ID_LENGTH]
 
-    def emit(self, kind: type[Event], **fields: Any) -> None:
+    def emit(self, kind: type[Event], fields: dict[str, Any]) -> None:
+        state = self.state
         # The same id must mean the same thing even after a reset, so it names the subject too.
-        subject = (
-            f"{kind.__struct_config__.tag}\0{fields.get('topic_id')}\0{fields.get('article_id')}"
-        )
-        event = kind(
-            id=self.new_id(subject),
-            stream=self.state.name,
-            seq=self.state.seq + len(self._events) + 1,
-            time=moment(self.state.clock.now),
-            **fields,
-        )
-        if self._command is not None:
-            event.command_id, event.actor = self._command.id, self._command.actor
-        self._events.append(event)
+        subject = f"{fields.get('topic_id')}\0{fields.get('article_id')}"
+        fields["id"] = self.new_id(f"{kind.__struct_config__.tag}\0{subject}")
+        fields["stream"], fields["time"] = state.name, moment(state.clock.now)
+        fields["seq"] = state.seq + len(self._events) + 1
+        self._events.append(kind(**fields))
 
-    def emit_about(self, topic: Topic, kind: type[TopicEvent], **fields: Any) -> None:
-        self.emit(kind, topic_id=topic.id, headline=topic.headline, size=topic.size, **fields)
+    def emit_about(self, topic: Topic, kind: type[TopicEvent], fields: dict[str, Any]) -> None:
+        fields["topic_id"], fields["size"] = topic.id, topic.size
+        fields["headline"] = topic.headline
+        self.emit(kind, fields)
 
     def finish(self) -> list[Event]:
         for topic in self.relabelled.values():
             if topic.slot is not None:
-                self.emit_about(
-                    topic, TopicUpdated, keywords=list(topic.keywords), parent_id=topic.parent_id
-                )
+                label = {"keywords": list(topic.keywords), "parent_id": topic.parent_id}
+                self.emit_about(topic, TopicUpdated, label)
         if self._events:
             self.commit(Count(self._events[-1].seq))
         return self._events

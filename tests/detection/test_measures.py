@@ -7,7 +7,7 @@ from math import log, sqrt
 import pytest
 from scipy.optimize import minimize_scalar
 
-from tdtstream.detection.engine import Engine, measures
+from tdtstream.detection.engine import Engine, Scoring, measures
 from tests.detection.support import Desk, analyse, words
 
 VOCABULARY = words("vocabulary", 60)
@@ -101,10 +101,12 @@ def test_em_finds_the_most_likely_mixing_weight():
         first = rng.choices(vocabulary, k=20)
         second = [rng.choice(first if rng.random() < 0.55 else vocabulary) for _ in range(20)]
         pairs.append((first, second))
-        engine.open(slot, ())
+        engine.open(slot, False)
         for article in (first, second):
-            reading = engine.read(analyse({"title": " ".join(article)}).text)
-            engine.add(slot, reading.vector.tobytes(), reading.passages, True, 0.0)
+            reading = engine.read(
+                analyse({"title": " ".join(article)}).text, Scoring.of("ir", 0, 0)
+            )
+            engine.add(slot, reading.vector, b"", reading.passages, True, 0.0)
 
     shares = [first.count(word) / 20 for first, second in pairs for word in second]
     best = minimize_scalar(

@@ -1,36 +1,71 @@
 """Python's way in to the kernels."""
 
-from typing import NamedTuple, Self
+from collections.abc import Sequence
+from itertools import starmap
+from typing import Any, Self
 
 import numpy as np
+from msgspec import Struct
 
-from tdtstream.detection.engine import image, keywords, passages, ranking, updates
+from tdtstream.detection.engine import (
+    image,
+    keywords,
+    passages,
+    ranking,
+    roundups,
+    rule,
+    structure,
+    updates,
+)
 from tdtstream.detection.engine.layout import Memory, new_memory, place_of, slot_of
 from tdtstream.detection.engine.measures import MEASURES
 from tdtstream.detection.engine.shortlist import shortlist
 from tdtstream.detection.engine.table import Rows
-from tdtstream.detection.engine.vectors import ENTRY, Vector
+from tdtstream.detection.engine.vectors import unpack
 from tdtstream.detection.engine.weighting import weigh
 from tdtstream.detection.engine.words import view
 from tdtstream.jit import kernel
 from tdtstream.records.analysed import Text
 
+#: The most terms in a vector. The default needs only the heaviest, the paper's measures all.
+DEFAULT_TERMS, PAPER_TERMS = 64, 512
 
-class Reading(NamedTuple):
+# A numpy integer, so that numba does not compile a second `rank` for the literal.
+_NO_REPORT: Any = np.int64(-1)
+
+
+class Scoring(Struct, frozen=True):
+    measure: int
+    max_terms: int
+    bias: float
+    #: Scores under this need not be exact.
+    floor: float
+
+    @classmethod
+    def of(cls, measure: str, bias: float, floor: float) -> Self:
+        max_terms = DEFAULT_TERMS if measure == "default" else PAPER_TERMS
+        return cls(MEASURES[measure], max_terms, bias, floor)
+
+
+class Reading(Struct, gc=False):
     """An article in the light of what its stream has seen."""
 
-    vector: Vector
+    vector: bytes
     passages: bytes
     self_contained: bool
     #: The serial of the report that it copies, or -1.
     original: int
+    #: Its heaviest terms as uint32, and their words in UTF-8, one to a line.
+    key_terms: bytes
+    key_words: bytes
 
 
-class Match(NamedTuple):
+class Match(Struct, gc=False):
     slot: int
     score: float
     z: float
     cosine: float
+    idle_days: float
 
 
 class Engine:
@@ -41,39 +76,64 @@ class Engine:
 
     # Questions, which change nothing.
 
-    def read(self, text: Text, replaces: int = -1) -> Reading:
-        vector, keys, self_contained, original = _read(
-            self._memory,
-            text.terms,
-            text.kinds,
-            text.tokens,
-            text.title_tokens,
-            text.sentence_ends,
-            text.sentence_hashes,
-            replaces,
+    def read(self, text: Text, scoring: Scoring, replaces: int | None = None) -> Reading:
+        return Reading(
+            *_read(
+                self._memory,
+                text.terms,
+                text.kinds,
+                text.spellings.encode(),
+                text.tokens,
+                text.title_tokens,
+                text.sentence_ends,
+                text.sentence_hashes,
+                -1 if replaces is None else replaces,
+                scoring.max_terms,
+            )
         )
-        return Reading(vector, keys.tobytes(), self_contained, original)
 
-    def search(self, vector: Vector, time: float, measure: str) -> list[Match]:
+    def search(self, vector: bytes, time: float, scoring: Scoring) -> list[Match]:
         """The closest live topics, best first."""
-        rows = _search(self._memory, vector, time, MEASURES[measure])
-        return list(map(Match._make, rows.tolist()))
+        rows = _search(self._memory, vector, time, scoring.measure, scoring.bias, scoring.floor)
+        return list(starmap(Match, rows.tolist()))
 
-    def search_again(self, serial: int, measure: str) -> list[Match]:
+    def search_again(self, serial: int, scoring: Scoring) -> list[Match]:
         """As `search`, for a report that is already in a topic. It does not vote for itself."""
-        rows = _search_again(self._memory, serial, MEASURES[measure])
-        return list(map(Match._make, rows.tolist()))
+        rows = _search_again(self._memory, serial, scoring.measure, scoring.bias, scoring.floor)
+        return list(starmap(Match, rows.tolist()))
 
-    def telling_terms(self, text: Text, vector: Vector, slot: int = -1) -> list[int]:
-        """Positions in the text's terms of its heaviest words, or of those shared with a topic."""
-        found = keywords.telling_terms(self._memory, text.terms, text.kinds, vector, slot)
-        return list(found.tolist())
+    def stories(self, text: Text, matches: Sequence[Match]) -> list[tuple[Match, float]]:
+        """For a roundup, its share in each of its stories, largest first. Otherwise nothing."""
+        near = [match for match in matches if match.cosine >= roundups.MIN_COSINE]
+        if len(near) < 2:
+            return []
+        slots = np.array([match.slot for match in near], np.int64)
+        shares = roundups.story_shares(self._memory, text.terms, text.tokens, slots).tolist()
+        if not any(shares):
+            return []
+        found = [(match, share) for match, share in zip(near, shares, strict=True) if share]
+        return sorted(found, key=lambda story: -story[1])
 
-    def central_terms(self, slot: int, terms: bytes) -> list[int]:
-        return list(keywords.central_terms(self._memory, slot, terms).tolist())
+    def shared_words(self, text: Text, vector: bytes, slot: int) -> list[str]:
+        return to_words(_shared(self._memory, text.terms, text.spellings.encode(), vector, slot))
+
+    def central_words(self, slot: int, terms: bytes, words: bytes) -> list[str]:
+        return to_words(keywords.central(self._memory, slot, terms, words)[1])
 
     def centrality(self, serial: int) -> float:
-        return keywords.centrality(self._memory, serial)
+        return structure.centrality(self._memory, serial)
+
+    def topic_cosine(self, slot: int, other: int) -> float:
+        return structure.topic_cosine(self._memory, slot, other)
+
+    def is_one_story(self, serial: int, other: int, spans_events: bool) -> bool:
+        """Whether a report's topic, leaving the report out, is the same story as another."""
+        return structure.is_one_story(self._memory, serial, other, spans_events)
+
+    def breakaway(self, slot: int, serials: list[int]) -> list[int]:
+        """Those of a topic's reports that are another story, if any are."""
+        found = structure.breakaway(self._memory, slot, np.array(serials, np.int64))
+        return [serials[i] for i in found]
 
     def slot_of(self, serial: int) -> int:
         return slot_of(self._memory, serial)
@@ -83,10 +143,12 @@ class Engine:
 
     # Changes.
 
-    def open(self, slot: int, seeds: tuple[bytes, ...]) -> None:
-        updates.open_topic(self._memory, slot)
-        for seed in seeds:
-            updates.contribute(self._memory, slot, np.frombuffer(seed, ENTRY).copy(), 1)
+    def open(self, slot: int, permanent: bool) -> None:
+        updates.open_topic(self._memory, slot, permanent)
+
+    def seed(self, slot: int, vector: bytes) -> None:
+        """Add an example, which is no report, to a topic."""
+        updates.seed_topic(self._memory, slot, vector)
 
     def watch(self, slot: int) -> None:
         """Score this topic for every article from now on."""
@@ -95,8 +157,10 @@ class Engine:
     def close(self, slot: int) -> None:
         updates.close_topic(self._memory, slot)
 
-    def add(self, slot: int, vector: bytes, keys: bytes, self_contained: bool, time: float) -> int:
-        return updates.add_report(self._memory, slot, vector, keys, self_contained, time)
+    def add(
+        self, slot: int, vector: bytes, terms: bytes, keys: bytes, self_contained: bool, time: float
+    ) -> int:
+        return updates.add_report(self._memory, slot, vector, terms, keys, self_contained, time)
 
     def move(self, serial: int, slot: int) -> None:
         updates.move_report(self._memory, serial, slot)
@@ -110,8 +174,8 @@ class Engine:
     def retire(self, serial: int) -> None:
         updates.retire_report(self._memory, serial)
 
-    def calibrate(self, fit: float, joined: bool) -> None:
-        ranking.calibrate(self._memory, fit, joined)
+    def calibrate(self, idle_days: float | None) -> None:
+        rule.calibrate(self._memory, idle_days is not None, idle_days or 0.0)
 
     # Storage.
 
@@ -123,40 +187,57 @@ class Engine:
         return cls(image.thaw(stored))
 
 
+def to_words(lines: bytes) -> list[str]:
+    return lines.decode().split("\n") if lines else []
+
+
 @kernel
 def _read(
     memory: Memory,
     terms: bytes,
     kinds: bytes,
+    spellings: bytes,
     tokens: bytes,
     title_tokens: int,
     ends: bytes,
     hashes: bytes,
     replaces: int,
-) -> tuple[Vector, np.ndarray, bool, int]:
+    limit: int,
+) -> tuple[bytes, bytes, bool, int, bytes, bytes]:
     words = view(terms, kinds, tokens, title_tokens, ends, hashes)
     keys = passages.keys_of(words)
     original = passages.find_original(memory, words, keys)
     left_out = passages.repeated(memory, keys, replaces)
-    if original >= 0:
-        left_out[:] = False
-    vector = weigh(memory, words, left_out)
+    vector = weigh(memory, words, left_out, limit) if original < 0 else memory.nothing
     if len(vector) == 0:
         left_out[:] = False
-        vector = weigh(memory, words, left_out)
-    return vector, keys, passages.is_self_contained(words), original
+        vector = weigh(memory, words, left_out, limit)
+    key_terms, key_words = keywords.telling(terms, spellings, vector, memory.nothing)
+    self_contained = passages.is_self_contained(words)
+    packed = vector.view(np.uint8).tobytes()
+    return packed, keys.tobytes(), self_contained, original, key_terms, key_words
 
 
 @kernel
-def _search(memory: Memory, vector: Vector, time: float, measure: int) -> Rows:
-    return ranking.rank(memory, shortlist(memory, vector), vector, time, measure, np.int64(-1))
+def _search(
+    memory: Memory, packed: bytes, time: float, measure: int, bias: float, floor: float
+) -> Rows:
+    vector = unpack(packed)
+    slots = shortlist(memory, vector)
+    return ranking.rank(memory, slots, vector, time, _NO_REPORT, measure, bias, floor)
 
 
 @kernel
-def _search_again(memory: Memory, serial: int, measure: int) -> Rows:
+def _search_again(memory: Memory, serial: int, measure: int, bias: float, floor: float) -> Rows:
     place = place_of(memory, serial)
     vector, time = memory.vectors[place], memory.reports[place]["time"]
-    return ranking.rank(memory, shortlist(memory, vector), vector, time, measure, serial)
+    slots = shortlist(memory, vector)
+    return ranking.rank(memory, slots, vector, time, serial, measure, bias, floor)
+
+
+@kernel
+def _shared(memory: Memory, terms: bytes, spellings: bytes, packed: bytes, slot: int) -> bytes:
+    return keywords.telling(terms, spellings, unpack(packed), memory.profiles[slot])[1]
 
 
 @kernel

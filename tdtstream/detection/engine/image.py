@@ -12,7 +12,7 @@ from tdtstream.detection.engine.table import Rows
 from tdtstream.detection.engine.vectors import ENTRY, Vector
 from tdtstream.jit import kernel
 
-_COUNTS = np.dtype([("term", "<u4"), ("articles", "<f4"), ("count", "<f4")])
+_COUNTS = np.dtype([("term", "<u4"), ("holders", "<f4"), ("articles", "<f4"), ("count", "<f4")])
 
 
 class Image(Struct):
@@ -88,12 +88,9 @@ def _flatten(memory: Memory) -> tuple[Any, ...]:
     counted = 0
     for term in memory.terms:
         row = counts[counted]
-        row["term"], row["articles"], row["count"] = (
-            term["key"] - 1,
-            term["articles"],
-            term["count"],
-        )
-        counted += term["articles"] > 0
+        row["term"], row["holders"] = term["key"] - 1, term["holders"]
+        row["articles"], row["count"] = term["articles"], term["count"]
+        counted += term["articles"] + term["holders"] > 0
     passages = np.empty(len(memory.passages), layout.PASSAGE)
     passage_count = 0
     for passage in memory.passages:
@@ -113,7 +110,7 @@ def _flatten(memory: Memory) -> tuple[Any, ...]:
 
     total = 0
     for length in lengths:
-        total += max(length, 0)
+        total += int(length) if length > 0 else 0
     entries = np.empty(total, ENTRY)
     at = 0
     for i in range(span + slots):
@@ -152,6 +149,7 @@ def _fill_tables(
     terms = memory.terms
     for counted in counts:
         term = terms[index.row_for(memory, terms, counted["term"])]
+        term["holders"] = counted["holders"]
         term["articles"], term["count"] = counted["articles"], counted["count"]
 
 

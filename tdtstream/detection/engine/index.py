@@ -9,25 +9,25 @@ import numpy as np
 from tdtstream.detection.engine import table
 from tdtstream.detection.engine.layout import POSTING, RESERVOIR, WITHDRAWN, Memory
 from tdtstream.detection.engine.table import Rows
-from tdtstream.jit import kernel
+from tdtstream.jit import inlined, kernel
 
 WEIGHT_SCALE = 65535
 #: How many of its terms keep a report findable once it has left the reservoir.
 LASTING_TERMS = 32
 
 
-@kernel
+@inlined
 def age_of(posting: np.void, next_serial: int) -> int:
     """1 for the latest report. Correct even after serials have outgrown 32 bits."""
     return (next_serial - int(posting["serial"])) & 0xFFFFFFFF
 
 
-@kernel
+@inlined
 def quantise(weight: float) -> int:
     return int(weight * WEIGHT_SCALE + 0.5)
 
 
-@kernel
+@inlined
 def is_current(weight: int, age: int, report: np.void) -> bool:
     """Whether a posting of this weight and age, for a report still in the ring, counts."""
     if age <= RESERVOIR:
@@ -53,7 +53,7 @@ def post(memory: Memory, serial: int) -> None:
         posting = postings[term["start"] + term["length"]]
         posting["serial"] = serial & 0xFFFFFFFF
         posting["weight"] = weight
-        posting["count"] = min(vector[i]["count"], 0xFFFF)
+        posting["count"] = vector[i]["count"]
         term["length"] += 1
 
 
@@ -105,7 +105,7 @@ def make_room(memory: Memory, count: int) -> None:
     if table.is_crowded(memory.terms, memory.term_count + count):
         terms = memory.terms
         for row in range(len(terms)):
-            if terms[row]["articles"] == 0 and terms[row]["length"] == 0:
+            if terms[row]["articles"] + terms[row]["holders"] + terms[row]["length"] == 0:
                 terms[row]["key"] = 0
         memory.terms, memory.term_count = table.build(terms, count)
 

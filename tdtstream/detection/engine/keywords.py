@@ -1,26 +1,32 @@
-"""Picks the terms that say most about an article, a link or a topic."""
+"""Picks the words that say most about an article, a link or a topic.
+
+Words come and go as UTF-8, one to a line, so that only the chosen few ever become strings.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.detection.engine.layout import Memory, place_of
-from tdtstream.detection.engine.scoring import dot
+from tdtstream.detection.engine.layout import Memory
 from tdtstream.detection.engine.vectors import Vector, locate, top
-from tdtstream.jit import kernel
+from tdtstream.jit import inlined, kernel
 from tdtstream.records.analysed import TermKind
 
-LIMIT = 8
+#: The most words picked, and the most that are considered.
+LIMIT, CONSIDERED = 5, 10
+#: Words that agree in this many characters count as one. Stemming alone lets Iraq and Iraqi in.
+BEGINNING = 4
+
+#: The chosen terms, and their words.
+Picked = tuple[bytes, bytes]
 
 _NUMBER = int(TermKind.NUMBER)
+_NEWLINE = ord("\n")
 
 
 @kernel
-def telling_terms(
-    memory: Memory, terms: bytes, kinds: bytes, vector: Vector, slot: int
-) -> NDArray[np.int64]:
-    """Positions in `terms` of the words that link most to `slot`, or weigh most if it is -1."""
+def telling(terms: bytes, words: bytes, vector: Vector, profile: Vector) -> Picked:
+    """An article's words that link it most to `profile`, or that weigh most if that is empty."""
     listed = np.frombuffer(terms, np.uint32)
-    profile = memory.profiles[slot] if slot >= 0 else memory.nothing
     scores = np.zeros(len(listed))
     position = j = 0
     for i in range(len(vector)):
@@ -29,18 +35,18 @@ def telling_terms(
             position += 1
         while j < len(profile) and profile[j]["term"] < term:
             j += 1
-        if kinds[position] == _NUMBER:
+        if vector[i]["kind"] == _NUMBER:
             continue
-        if slot < 0:
+        if len(profile) == 0:
             scores[position] = vector[i]["weight"]
         elif j < len(profile) and profile[j]["term"] == term:
             scores[position] = vector[i]["weight"] * profile[j]["weight"]
-    return top(scores, LIMIT)
+    return _pick(listed, np.frombuffer(words, np.uint8), scores)
 
 
 @kernel
-def central_terms(memory: Memory, slot: int, terms: bytes) -> NDArray[np.int64]:
-    """Positions in `terms` of those that weigh most in a topic, with shared ones favoured."""
+def central(memory: Memory, slot: int, terms: bytes, words: bytes) -> Picked:
+    """Those of some words that weigh most in a topic, with widely shared ones favoured."""
     listed, profile = np.frombuffer(terms, np.uint32), memory.profiles[slot]
     scores = np.zeros(len(listed))
     taken = np.zeros(len(profile), np.bool_)
@@ -49,12 +55,43 @@ def central_terms(memory: Memory, slot: int, terms: bytes) -> NDArray[np.int64]:
         if at >= 0 and not taken[at]:
             taken[at] = True
             scores[i] = profile[at]["weight"] * profile[at]["articles"] ** 0.5
-    return top(scores, LIMIT)
+    return _pick(listed, np.frombuffer(words, np.uint8), scores)
 
 
 @kernel
-def centrality(memory: Memory, serial: int) -> float:
-    """A report's cosine with its topic."""
-    place = place_of(memory, serial)
-    slot = memory.reports[place]["slot"]
-    return dot(memory.vectors[place], memory.profiles[slot]) / float(memory.topics[slot]["norm"])
+def _pick(
+    terms: NDArray[np.uint32], words: NDArray[np.uint8], scores: NDArray[np.float64]
+) -> Picked:
+    starts = np.empty(len(terms) + 2, np.int64)
+    starts[0], line = 0, 1
+    for at in range(len(words)):
+        starts[line] = at + 1
+        line += words[at] == _NEWLINE
+    starts[len(terms)] = len(words) + 1
+
+    chosen, beginnings = np.empty(LIMIT, np.uint32), np.empty(LIMIT, np.int64)
+    spelt = np.empty(len(words) + 1, np.uint8)
+    count = length = 0
+    for i in top(scores, CONSIDERED):
+        beginning, fresh = _beginning(words, starts[i], starts[i + 1] - 1), count < LIMIT
+        for j in range(count):
+            fresh &= beginnings[j] != beginning
+        if fresh:
+            chosen[count], beginnings[count] = terms[i], beginning
+            count += 1
+            for at in range(starts[i], starts[i + 1]):
+                spelt[length] = words[at] if at < len(words) else _NEWLINE
+                length += 1
+    return chosen[:count].tobytes(), spelt[: max(length - 1, 0)].tobytes()
+
+
+@inlined
+def _beginning(words: NDArray[np.uint8], start: int, end: int) -> int:
+    """A hash of a word's first characters that ignores the case of Latin letters."""
+    key = characters = 0
+    for at in range(start, end):
+        characters += (words[at] & 0xC0) != 0x80
+        if characters > BEGINNING:
+            break
+        key = key * 257 + (words[at] | 0x20 if words[at] < 0x80 else words[at])
+    return key

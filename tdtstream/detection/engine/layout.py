@@ -24,13 +24,15 @@ RETIRED = -1
 #: A report's `slot` once it has been removed or replaced.
 WITHDRAWN = -2
 
-#: `key` is the term plus 1. The counts fade. The rest places its postings in the arena.
+#: `key` is the term plus 1. `articles` and `count` say how often vectors have had it, and `holders`
+#: how many articles brought it to a topic that lacked it. The rest places its postings.
 TERM = np.dtype(
     [
         ("key", "<i8"),
+        ("holders", "<f4"),
         ("articles", "<f4"),
         ("count", "<f4"),
-        ("start", "<i8"),
+        ("start", "<u4"),
         ("length", "<i4"),
         ("capacity", "<i4"),
     ]
@@ -59,6 +61,7 @@ TOPIC = np.dtype(
         ("earliest_time", "<f8"),
         ("latest_time", "<f8"),
         ("latest", "<i8"),
+        ("permanent", "<i8"),
     ]
 )
 #: What the stream as a whole has shown so far.
@@ -69,8 +72,11 @@ TOTALS = np.dtype(
         # The sums of IR's EM: tokens explained by another article of the topic, and all tokens.
         ("explained", "<f8"),
         ("paired", "<f8"),
+        # What the default rule calibrates itself by: running means, and the cases behind them.
         ("decisions", "<f8"),
         ("join_rate", "<f8"),
+        ("joins", "<f8"),
+        ("usual_idle_days", "<f8"),
     ]
 )
 

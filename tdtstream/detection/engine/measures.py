@@ -20,7 +20,7 @@ import numpy as np
 from tdtstream.detection.engine import table
 from tdtstream.detection.engine.layout import Memory
 from tdtstream.detection.engine.vectors import Vector, locate, totals
-from tdtstream.jit import kernel
+from tdtstream.jit import inlined, kernel
 
 COSINE, TS, IR, RF, WP = range(5)
 MEASURES = {"default": COSINE, "ts": TS, "ir": IR, "rf": RF, "wp": WP}
@@ -60,7 +60,7 @@ def subject(
     )
 
 
-@kernel
+@inlined
 def gain(topic: Subject, entry: np.void, term: np.void, count: float, tokens: float) -> float:
     """What one shared term adds, for the paper's measures.
 
@@ -77,7 +77,7 @@ def gain(topic: Subject, entry: np.void, term: np.void, count: float, tokens: fl
     return float(entry["count"] * math.log1p(a * count / tokens / ((1 - a) * background)))
 
 
-@kernel
+@inlined
 def token_cost(topic: Subject) -> float:
     """What each of the article's tokens adds, shared or not."""
     if topic.measure == TS:

@@ -7,7 +7,7 @@ from tdtstream.detection.engine import table
 from tdtstream.detection.engine.layout import WITHDRAWN, Memory, place_of, slot_of
 from tdtstream.detection.engine.vectors import Vector, locate
 from tdtstream.detection.engine.words import Words
-from tdtstream.jit import kernel
+from tdtstream.jit import inlined, kernel
 from tdtstream.records.analysed import TermKind
 
 #: A sentence in this many different reports is stock wording, and says nothing about copying.
@@ -114,12 +114,13 @@ def find_original(memory: Memory, words: Words, keys: NDArray[np.int64]) -> int:
         title_known += locate(original, words.terms[token]) >= 0
     if words.title_tokens == len(words.tokens):
         return serial if title_known == words.title_tokens >= MIN_COPIED else -1
-    same_story = (
-        title_known >= 0.75 * words.title_tokens
-        or memory.reports[place_of(memory, serial)]["self_contained"]
-        or is_self_contained(words)
-    )
-    return serial if same_story and _copies(memory, words, keys, serial, original) else -1
+    copied = _copied_tokens(memory, words, keys, serial, original)
+    if title_known >= 0.75 * words.title_tokens:
+        return serial if copied >= MIN_COPIED else -1
+    # Under another headline, the copied part alone has to show that this is the same story.
+    report = memory.reports[place_of(memory, serial)]
+    enough = copied >= max(MIN_COPIED, min(SUBSTANTIAL, MIN_COPIED_SHARE * report["tokens"]))
+    return serial if enough and (report["self_contained"] or is_self_contained(words)) else -1
 
 
 @kernel
@@ -146,30 +147,29 @@ def _likeliest_source(memory: Memory, keys: NDArray[np.int64]) -> int:
 
 
 @kernel
-def _copies(
+def _copied_tokens(
     memory: Memory, words: Words, keys: NDArray[np.int64], serial: int, original: Vector
-) -> bool:
-    """Whether the body is the original's, give or take its ends.
+) -> int:
+    """How much of the body is the original's, or 0 unless that is all of it but its ends.
 
     New words among the copied sentences, and above all new names and numbers, mean a different
     report written to the same template. After them they may just be an outlet's own footer.
     """
     passages = memory.passages
     copied = foreign = changed = pending_words = pending_facts = pending_numbers = 0
-    start = words.title_tokens
+    start, reworded = words.title_tokens, False
     for i in range(len(words.sentence_ends)):
         end = int(words.sentence_ends[i])
         passage = passages[table.find(passages, keys[i])]
         held = passage["key"] != 0 and (passage["first"] == serial or passage["last"] == serial)
-        if passage["reports"] >= STOCK + held:
-            start = end
-            continue
         novel, facts, numbers, in_title = _novelty(words, original, start, 0 if held else end)
-        if in_title:
-            return False
-        if held or novel == pending_words == 0:
-            if pending_facts:
-                return False
+        if passage["reports"] >= STOCK + held:
+            pending_facts += numbers
+        elif in_title or (held and pending_facts):
+            return 0
+        elif held or (novel == pending_words == pending_facts == 0 and not reworded):
+            # One sentence may have been cut short or touched up. More make a rewrite.
+            reworded |= not held and end > start
             copied += end - start
             changed += pending_words
             pending_words = 0
@@ -180,12 +180,12 @@ def _copies(
             pending_numbers += numbers
         start = end
     if pending_numbers and copied < 2 * SUBSTANTIAL:
-        return False
-    enough = copied >= max(MIN_COPIED, MIN_COPIED_SHARE * (copied + foreign))
-    return enough and changed <= 0.05 * copied
+        return 0
+    enough = copied >= MIN_COPIED_SHARE * (copied + foreign) and changed <= 0.05 * copied
+    return copied if enough else 0
 
 
-@kernel
+@inlined
 def _novelty(words: Words, original: Vector, start: int, end: int) -> tuple[int, int, int, bool]:
     """Of the tokens that the original lacks: all, names and numbers, numbers, and any in title."""
     novel = facts = numbers = 0

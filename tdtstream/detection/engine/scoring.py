@@ -8,24 +8,14 @@ from tdtstream.detection.engine import index, table
 from tdtstream.detection.engine.layout import RESERVOIR, WITHDRAWN, Memory
 from tdtstream.detection.engine.measures import COSINE, Subject, gain, token_cost
 from tdtstream.detection.engine.vectors import Vector
-from tdtstream.jit import kernel
+from tdtstream.jit import inlined, kernel
 
 #: Before there are off-topic articles, the moments come from a prior worth this many of them.
 PRIOR_ARTICLES = 20.0
 PRIOR_MEAN_COSINE, PRIOR_COSINE_DEVIATION = 0.015, 0.024
-
-
-@kernel
-def dot(vector: Vector, profile: Vector) -> float:
-    total = 0.0
-    i = j = 0
-    while i < len(vector) and j < len(profile):
-        mine, theirs = vector[i]["term"], profile[j]["term"]
-        if mine == theirs:
-            total += vector[i]["weight"] * profile[j]["weight"]
-        i += mine <= theirs
-        j += theirs <= mine
-    return total
+MIN_COSINE_DEVIATION = 0.008
+#: The long tail of a large topic's terms barely moves its moments, and would be most of their cost.
+NEGLIGIBLE = 0.02
 
 
 @kernel
@@ -55,17 +45,21 @@ def off_topic_moments(
     by_age = np.zeros(window + 1)
     for i in range(len(profile)):
         entry = profile[i]
+        if topic.measure == COSINE and entry["weight"] < NEGLIGIBLE * topic.norm:
+            continue
         term = terms[table.find(terms, entry["term"] + 1)]
         weight = entry["weight"] / (topic.norm * index.WEIGHT_SCALE)
-        for at in range(term["start"] + term["length"] - 1, term["start"] - 1, -1):
-            age = index.age_of(postings[at], next_serial)
+        end = term["start"] + term["length"]
+        for back in range(1, term["length"] + 1):
+            posting = postings[np.uint64(end - back)]
+            age = index.age_of(posting, next_serial)
             if age > window:
                 break
             if topic.measure == COSINE:
-                by_age[age] += weight * postings[at]["weight"]
+                by_age[age] += weight * posting["weight"]
             else:
                 tokens = reports[(next_serial - age) & mask]["tokens"]
-                by_age[age] += gain(topic, entry, term, postings[at]["count"], tokens)
+                by_age[age] += gain(topic, entry, term, posting["count"], tokens)
 
     cost = token_cost(topic)
     count = total = square = 0.0
@@ -80,10 +74,10 @@ def off_topic_moments(
     prior_mean, prior_deviation, prior = _prior(topic)
     mean = (total + prior * prior_mean) / (count + prior)
     square = (square + prior * (prior_mean**2 + prior_deviation**2)) / (count + prior)
-    return mean, math.sqrt(square - mean * mean)
+    return mean, max(math.sqrt(square - mean * mean), MIN_COSINE_DEVIATION)
 
 
-@kernel
+@inlined
 def _prior(topic: Subject) -> tuple[float, float, float]:
     """A mean, a deviation, and the number of articles that they are worth."""
     if topic.measure == COSINE:

@@ -6,14 +6,14 @@ Keys are hashes already. Rows are never deleted: owners rebuild the table from t
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.jit import kernel
+from tdtstream.jit import inlined, kernel
 
 Rows = NDArray[np.void]
 
 _MIN_ROWS = 64
 
 
-@kernel
+@inlined
 def find(table: Rows, key: int) -> int:
     """The row that holds `key`, or else the empty one where it belongs."""
     mask = len(table) - 1
@@ -39,6 +39,6 @@ def build(rows: Rows, room: int) -> tuple[Rows, int]:
     return table, used
 
 
-@kernel
+@inlined
 def is_crowded(table: Rows, used: int) -> bool:
     return 3 * used > 2 * len(table)

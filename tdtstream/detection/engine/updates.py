@@ -1,6 +1,7 @@
 """Everything that changes the engine's memory. Nothing here scores or decides."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tdtstream.detection.engine import index, measures, passages, table
 from tdtstream.detection.engine.layout import (
@@ -14,17 +15,17 @@ from tdtstream.detection.engine.layout import (
     place_of,
     slot_of,
 )
-from tdtstream.detection.engine.vectors import ENTRY, Vector, combine, totals, weight_at_rank
+from tdtstream.detection.engine.vectors import Vector, combine, totals, unpack, weight_at_rank
 from tdtstream.jit import kernel
 
 #: Term counts halve after each this many reports, so the background follows the news.
 HALF_LIFE = 20_000
-#: A term whose article count fades below this is forgotten.
+#: A term whose count fades below this is forgotten.
 FADED = 0.3
 
 
 @kernel
-def open_topic(memory: Memory, slot: int) -> None:
+def open_topic(memory: Memory, slot: int, permanent: bool) -> None:
     while slot >= len(memory.profiles):
         memory.profiles.append(memory.nothing)
     if slot >= len(memory.topics):
@@ -33,36 +34,50 @@ def open_topic(memory: Memory, slot: int) -> None:
             grown[i] = memory.topics[i]
         memory.topics = grown
     topic = memory.topics[slot]
-    topic["size"], topic["latest"] = 0, -1
+    topic["size"], topic["latest"], topic["permanent"] = 0, -1, permanent
     topic["earliest_time"], topic["latest_time"] = np.inf, -np.inf
-    set_profile(memory, slot, memory.nothing)
+    _set_profile(memory, slot, memory.nothing)
 
 
 @kernel
-def set_profile(memory: Memory, slot: int, profile: Vector) -> None:
+def seed_topic(memory: Memory, slot: int, packed: bytes) -> None:
+    _contribute(memory, slot, unpack(packed), 1)
+
+
+@kernel
+def _set_profile(memory: Memory, slot: int, profile: Vector) -> None:
     memory.profiles[slot] = profile
     topic = memory.topics[slot]
     topic["norm"], topic["tokens"] = totals(profile)
 
 
 @kernel
-def contribute(memory: Memory, slot: int, vector: Vector, sign: int) -> None:
+def _contribute(memory: Memory, slot: int, vector: Vector, sign: int) -> None:
     topic = memory.topics[slot]
     topic["size"] += sign
     if topic["size"] == 0:
-        set_profile(memory, slot, memory.nothing)
+        _set_profile(memory, slot, memory.nothing)
     elif topic["size"] == 1 and sign > 0:
-        set_profile(memory, slot, vector)
+        _set_profile(memory, slot, vector)
     else:
-        set_profile(memory, slot, combine(memory.profiles[slot], vector, sign))
+        _set_profile(memory, slot, combine(memory.profiles[slot], vector, sign))
 
 
 @kernel
 def add_report(
-    memory: Memory, slot: int, entries: bytes, keys: bytes, self_contained: bool, time: float
+    memory: Memory,
+    slot: int,
+    packed: bytes,
+    terms: bytes,
+    keys: bytes,
+    self_contained: bool,
+    time: float,
 ) -> int:
-    """Put a new report in a topic, and return its serial. `keys` name its passages."""
-    serial, vector = memory.next_serial, np.frombuffer(entries, ENTRY).copy()
+    """Put a new report in a topic, and return its serial.
+
+    `terms` are all that it has, in its vector or not, and `keys` name its passages.
+    """
+    serial, vector = memory.next_serial, unpack(packed)
     _advance_ring(memory)
     memory.vectors[place_of(memory, serial)] = vector
     report = memory.reports[place_of(memory, serial)]
@@ -71,6 +86,7 @@ def add_report(
     report["tokens"] = totals(vector)[1]
 
     _count_terms(memory, vector, 1.0)
+    _count_topic_terms(memory, slot, np.frombuffer(terms, np.uint32))
     index.post(memory, serial)
     passages.record(memory, np.frombuffer(keys, np.int64), serial)
     partner = memory.topics[slot]["latest"]
@@ -85,7 +101,7 @@ def add_report(
 @kernel
 def move_report(memory: Memory, serial: int, slot: int) -> None:
     place = place_of(memory, serial)
-    contribute(memory, memory.reports[place]["slot"], memory.vectors[place], -1)
+    _contribute(memory, memory.reports[place]["slot"], memory.vectors[place], -1)
     _enter(memory, serial, slot)
 
 
@@ -102,7 +118,7 @@ def withdraw_report(memory: Memory, serial: int) -> None:
     """Undo what a report gave to its topic and to the term counts."""
     place = place_of(memory, serial)
     vector = memory.vectors[place]
-    contribute(memory, memory.reports[place]["slot"], vector, -1)
+    _contribute(memory, memory.reports[place]["slot"], vector, -1)
     halvings = memory.next_serial // HALF_LIFE - serial // HALF_LIFE
     _count_terms(memory, vector, -(0.5**halvings))
     memory.reports[place]["slot"] = WITHDRAWN
@@ -145,7 +161,7 @@ def _enter(memory: Memory, serial: int, slot: int) -> None:
     place = place_of(memory, serial)
     report, topic = memory.reports[place], memory.topics[slot]
     report["slot"] = slot
-    contribute(memory, slot, memory.vectors[place], 1)
+    _contribute(memory, slot, memory.vectors[place], 1)
     topic["latest"] = max(topic["latest"], serial)
     topic["earliest_time"] = min(topic["earliest_time"], report["time"])
     topic["latest_time"] = max(topic["latest_time"], report["time"])
@@ -184,6 +200,19 @@ def _count_terms(memory: Memory, vector: Vector, amount: float) -> None:
 
 
 @kernel
+def _count_topic_terms(memory: Memory, slot: int, listed: NDArray[np.uint32]) -> None:
+    """Count a term once for each topic, so that a big story does not devalue its own words."""
+    index.make_room(memory, len(listed))
+    terms, profile = memory.terms, memory.profiles[slot]
+    j = 0
+    for term in listed:
+        while j < len(profile) and profile[j]["term"] < term:
+            j += 1
+        if j == len(profile) or profile[j]["term"] != term:
+            terms[index.row_for(memory, terms, term)]["holders"] += 1
+
+
+@kernel
 def _fade(memory: Memory) -> None:
     stream, terms = memory.totals[0], memory.terms
     stream["articles"] /= 2
@@ -195,5 +224,6 @@ def _fade(memory: Memory) -> None:
         share = 0.5 if term["articles"] / 2 >= FADED else 0.0
         term["articles"] *= share
         term["count"] *= share
+        term["holders"] *= 0.5 if term["holders"] / 2 >= FADED else 0.0
     passages.drop_stale(memory, HALF_LIFE)
     memory.passages, memory.passage_count = table.build(memory.passages, 0)

@@ -8,14 +8,25 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.jit import kernel
+from tdtstream.jit import inlined, kernel
 
-#: `weight` sums unit vectors, `count` sums occurrences, and `articles` counts who has the term.
-ENTRY = np.dtype([("term", "<u4"), ("weight", "<f4"), ("count", "<u4"), ("articles", "<u4")])
+#: `weight` sums unit vectors, `articles` counts who has the term, and `count` sums occurrences.
+ENTRY = np.dtype(
+    [("term", "<u4"), ("weight", "<f4"), ("articles", "<u4"), ("count", "<u2"), ("kind", "<u2")]
+)
 Vector = NDArray[np.void]
 
 #: A profile that grows past this many terms keeps its heaviest three quarters.
 MAX_PROFILE_TERMS = 1024
+
+
+@kernel
+def unpack(packed: bytes) -> Vector:
+    stored = np.frombuffer(packed, ENTRY)
+    vector = np.empty(len(stored), ENTRY)
+    for i in range(len(stored)):
+        vector[i] = stored[i]
+    return vector
 
 
 @kernel
@@ -34,9 +45,9 @@ def combine(profile: Vector, vector: Vector, sign: int) -> Vector:
             j += 1
         else:
             old, change, new = profile[i], vector[j], result[size]
-            new["term"] = old["term"]
+            new["term"], new["kind"] = old["term"], old["kind"]
             new["weight"] = old["weight"] + sign * change["weight"]
-            new["count"] = max(1, old["count"] + sign * change["count"])
+            new["count"] = min(max(1, old["count"] + sign * change["count"]), 0xFFFF)
             new["articles"] = old["articles"] + sign
             size += new["articles"] > 0 and new["weight"] > 0
             i += 1
@@ -87,7 +98,7 @@ def weight_at_rank(vector: Vector, rank: int) -> float:
     return float(weights[0])
 
 
-@kernel
+@inlined
 def totals(vector: Vector) -> tuple[float, float]:
     """Its Euclidean length, and the number of tokens in it."""
     square = tokens = 0.0
@@ -97,7 +108,20 @@ def totals(vector: Vector) -> tuple[float, float]:
     return math.sqrt(square), tokens
 
 
-@kernel
+@inlined
+def dot(vector: Vector, other: Vector) -> float:
+    total = 0.0
+    i = j = 0
+    while i < len(vector) and j < len(other):
+        mine, theirs = vector[i]["term"], other[j]["term"]
+        if mine == theirs:
+            total += vector[i]["weight"] * other[j]["weight"]
+        i += mine <= theirs
+        j += theirs <= mine
+    return total
+
+
+@inlined
 def locate(vector: Vector, term: int) -> int:
     """The position of `term`, or -1."""
     low, high = 0, len(vector)

@@ -10,18 +10,22 @@ from tdtstream.detection.engine.layout import Memory
 from tdtstream.detection.engine.vectors import ENTRY, Vector, heaviest, totals
 from tdtstream.detection.engine.words import Words
 from tdtstream.jit import kernel
+from tdtstream.records.analysed import TermKind
 
-MAX_TERMS = 512
-TITLE_EMPHASIS = 2.0
+TITLE_EMPHASIS, BODY_EMPHASIS = 2.0, 0.5
 #: News puts what matters first: a word this far into the body has lost half its extra emphasis.
 LEAD_TOKENS = 30.0
 #: Rarity is judged as if this many articles had come before the first.
-PRIOR_ARTICLES = 30.0
+PRIOR_ARTICLES = 60.0
+#: Names and numbers tell one event from its look-alikes.
+FACT_WEIGHT = 1.3
+
+_WORD = int(TermKind.WORD)
 
 
 @kernel
-def weigh(memory: Memory, words: Words, left_out: NDArray[np.bool_]) -> Vector:
-    """A unit vector of the title and of the sentences that are not `left_out`."""
+def weigh(memory: Memory, words: Words, left_out: NDArray[np.bool_], limit: int) -> Vector:
+    """A unit vector of the `limit` heaviest terms, without the sentences that are `left_out`."""
     emphasis, counts = np.zeros(len(words.terms)), np.zeros(len(words.terms), np.int64)
     for token in words.tokens[: words.title_tokens]:
         emphasis[token] += TITLE_EMPHASIS
@@ -31,7 +35,7 @@ def weigh(memory: Memory, words: Words, left_out: NDArray[np.bool_]) -> Vector:
         end = int(words.sentence_ends[i])
         if not left_out[i]:
             for token in words.tokens[start:end]:
-                emphasis[token] += 0.5 + LEAD_TOKENS / (LEAD_TOKENS + place)
+                emphasis[token] += BODY_EMPHASIS + LEAD_TOKENS / (LEAD_TOKENS + place)
                 counts[token] += 1
                 place += 1
         start = end
@@ -41,13 +45,18 @@ def weigh(memory: Memory, words: Words, left_out: NDArray[np.bool_]) -> Vector:
     size = 0
     for i in range(len(words.terms)):
         if counts[i]:
-            holders = terms[table.find(terms, words.terms[i] + 1)]["articles"]
+            holders = min(terms[table.find(terms, words.terms[i] + 1)]["holders"], articles)
             rarity = math.log((articles + PRIOR_ARTICLES) / (holders + 0.5))
             entry = vector[size]
-            entry["term"], entry["count"], entry["articles"] = words.terms[i], counts[i], 1
-            entry["weight"] = math.log1p(emphasis[i]) * rarity
+            entry["term"], entry["kind"] = words.terms[i], words.kinds[i]
+            entry["count"], entry["articles"] = counts[i], 1
+            entry["weight"] = (
+                math.log(1 + emphasis[i])
+                * rarity
+                * (1.0 if words.kinds[i] == _WORD else FACT_WEIGHT)
+            )
             size += 1
-    vector = heaviest(vector[:size], MAX_TERMS)
+    vector = heaviest(vector[:size], limit)
     norm = totals(vector)[0]
     for i in range(len(vector)):
         vector[i]["weight"] /= norm

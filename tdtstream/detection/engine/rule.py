@@ -1,0 +1,94 @@
+"""The default measure: the evidence that an article belongs to a topic, weighed up.
+
+Each piece is 0 in a typical close call, and most are relative to what is usual in this stream.
+docs/method.md gives the reason for each, and what it is worth.
+"""
+
+import math
+
+from tdtstream.detection.engine.layout import Memory
+from tdtstream.detection.engine.vectors import Vector
+from tdtstream.jit import inlined, kernel
+from tdtstream.records.analysed import TermKind
+
+BIAS = -0.07
+COSINE, Z, LEAD, RIVALS, FACTS = 0.55, 0.55, 0.125, -0.11, 0.75
+JOIN_RATE, IDLE_DAYS, ARTICLES_SINCE = 0.13, -0.32, -0.14
+LENGTH, SIZE = -0.07, -0.07
+
+#: What a stream is taken to be like until it has shown otherwise.
+FIRST_JOIN_RATE, FIRST_IDLE_DAYS = 0.5, 0.5
+#: The running means span about this many decisions, and joins.
+DECISION_MEMORY, JOIN_MEMORY = 500, 200
+
+_WORD = int(TermKind.WORD)
+
+
+@kernel
+def article_evidence(memory: Memory, vector: Vector, rivals: float) -> float:
+    """The part that is the same for every topic. `rivals` is the cosine of the also-rans."""
+    join_rate = min(max(_usual(memory)[0], 0.05), 0.95)
+    return (
+        BIAS
+        + JOIN_RATE * math.log(join_rate / (1 - join_rate))
+        + RIVALS * math.log((rivals + 0.01) / 0.08)
+        + LENGTH * math.log((1 + len(vector)) / 50)
+    )
+
+
+@inlined
+def similarity_evidence(cosine: float, best_other: float, size: float) -> float:
+    return (
+        COSINE * math.log(cosine / 0.23)
+        + LEAD * math.log(cosine / (best_other + 0.01))
+        + SIZE * math.log(size)
+    )
+
+
+@kernel
+def recency_evidence(memory: Memory, idle_days: float, articles_since: int) -> float:
+    by_time = IDLE_DAYS * math.log1p(idle_days / (_usual(memory)[1] + 0.1))
+    return by_time + ARTICLES_SINCE * math.log((10 + articles_since) / 50)
+
+
+@inlined
+def fact_evidence(vector: Vector, profile: Vector) -> float:
+    """Whether the topic has more of the article's names and numbers than of its terms in all."""
+    facts = facts_held = held = 0.0
+    j = 0
+    for i in range(len(vector)):
+        while j < len(profile) and profile[j]["term"] < vector[i]["term"]:
+            j += 1
+        square, is_fact = vector[i]["weight"] ** 2, vector[i]["kind"] != _WORD
+        facts += square * is_fact
+        if j < len(profile) and profile[j]["term"] == vector[i]["term"]:
+            held += square
+            facts_held += square * is_fact
+    return FACTS * ((facts_held + 0.03 * held) / (facts + 0.03) - held)
+
+
+@inlined
+def score(evidence: float, z: float) -> float:
+    """From 0 to 1, with 0.5 where the off-topic z-score and all other evidence are even."""
+    return 1 / (1 + math.exp(-4 * (evidence + Z * math.log(max(z, 0.1) / 8))))
+
+
+@kernel
+def calibrate(memory: Memory, joined: bool, idle_days: float) -> None:
+    stream = memory.totals[0]
+    join_rate, usual_idle_days = _usual(memory)
+    join_rate += (joined - join_rate) / min(DECISION_MEMORY, stream["decisions"] + 10)
+    stream["decisions"] += 1
+    if joined:
+        stream["joins"] += 1
+        memory_span = min(JOIN_MEMORY, stream["joins"] + 5)
+        usual_idle_days += (min(idle_days, 30) - usual_idle_days) / memory_span
+    stream["join_rate"], stream["usual_idle_days"] = join_rate, usual_idle_days
+
+
+@kernel
+def _usual(memory: Memory) -> tuple[float, float]:
+    stream = memory.totals[0]
+    if stream["decisions"] == 0:
+        return FIRST_JOIN_RATE, FIRST_IDLE_DAYS
+    return stream["join_rate"], stream["usual_idle_days"]
