@@ -59,14 +59,23 @@ def train_on_sample(settings: Settings, output: Path) -> None:
     train(examples, settings).save(output)
 
 
+def _cancel_on_signals() -> None:
+    """The first Ctrl-C or SIGTERM stops in order, and a second does not wait for a compilation."""
+    task = asyncio.current_task()
+    assert task is not None
+
+    def stop(number: int) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        task.cancel()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        task.get_loop().add_signal_handler(number, stop, number)
+
+
 async def _run(
     settings: Settings, batches: Iterable[RecordBatch], pause: float, to_train: Path | None
 ) -> None:
-    main = asyncio.current_task()
-    assert main is not None
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        asyncio.get_running_loop().add_signal_handler(number, main.cancel)
-
+    _cancel_on_signals()
     metrics = Metrics()
     async with contextlib.AsyncExitStack() as stack:
         model = await stack.enter_async_context(ReadModel.open(settings.viewer, "demo"))

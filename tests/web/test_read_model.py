@@ -105,7 +105,8 @@ def test_any_batching_rebuilds_every_topic(build, seed, batch_size):
         for article, topic in script.homes.items()
     }
     for article, topic in script.homes.items():
-        assert topic in [t.topic_id for t in topics(database, q=titles[article])]
+        state = "live" if topic in live else "closed"
+        assert topic in [t.topic_id for t in topics(database, q=titles[article], state=state)]
     totals = lists.totals(database)
     assert (totals.live_topics, totals.articles) == (len(live), len(script.homes))
 
@@ -132,6 +133,13 @@ def test_a_merged_id_leads_through_any_chain(build, script, together):
     assert details.topic_detail(database, "A").topic_id == "C"
     assert [a.article_id for a in articles(database, "A")] == ["c", "b", "a"]
     assert [(t.topic_id, t.size) for t in topics(database)] == [("C", 3)]
+
+
+def test_a_live_search_finds_an_article_older_than_every_live_topic(build, script):
+    script.article("a", "Old", "Ferry fire")
+    script.article("b", "New", "Harbour closed")
+    script.merge("Old", "New")
+    assert [t.topic_id for t in topics(build(script.drain()), q="ferry", state="live")] == ["New"]
 
 
 def test_an_edit_keeps_the_reason_for_joining(build, script):

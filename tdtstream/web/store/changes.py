@@ -215,7 +215,8 @@ def store_topics(database: Database, topics: Collection[TopicRow]) -> None:
             (*msgspec.structs.astuple(t), index_words(" ".join([t.headline, *t.keywords])))
             for t in topics
         ),
-        f"""INSERT INTO topics SELECT * FROM given WHERE true ON CONFLICT (key) DO UPDATE
+        f"""INSERT INTO topics ({", ".join(columns)}) SELECT * FROM given WHERE true
+        ON CONFLICT (key) DO UPDATE
         SET {", ".join(f"{name} = excluded.{name}" for name in columns[3:])}""",
     )
 

@@ -14,9 +14,10 @@ from tdtstream.web.store.selection import Cursor, Name, Selection, summaries
 _BUCKETS = 72
 _ORDERS = {"latest": "last_at", "newest": "first_at", "largest": "size", "trending": "trending_at"}
 _SPAN_HOURS = (1, 3, 6, 12, *(24 * days for days in (1, 2, 4, 7, 14, 30, 60, 90, 180, 365)))
-_MATCHES = """search LEFT JOIN articles a ON a.key = search.rowid
+_MATCHES = """search LEFT JOIN articles a INDEXED BY homes ON a.key = search.rowid
     CROSS JOIN topics t ON t.key = coalesce(a.topic, search.rowid)
-    WHERE search MATCH :match"""
+    WHERE search MATCH :match AND search.rowid >= :lowest"""
+_LOWEST_LIVE_KEY = "SELECT min(coalesce(lowest_key, key)) FROM topics WHERE state = 'live'"
 
 
 class TopicQuery(Selection):
@@ -56,6 +57,7 @@ def list_topics(database: Database, query: TopicQuery) -> TopicPage:
         values["mark"], values["tie"] = map(int, query.cursor.split("_"))
     if query.q.strip():
         values["match"] = match_expression(database, query.q)
+        values["lowest"] = (database.value(_LOWEST_LIVE_KEY) or 0) if query.state == "live" else 0
         if query.sort == "latest":
             return _latest_matches(database, query, where, values)
         where += f" AND t.key IN (SELECT t.key FROM {_MATCHES})"

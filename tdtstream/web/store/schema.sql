@@ -39,7 +39,9 @@ CREATE TABLE topics (
     merged_into TEXT,
     -- On the wall clock, for retention.
     ended_at REAL,
-    words TEXT NOT NULL
+    words TEXT NOT NULL,
+    -- The lowest key of an article that was moved here, if that is below the topic's own.
+    lowest_key INTEGER
 );
 -- Each order carries the common filters, so that a filtered list reads no other rows.
 CREATE INDEX topics_by_last ON topics (last_at, key, state, stream);
@@ -49,6 +51,7 @@ CREATE INDEX topics_by_trend ON topics (trending_at, key) WHERE trending_at IS N
 CREATE INDEX topics_followed ON topics (last_at, key) WHERE followed;
 CREATE INDEX topics_by_parent ON topics (parent_id, state);
 CREATE INDEX topics_by_end ON topics (ended_at) WHERE ended_at IS NOT NULL;
+CREATE INDEX topics_live ON topics (coalesce(lowest_key, key)) WHERE state = 'live';
 CREATE INDEX topics_partial ON topics (stream) WHERE partial;
 CREATE INDEX topics_by_survivor ON topics (merged_into) WHERE merged_into IS NOT NULL;
 
@@ -73,6 +76,8 @@ CREATE TABLE articles (
     UNIQUE (stream, id)
 );
 CREATE INDEX articles_by_topic ON articles (topic, at);
+-- A search looks up the topic of every match, and this is far smaller than the table.
+CREATE INDEX homes ON articles (key, topic);
 CREATE INDEX reprints ON articles (topic, duplicate_of) WHERE duplicate_of IS NOT NULL;
 
 -- Articles that cover a topic besides their own, as a roundup does.
@@ -192,6 +197,8 @@ END;
 CREATE TRIGGER article_changed AFTER UPDATE OF topic, source, tags ON articles BEGIN
     INSERT INTO tally VALUES (old.topic, old.source, old.tags, -1);
     INSERT INTO tally VALUES (new.topic, new.source, new.tags, 1);
+    UPDATE topics SET lowest_key = new.key
+    WHERE key = new.topic AND new.key < coalesce(lowest_key, key);
 END;
 
 CREATE TRIGGER article_dropped AFTER DELETE ON articles BEGIN
