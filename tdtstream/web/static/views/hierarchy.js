@@ -64,14 +64,10 @@ function family({ parent_id: id, topics, topic_count: total, size }) {
 
 /** The keywords that most of the topics have, the largest topic's first. */
 function sharedWords(topics) {
-  const labels = topics.map((topic) =>
-    [topic.headline, ...topic.keywords].join("\n").toLowerCase(),
+  const byWord = Map.groupBy(
+    topics.flatMap((topic) => topic.keywords),
+    (word) => word.toLowerCase(),
   );
-  const spread = (word) => labels.filter((label) => label.includes(word.toLowerCase())).length;
-  const ranked = topics.flatMap((topic) => topic.keywords).sort((a, b) => spread(b) - spread(a));
-  const overlaps = (a, b) =>
-    a.toLowerCase().includes(b.toLowerCase()) || b.toLowerCase().includes(a.toLowerCase());
-  return ranked
-    .filter((word, index) => !ranked.slice(0, index).some((other) => overlaps(word, other)))
-    .slice(0, 3);
+  const ranked = [...byWord.values()].sort((a, b) => b.length - a.length);
+  return ranked.slice(0, 3).map(([word]) => word);
 }
