@@ -73,8 +73,7 @@ async def streams(make_rig: MakeRig, options: argparse.Namespace) -> Results:
                 "events": len(events),
                 "given_tags": sum(bool(event.get("tags")) for event in events),
                 "dead_letters": len(await rig.read(rig.names.dead_letters)),
-                "equal_to_replay_of_the_file": events == await rig.replay_of(articles),
-                "violations": await audit(rig),
+                "violations": await audit(rig, await rig.replay_of(articles)),
             }
 
 

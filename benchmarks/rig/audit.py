@@ -2,15 +2,18 @@
 
 from collections import Counter
 
-from benchmarks.rig.deployment import OUTCOMES, Rig
+from benchmarks.rig.deployment import OUTCOMES, Event, Rig
 from tdtstream.kafka import dead_letters
 
 
-async def audit(rig: Rig) -> list[str]:
-    """What is wrong with the output of a drained deployment whose input has one partition."""
+async def audit(rig: Rig, expected: list[Event] | None = None) -> list[str]:
+    """What is wrong with the output of a drained deployment whose input has one partition.
+
+    The `expected` events are by default those of `replay` on that input.
+    """
     inputs = await rig.read(rig.names.articles)
     letters = await rig.read(rig.names.dead_letters)
-    events, expected = await rig.events(), await rig.replay()
+    events, expected = await rig.events(), expected or await rig.replay()
     faults = []
 
     if repeats := len(events) - len({event["id"] for event in events}):

@@ -7,9 +7,12 @@ import argparse
 import asyncio
 import importlib
 import json
+import multiprocessing
 import os
+import signal
 import sys
 import tempfile
+import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -106,6 +109,11 @@ def _fail_on(article_id: str) -> None:
     Detector.process = process_then_fail
 
 
+def _end_with_the_rig() -> None:
+    multiprocessing.parent_process().join()
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
 def launch(arguments: list[str], folder: Path, environment: dict[str, str]) -> None:
     """Become `tdtstream ARGUMENTS`, in a process forked from `benchmarks.rig.preload`."""
     os.chdir(folder)
@@ -113,6 +121,7 @@ def launch(arguments: list[str], folder: Path, environment: dict[str, str]) -> N
     os.environ.clear()
     os.environ.update(environment)
     tempfile.tempdir = None
+    threading.Thread(target=_end_with_the_rig, daemon=True).start()
 
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--break-commit-order", action="store_true")

@@ -1,6 +1,7 @@
 """The process behind `tdtstream run`: its Kafka roles, joined to the HTTP server and to signals."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -68,6 +69,9 @@ class Daemon:
 def run_daemon(settings: Settings, roles: Collection[str], seed: bytes | None) -> None:
     """Return on SIGTERM or SIGINT. Raise at a fault that needs a person."""
     log_as_json()
+    # Records come and go by the thousand and form no cycles, so most collections would be waste.
+    gc.freeze()
+    gc.set_threshold(50_000)
     try:
         asyncio.run(_until_signalled(settings, roles, seed))
     except TdtstreamError:
@@ -120,8 +124,9 @@ async def _serve(settings: Settings, roles: Collection[str], seed: bytes | None)
 
 
 def _log_unless_kafka(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """A dropped client leaves failed futures behind, whose cause has already been reported."""
-    if not isinstance(context.get("exception"), KafkaError):
+    """A dropped client leaves failed futures and callbacks, whose cause has already been reported."""
+    failure, message = context.get("exception"), context["message"]
+    if not isinstance(failure, KafkaError) and "aiokafka" not in message.lower():
         loop.default_exception_handler(context)
 
 

@@ -1,6 +1,7 @@
 """One partition's detector in memory, and how it is rebuilt from Kafka."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -69,7 +70,8 @@ class Replica:
                     return self.state
                 except DamagedDataError as error:
                     log.warning("loading a snapshot, since %s", error)
-        self.state = None
+            self.state = None
+            await self.call(gc.collect)  # So that the old state and the new never add up.
         state, damage = await self._load()
         try:
             await self._replay(state)

@@ -96,15 +96,13 @@ class Stage:
     async def _reassign(
         self, tasks: dict[tuple[int, bool], asyncio.Task[None]], duties: set[tuple[int, bool]]
     ) -> None:
-        ended = [tasks.pop(duty) for duty in tasks.keys() - duties]
-        for partition, _ in duties - tasks.keys():
-            self._deployment.health.block(self._part(partition), "starting")
-        await cancel(ended)
+        await cancel([tasks.pop(duty) for duty in tasks.keys() - duties])
         for partition in self._steps.keys() - {partition for partition, _ in duties}:
             self._steps.pop(partition).close()
         for partition, owned in duties - tasks.keys():
             if partition not in self._steps:
                 self._steps[partition] = self._make_step(partition)
+            self._deployment.health.block(self._part(partition), "starting")
             attempt = partial(self._own if owned else self._stand_by, partition)
             tasks[partition, owned] = asyncio.create_task(
                 self._deployment.persevere(self._name, self._part(partition), attempt)

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 _DAY_MS = 86_400_000
 _KAFKA_DEFAULT_RECORD_BYTES = 1 << 20
+_LEAST_RECORD_BYTES = 1_000_000
 #: Room for Kafka's framing, and for compression that makes a record larger.
 _FRAMING_BYTES = 1024
 
@@ -153,6 +154,12 @@ def find_faults(names: Names, found: Mapping[str, TopicFacts]) -> list[str]:
         for name, facts in found.items()
         for key, value in plans[name].required.items()
         if facts.config.get(key, value) != value
+    ]
+    faults += [
+        f"the Kafka topic {name} has max.message.bytes={facts.max_record_bytes}, which would"
+        f" refuse the daemon's batches: set it to {_LEAST_RECORD_BYTES} or more"
+        for name, facts in found.items()
+        if name != names.articles and facts.max_record_bytes < _LEAST_RECORD_BYTES
     ]
     counts = {name: found[name].partitions for name in _aligned(names) if name in found}
     if len(set(counts.values())) > 1:

@@ -5,6 +5,7 @@ import signal
 
 from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from benchmarks.rig import until
 from tdtstream.kafka import dead_letters
@@ -20,6 +21,17 @@ async def test_an_unreachable_broker_is_one_line(rig):
     assert await daemon.ended() == 1
     (line,) = daemon.output.splitlines()
     assert servers in line
+
+
+async def test_a_kafka_topic_that_would_refuse_batches_is_named_at_the_start(rig):
+    async with await rig.admin() as admin:
+        limit = {"max.message.bytes": "100000"}
+        await admin.alter_configs(
+            [ConfigResource(ConfigResourceType.TOPIC, rig.names.events, limit)]
+        )
+    daemon = rig.start("detector")
+    assert await daemon.ended() == 1
+    assert f"{rig.names.events} has max.message.bytes=100000" in daemon.output
 
 
 async def test_a_mostly_rejected_partition_pauses_until_the_mapping_is_mended(make_rig, news):

@@ -16,6 +16,7 @@ async def test_two_processes_share_the_input_and_the_streams(make_rig, news):
         return shares == [[2, 1], [2, 1]]
 
     await until(are_even, "an even share")
+    news = {article["id"]: article for article in news}.values()  # Without the edits.
     articles = [{**article, "stream": stream} for article in news for stream in "ad"]
     for partition in range(4):
         await rig.send(articles[partition::4], partition)
