@@ -124,7 +124,7 @@ async def _serve(settings: Settings, roles: Collection[str], seed: bytes | None)
 
 
 def _log_unless_kafka(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """A dropped client leaves failed futures and callbacks, whose cause has already been reported."""
+    """A dropped client leaves failed futures and callbacks, whose cause is already reported."""
     failure, message = context.get("exception"), context["message"]
     if not isinstance(failure, KafkaError) and "aiokafka" not in message.lower():
         loop.default_exception_handler(context)

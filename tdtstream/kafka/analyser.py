@@ -117,9 +117,9 @@ class _AnalyserStep:
         analysis = await job.analysis
         self._role.count_deaths()
         batch, results = job.batch, self._within_limit(analysis.results)
-        if batch.behind and (date := _typical_date(results)) is not None:
+        if (date := _typical_date(results)) is not None:
             await self._role.pacer.take_turn(self._partition, date)
-        else:
+        if date is None or not batch.behind:
             self._role.pacer.step_aside(self._partition)
 
         alarm = guard.inspect(results)

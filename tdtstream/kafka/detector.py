@@ -61,7 +61,7 @@ class DetectorRole:
 
     def _make_step(self, partition: int) -> "_DetectorStep":
         layout = self.deployment.layout
-        if partition >= layout.partitions:
+        if partition >= layout.partitions:  # The Kafka topic has grown since the start.
             replace(layout, partitions=partition + 1).require(layout)
         self.replicas[partition] = Replica(self.deployment, partition)
         return _DetectorStep(self, partition)
@@ -132,9 +132,9 @@ class _DetectorStep:
         while True:
             batch = await read(_BATCH_RECORDS)
             tick = ticker.after(batch)
-            if batch.position == state.checkpoint.position and not (
-                tick and state.checkpoint.entry
-            ):
+            has_moved = batch.position != state.checkpoint.position
+            # A journal stays empty until there is input, so that --state can still fill it.
+            if not has_moved and not (tick and state.checkpoint.entry):
                 continue
             state.unsettled += 1
             output = await self._replica.call(self._detect, state, batch, tick)
