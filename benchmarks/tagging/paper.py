@@ -22,9 +22,9 @@ from tdtstream.text import TextAnalyser
 
 METHODS = {"pdmm": "o-", "pmm": "s-", "nbm": "^--", "ebm": "x:"}
 ARTICLES = 5_000
-SPLITS = 5
-TEST_SHARES = (2, 20, 40, 60, 80)
-MULTI_TAG_SHARES = (30, 50, 70, 90)
+SPLITS = 3
+TEST_SHARES = (10, 40, 60, 80)
+MULTI_TAG_SHARES = (30, 60, 90)
 
 
 class Experiment:
