@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec import Struct
 
 from tdtstream.detection import Detector
-from tdtstream.detection.choice import threshold
+from tdtstream.detection.policy import Policy
 from tdtstream.evaluation.corpus import Corpus
 from tdtstream.evaluation.figures import Figures, score
 from tdtstream.evaluation.grouping import Grouping
@@ -14,7 +14,7 @@ from tdtstream.records.analysed import Analysed
 from tdtstream.settings.detector import DetectorSettings
 
 _SCORES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
-_Z_SCORES = (0.5, 1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0)
+_Z_SCORES = (0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0)
 
 
 class Result(Struct, frozen=True):
@@ -27,7 +27,7 @@ class Result(Struct, frozen=True):
 def sweep_thresholds(settings: DetectorSettings) -> list[float]:
     """Thresholds from lax to strict on the measure's scale, with the one in force."""
     grid = _SCORES if settings.measure == "default" else _Z_SCORES
-    return sorted({*grid, threshold(settings)})
+    return sorted({*grid, Policy(settings).threshold})
 
 
 def detect(articles: Iterable[Analysed], settings: DetectorSettings) -> Grouping:
@@ -48,4 +48,6 @@ def evaluate(
     groupings = [detect(watch(corpus.articles), settings) for corpus in corpora]
     runs = [score(c.answers, grouping) for c, grouping in zip(corpora, groupings, strict=True)]
     figures = Figures.mean(runs) if len(runs) > 1 else runs[0]
-    return Result(threshold(settings), figures, *worst_mistakes(corpora[0], groupings[0], mistakes))
+    return Result(
+        Policy(settings).threshold, figures, *worst_mistakes(corpora[0], groupings[0], mistakes)
+    )
