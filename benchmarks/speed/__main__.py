@@ -15,7 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks.speed import growth, scale, throughput
+from benchmarks.speed import growth, pruning, scale, throughput
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.figures import HEADER, Figure
 
@@ -32,6 +32,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "streams": growth.small_streams,
     "commands": growth.commands,
     "viewer": growth.viewer,
+    "pruning": pruning.real_streams,
     "topics": scale.live_topics,
     "soak": scale.soak,
 }

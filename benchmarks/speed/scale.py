@@ -17,6 +17,7 @@ from benchmarks.speed.bench import (
 from benchmarks.speed.editions import Editions
 from benchmarks.speed.figures import Figure, rate, ratios
 from benchmarks.speed.product import analyse
+from benchmarks.speed.pruning import agreement
 from tdtstream.detection import Detector
 from tdtstream.settings import Settings
 from tdtstream.settings.detector import DetectorSettings
@@ -72,6 +73,8 @@ def live_topics(bench: Bench) -> Iterator[Figure]:
         detail=f"the whole process, with an analyser and the corpus; {_describe(detector)}",
     )
     yield from _snapshots(bench, detector, f"{many:,} live topics")
+    probes = analyse(analyser, list(islice(large[1], max(bench.scaled(_PROBE_ARTICLES), _BATCH))))
+    yield agreement(f"{many:,} live topics", detector, probes, every=2)
 
 
 def _snapshots(bench: Bench, detector: Detector, size: str) -> Iterator[Figure]:

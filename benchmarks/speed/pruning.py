@@ -1,0 +1,65 @@
+"""How often the shortlist leads to the same decision as scoring every topic would."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from benchmarks.speed.bench import REUTERS, WIKINEWS, Bench
+from benchmarks.speed.figures import Figure
+from benchmarks.speed.product import analyse
+from tdtstream.detection import Detector
+from tdtstream.detection.engine import ranking
+from tdtstream.detection.engine.vectors import ENTRY
+from tdtstream.records.analysed import Analysed
+from tdtstream.settings import Settings
+from tdtstream.steps.analyser import Analyser
+
+HEADLINES, ONE_LINERS = "topics/uci_news_aggregator", "topics/wikipedia_events_2025_2026"
+#: Scoring every topic is slow, so a long stream is sampled.
+_PROBES = 4_000
+
+
+def real_streams(bench: Bench) -> Iterator[Figure]:
+    """The pruned search beside an exhaustive one, on real streams."""
+    for name in (WIKINEWS, REUTERS, HEADLINES, ONE_LINERS):
+        articles = analyse(Analyser(Settings()), bench.corpus(name))
+        every = max(len(articles) // _PROBES, 1)
+        yield agreement(name.split("/")[1], Detector(Settings().detector), articles, every)
+
+
+def agreement(name: str, detector: Detector, articles: Sequence[Analysed], every: int) -> Figure:
+    """Process the articles, and before some of them ask for the decision both ways."""
+    same = []
+    for number, article in enumerate(articles):
+        if number % every == 0 and detector.census().live_topics:
+            same.append(_same_decision(detector, article))
+        detector.process(article)
+    return Figure(
+        f"same decision as scoring every topic, {name}",
+        [100 * sum(same) / len(same)],
+        "%",
+        at_least=99.5,
+        detail=f"{same.count(False)} of {len(same):,} differ",
+    )
+
+
+def _same_decision(detector: Detector, article: Analysed) -> bool:
+    # The product has no way to score every topic, so this reaches in for the ranking kernel.
+    state, policy = detector._streams[article.stream], detector._policy
+    language, scoring = state.language(article.text.lang), policy.scoring
+    time = state.clock.believe(article.published_at, article.partition)
+    vector = language.engine.read(article.text, scoring).vector
+    exhaustive = ranking.rank(
+        language.engine._memory,
+        np.fromiter(language.topics, np.int64),
+        np.frombuffer(vector, ENTRY).copy(),
+        time,
+        -1,
+        scoring.measure,
+        scoring.bias,
+        scoring.floor,
+    )
+    pruned = language.engine.search(vector, time, scoring)
+    return [match.slot for match in pruned[:1] if match.score > policy.threshold] == [
+        match["slot"] for match in exhaustive[:1] if match["score"] > policy.threshold
+    ]
