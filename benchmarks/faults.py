@@ -262,6 +262,7 @@ async def run_faults(
 ) -> dict[str, object]:
     async with Rig(proxy.servers, folder, **SETTINGS, **sections) as rig:
         await FaultRun(rig, proxy, articles, seed, tampering).run(faults)
+        rig.halt()
         return {
             "faults": dict(Counter(map(str, faults))),
             "processes": len(rig.processes),

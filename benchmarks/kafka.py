@@ -66,6 +66,7 @@ async def streams(make_rig: MakeRig, options: argparse.Namespace) -> Results:
             await rig.send_at_once(articles)
             rig.start(fork=False)
             await rig.drained()
+            rig.halt()
             events = await rig.events()
             yield {
                 "stream": name,

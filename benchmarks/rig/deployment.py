@@ -63,11 +63,15 @@ class Rig:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for process in self.processes:
-            process.kill()
+        self.halt()
         await self._http.aclose()
         async with await self.admin() as admin:
             await admin.delete_topics(list(self._topics))
+
+    def halt(self) -> None:
+        """End every process, as before a long audit: a quiet stream would close topics."""
+        for process in self.processes:
+            process.kill()
 
     async def admin(self) -> AbstractAsyncContextManager[AIOKafkaAdminClient]:
         return closing(await start_admin(self._kafka))

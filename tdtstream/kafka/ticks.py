@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tdtstream.kafka.cursor import Batch
 from tdtstream.kafka.lag import LagMonitor
 
-_TICK_SECONDS = 60.0
+_TICK_SECONDS = 120.0
 
 
 class Tick(NamedTuple):
