@@ -13,11 +13,14 @@ import random
 import re
 import subprocess
 import sys
-from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
+
+from tdtstream.evaluation import Answer, Grouping, score
+from tdtstream.records.articles import DEFAULT_STREAM
+from tdtstream.records.events import Event, TopicTracked, decode
 
 Json = dict[str, Any]
 
@@ -115,31 +118,16 @@ def _emphasise(paragraph: str) -> str:
     return f'<a href="https://news.example/?from=story">{first}</a>{space}{rest}'
 
 
-def replay(records: list[Json]) -> list[Json]:
+def replay(records: list[Json]) -> list[Event]:
     lines = "".join(json.dumps(record) + "\n" for record in records).encode()
     command = [sys.executable, "-m", "tdtstream", "replay", "-"]
     output = subprocess.run(command, input=lines, stdout=subprocess.PIPE, check=True).stdout
-    return [json.loads(line) for line in output.splitlines()]
+    return [decode(line) for line in output.splitlines()]
 
 
-def b_cubed_f1(gold: dict[str, str], events: list[Json]) -> float:
-    topics, merged = {}, {}
-    for event in events:
-        if event["type"] == "topic.merged":
-            merged[event["topic_id"]] = event["into"]
-        elif "article_id" in event and "topic_id" in event:
-            topics[event["article_id"]] = event["topic_id"]
-    found = {}
-    for article in gold:
-        topic = topics.get(article, article)
-        while topic in merged:
-            topic = merged[topic]
-        found[article] = topic
-    overlaps = Counter((gold[article], found[article]) for article in gold)
-    gold_sizes, found_sizes = Counter(gold.values()), Counter(found.values())
-    precision = sum(n * n / found_sizes[f] for (_, f), n in overlaps.items()) / len(gold)
-    recall = sum(n * n / gold_sizes[g] for (g, _), n in overlaps.items()) / len(gold)
-    return 2 * precision * recall / (precision + recall)
+def b_cubed_f1(gold: dict[str, str], events: list[Event]) -> float:
+    answers = {(DEFAULT_STREAM, article): Answer(topic) for article, topic in gold.items()}
+    return score(answers, Grouping.of(events)).b3_f1
 
 
 def share_their_text(first: str, second: str) -> bool:
@@ -160,7 +148,8 @@ def measure(articles: list[Json], seed: int) -> Json:
     blind = [{k: v for k, v in each.items() if not k.startswith("gold_")} for each in articles]
     copy = soil(blind, seed)
     events = replay(copy.records)
-    flagged = {e["article_id"]: e["duplicate_of"] for e in events if e.get("duplicate_of")}
+    tracked = (event for event in events if isinstance(event, TopicTracked))
+    flagged = {event.article_id: event.duplicate_of for event in tracked if event.duplicate_of}
 
     def is_copy(article: str, original: str) -> bool:
         first, second = (copy.originals.get(each, each) for each in (article, original))
