@@ -22,6 +22,11 @@ class Proxy:
         for link in self._links:
             link.transport.abort()
 
+    async def close(self) -> None:
+        while self._links:
+            self.cut()
+            await asyncio.sleep(0.1)
+
     async def serve(self, requests: asyncio.StreamReader, client: asyncio.StreamWriter) -> None:
         with suppress(OSError):
             replies, broker = await asyncio.open_connection(HOST, self.broker.port)
@@ -57,4 +62,4 @@ async def proxied_broker(folder: Path) -> AsyncIterator[Proxy]:
             try:
                 yield proxy
             finally:
-                proxy.cut()
+                await proxy.close()
