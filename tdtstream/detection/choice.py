@@ -11,6 +11,10 @@ from tdtstream.detection.policy import Policy
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.events import TopicShare
 
+#: A part of an article that is this close to a topic retells it, however long ago that was.
+RETOLD = 0.5
+_TWO_HASHES = 16
+
 
 class Choice(Struct, gc=False):
     topic: Topic | None
@@ -42,11 +46,39 @@ def choose(
                 return Choice(topic, by_hand=True)
 
     matches = engine.search(reading.vector, time, policy.scoring)
-    if not matches:
-        return Choice(None, score=0.0)
-    if not policy.as_in_paper and (stories := engine.stories(article.text, matches)):
-        shares = [TopicShare(topics[match.slot].id, round(share, 3)) for match, share in stories]
+    if stories := _stories(language, article, reading, matches, time, policy):
+        total = sum(weight for _, weight in stories)
+        shares = [
+            TopicShare(topics[match.slot].id, round(weight / total, 3)) for match, weight in stories
+        ]
         first = stories[0][0]
         return Choice(topics[first.slot], first.score, matches, shares=shares)
+    if not matches:
+        return Choice(None, score=0.0)
     best = matches[0]
     return Choice(topics[best.slot] if best.score > policy.threshold else None, best.score, matches)
+
+
+def _stories(
+    language: Language,
+    article: Analysed,
+    reading: Reading,
+    matches: Sequence[Match],
+    time: float,
+    policy: Policy,
+) -> list[tuple[Match, float]]:
+    """A roundup's stories with their weights, heaviest first. Any other article has none.
+
+    A roundup has parts that would join different topics if each were sent alone.
+    """
+    if policy.as_in_paper or len(article.text.sentence_hashes) < _TWO_HASHES:
+        return []
+    parts = language.engine.parts(article.text, reading, matches)
+    if len(parts) < 2:
+        return []
+    stories: dict[int, tuple[Match, float]] = {}
+    for part in parts:
+        for match in language.engine.search(part.vector, time, policy.scoring)[:1]:
+            if match.score > policy.threshold or match.cosine > RETOLD:
+                stories.setdefault(match.slot, (match, part.weight))
+    return list(stories.values()) if len(stories) > 1 else []

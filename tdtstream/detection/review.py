@@ -10,10 +10,8 @@ from tdtstream.detection.turn import Turn
 
 #: Under the paper's measures every report is scored once more, this many reports later.
 LAG = 40
-#: Under the default, a lone report is scored again when a newcomer this close passes it by.
-NEAR_MISS = 0.2
 #: A topic is tested for a split from this size, and whenever it has grown by this factor.
-SPLIT_SIZE, SPLIT_GROWTH = 8, 1.25
+SPLIT_SIZE, SPLIT_GROWTH = 6, 1.1
 #: Past this size a topic is left whole: the test would stall the stream.
 MAX_SPLIT_SIZE = 2000
 
@@ -27,15 +25,6 @@ def after_report(turn: Turn, serial: int, topic: Topic, matches: Sequence[Match]
     elif topic.size > 1:
         topic = _merge_runner_up(turn, language, serial, topic, matches)
         _split_if_two_stories(turn, language, topic)
-        for match in matches[1:2]:
-            passed_by = language.topics.get(match.slot)
-            if (
-                passed_by
-                and passed_by.size == 1
-                and passed_by.absorbable
-                and match.cosine > NEAR_MISS
-            ):
-                _score_again(turn, language, turn.state.members[next(iter(passed_by.articles))])
 
 
 def _merge_runner_up(

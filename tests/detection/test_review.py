@@ -2,7 +2,17 @@
 
 import random
 
+import pytest
+
 from tests.detection.support import Desk, day, prose, report, words
+
+COMMON = words("common", 1000)
+
+
+def fill_with_common_words(desk, **fields):
+    """One-offs that share a word or two by chance, as real articles do."""
+    rng = random.Random(0)
+    desk.send_all({"text": prose(rng.sample(COMMON, 30)), **fields} for _ in range(150))
 
 
 def item(name, *vocabularies, number=0, **fields):
@@ -14,20 +24,27 @@ def item(name, *vocabularies, number=0, **fields):
 
 def test_two_topics_on_one_story_merge_once(desk):
     desk.fill(100)
-    vocabulary = words("ferry", 60)
-    rng = random.Random(0)
-    desk.send_all({"text": prose(rng.sample(vocabulary, 9))} for _ in range(40))
-    merges = desk.of_type("topic.merged")
-    assert merges
-    assert len({event["topic_id"] for event in merges}) == len(merges)
-    assert max(len(desk.consumer.members(topic)) for topic in desk.consumer.live) > 30
+    vocabulary, rng = words("ferry", 60), random.Random(0)
+
+    def tell(part):
+        return desk.send({"text": prose(rng.sample(part, 14))})
+
+    sinking, rescue = (
+        {tell(angle)["topic_id"] for _ in range(8)} for angle in (vocabulary[:30], vocabulary[30:])
+    )
+    assert len(sinking) == len(rescue) == 1 and sinking != rescue
+    for _ in range(24):
+        tell(vocabulary)
+    [merge] = desk.of_type("topic.merged")
+    assert {merge["topic_id"], merge["into"]} == sinking | rescue
+    assert len(desk.consumer.members(merge["into"])) == 40
 
 
 def test_two_look_alike_events_are_split_apart_and_stay_related(desk):
     desk.fill(100)
-    common, own = words("quake", 40), {"north": words("north", 12), "south": words("south", 12)}
+    common, own = words("quake", 30), {"north": words("north", 14), "south": words("south", 14)}
     for number in range(8):
-        desk.send_all(item(name, common, own[name], number=number) for name in own)
+        desk.send_all(item(name, own[name] + common, number=number) for name in own)
     [split] = desk.of_type("topic.split")
     for name in own:
         assert desk.consumer.members(desk.topic_of(f"{name}-0")) == {
@@ -36,13 +53,31 @@ def test_two_look_alike_events_are_split_apart_and_stay_related(desk):
     assert split["parent_id"] == split["from_topic_id"]
 
 
-def test_a_roundup_shows_under_each_story_and_glues_none(desk):
+def test_reports_written_to_one_template_stay_apart_by_their_numbers():
+    def topics(particulars):
+        desk = Desk()
+        fill_with_common_words(desk)
+        form = COMMON[:16]
+        reports = (item("results", particulars(n) + form, number=n) for n in range(30))
+        return len({outcome["topic_id"] for outcome in desk.send_all(reports)})
+
+    assert topics(lambda n: words(n, 12)) == 1
+    assert topics(lambda n: [str(1000 + 12 * n + i) for i in range(12)]) == 30
+
+
+@pytest.mark.parametrize("quotes", [False, True])
+def test_a_roundup_shows_under_each_story_and_glues_none(desk, quotes):
     desk.fill(100)
     stories = ["vote", "flood", "match"]
     desk.send_all(report(story, number) for number in range(2) for story in stories)
     topics = {desk.topic_of(f"{story}-0") for story in stories}
     for number in range(5):
-        roundup = desk.send(item("roundup", *(words(s, 24) for s in stories), number=number))
+        told = [
+            report(s, number % 2) if quotes else item(s, words(s, 24), number=number)
+            for s in stories
+        ]
+        paragraphs = [each["text"] for each in told]
+        roundup = desk.send({"id": f"roundup-{number}", "text": " ".join(paragraphs), "lang": "en"})
         assert {share["topic_id"] for share in roundup["shares"]} == topics
         assert abs(sum(share["share"] for share in roundup["shares"]) - 1) < 0.01
     later = desk.send_all(report(story, 2) for story in stories)
@@ -58,11 +93,10 @@ def test_a_story_that_floods_the_stream_stays_whole(desk):
 
 def test_a_related_topic_takes_its_relatives_parent():
     desk = Desk(granularity="event")
-    desk.fill(100, published_at=day(0))
-    place = words("place", 10)
-    quake = desk.send(item("quake", place, words("quake", 10), published_at=day(0)))
-    desk.fill(100, published_at=day(0))
-    inquiry = desk.send(item("inquiry", words("inquiry", 30), place, published_at=day(1)))
+    fill_with_common_words(desk, published_at=day(0))
+    place = COMMON[:10]
+    quake = desk.send(item("quake", place, words("quake", 14), published_at=day(0)))
+    inquiry = desk.send(item("inquiry", place, words("inquiry", 14), published_at=day(0)))
     other = desk.send(report("vote", published_at=day(1)))
     assert (inquiry["type"], inquiry["parent_id"]) == ("topic.new", quake["topic_id"])
     assert other["parent_id"] == other["topic_id"]

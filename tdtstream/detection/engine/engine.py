@@ -1,5 +1,6 @@
 """Python's way in to the kernels."""
 
+from array import array
 from collections.abc import Sequence
 from itertools import starmap
 from typing import Any, Self
@@ -21,7 +22,7 @@ from tdtstream.detection.engine.layout import Memory, new_memory, place_of, slot
 from tdtstream.detection.engine.measures import MEASURES
 from tdtstream.detection.engine.shortlist import shortlist
 from tdtstream.detection.engine.table import Rows
-from tdtstream.detection.engine.vectors import unpack
+from tdtstream.detection.engine.vectors import ENTRY, unpack
 from tdtstream.detection.engine.weighting import weigh
 from tdtstream.detection.engine.words import view
 from tdtstream.jit import kernel
@@ -68,6 +69,14 @@ class Match(Struct, gc=False):
     idle_days: float
 
 
+class Part(Struct, gc=False):
+    """The sentences of an article that are about one story."""
+
+    vector: bytes
+    #: PDMM's γ: about how many of the article's tokens the story explains.
+    weight: float
+
+
 class Engine:
     """The reports and topics of one language in one stream."""
 
@@ -102,17 +111,22 @@ class Engine:
         rows = _search_again(self._memory, serial, scoring.measure, scoring.bias, scoring.floor)
         return list(starmap(Match, rows.tolist()))
 
-    def stories(self, text: Text, matches: Sequence[Match]) -> list[tuple[Match, float]]:
-        """For a roundup, its share in each of its stories, largest first. Otherwise nothing."""
-        near = [match for match in matches if match.cosine >= roundups.MIN_COSINE]
-        if len(near) < 2:
-            return []
-        slots = np.array([match.slot for match in near], np.int64)
-        shares = roundups.story_shares(self._memory, text.terms, text.tokens, slots).tolist()
-        if not any(shares):
-            return []
-        found = [(match, share) for match, share in zip(near, shares, strict=True) if share]
-        return sorted(found, key=lambda story: -story[1])
+    def parts(self, text: Text, reading: Reading, matches: Sequence[Match]) -> list[Part]:
+        """For a possible roundup, its sentences grouped by story. Otherwise nothing."""
+        slots = array("q", [each.slot for each in matches if each.cosine > roundups.SECOND_COSINE])
+        parts = _parts(
+            self._memory,
+            text.terms,
+            text.kinds,
+            text.tokens,
+            text.title_tokens,
+            text.sentence_ends,
+            text.sentence_hashes,
+            reading.vector,
+            reading.passages,
+            slots.tobytes(),
+        )
+        return list(starmap(Part, parts)) if parts else []
 
     def shared_words(self, text: Text, vector: bytes, slot: int) -> list[str]:
         return to_words(_shared(self._memory, text.terms, text.spellings.encode(), vector, slot))
@@ -233,6 +247,26 @@ def _search_again(memory: Memory, serial: int, measure: int, bias: float, floor:
     vector, time = memory.vectors[place], memory.reports[place]["time"]
     slots = shortlist(memory, vector)
     return ranking.rank(memory, slots, vector, time, serial, measure, bias, floor)
+
+
+@kernel
+def _parts(
+    memory: Memory,
+    terms: bytes,
+    kinds: bytes,
+    tokens: bytes,
+    title_tokens: int,
+    ends: bytes,
+    hashes: bytes,
+    packed: bytes,
+    keys: bytes,
+    slots: bytes,
+) -> list[tuple[bytes, float]] | None:
+    words = view(terms, kinds, tokens, title_tokens, ends, hashes)
+    vector, nearby = np.frombuffer(packed, ENTRY), np.frombuffer(slots, np.int64)
+    if roundups.may_be_roundup(memory, words, vector, np.frombuffer(keys, np.int64), nearby):
+        return roundups.divide(memory, words, DEFAULT_TERMS)
+    return None
 
 
 @kernel

@@ -1,74 +1,154 @@
-"""Recognises an article that covers several stories, by PDMM over the topics closest to it."""
+"""Divides an article that may cover several stories, by PDMM over the topics closest to it."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.detection.engine import table
-from tdtstream.detection.engine.layout import Memory
+from tdtstream.detection.engine import passages, table
+from tdtstream.detection.engine.layout import Memory, slot_of
+from tdtstream.detection.engine.shortlist import shortlist
 from tdtstream.detection.engine.structure import topic_cosine
-from tdtstream.detection.engine.vectors import locate
-from tdtstream.jit import kernel
+from tdtstream.detection.engine.vectors import Vector, dot, locate, top, totals
+from tdtstream.detection.engine.weighting import weigh_evenly
+from tdtstream.detection.engine.words import Words
+from tdtstream.jit import inlined, kernel
 from tdtstream.mixture import fit_shares
 
-#: Topics at least this close to the article are candidates.
-MIN_COSINE = 0.2
-#: Of two candidates that are closer than this to each other, only the first is.
-RELATED = 0.05
-#: A story explains at least this share of the article's tokens, and has this many of its terms.
-MIN_SHARE, MIN_TERMS = 0.15, 12
+#: An article is worth dividing if a second topic gets this cosine, and this share of its cosine,
+#: from terms that the first lacks.
+SECOND_COSINE, SECOND_SHARE = 0.1, 0.75
+#: Or if this share of it is sentences from other topics.
+QUOTED_SHARE = 0.15
+#: The article as a whole has at least this cosine with each of its stories.
+MIN_COSINE = 0.1
+#: Of two topics that are closer than this to each other, only one can be among its stories.
+RELATED = 0.15
+MAX_STORIES = 6
+#: A sentence belongs to the story that explains most of it, if that is this share of its tokens.
+SENTENCE_SHARE = 0.25
+#: A story's sentences have at least this many terms, and are this share of the article.
+MIN_TERMS, MIN_SHARE = 8, 0.1
+#: The paragraphs of one story have names in common. Those of two have a cosine under this.
+MAX_OVERLAP = 0.1
+#: PDMM's prior on the shares.
 ALPHA = 1.0
 
 
 @kernel
-def story_shares(
-    memory: Memory, terms: bytes, tokens: bytes, slots: NDArray[np.int64]
-) -> NDArray[np.float64]:
-    """The article's share in each of `slots`, which are all 0 unless it has several stories."""
-    shares = np.zeros(len(slots))
-    unrelated = _unrelated(memory, slots)
-    size = len(unrelated)
-    if size < 2:
-        return shares
+def may_be_roundup(
+    memory: Memory, words: Words, vector: Vector, keys: NDArray[np.int64], slots: NDArray[np.int64]
+) -> bool:
+    """A quick test for signs of a story besides the first of `slots`."""
+    first = slots[0] if len(slots) else -1
+    for slot in slots[1:]:
+        product, beyond = _products(vector, memory.profiles[slot], memory.profiles[first])
+        if beyond > max(SECOND_COSINE * memory.topics[slot]["norm"], SECOND_SHARE * product):
+            return True
 
-    listed, order = np.frombuffer(terms, np.uint32), np.frombuffer(tokens, np.uint16)
-    counts = np.zeros(len(listed))
-    for token in order:
-        counts[token] += 1
-    # The last component is the stream at large, which takes the words that no story explains.
-    likelihoods, held = np.zeros((len(listed), size + 1)), np.zeros(size)
-    vocabulary, stream_tokens = memory.terms, memory.totals[0]["tokens"]
-    for word in range(len(listed)):
-        holders = vocabulary[table.find(vocabulary, listed[word] + 1)]["holders"]
-        likelihoods[word, size] = (holders + 0.5) / (stream_tokens + 1)
-    for k in range(size):
-        slot = slots[unrelated[k]]
-        profile, topic_tokens = memory.profiles[slot], memory.topics[slot]["tokens"]
-        for word in range(len(listed)):
-            at = locate(profile, listed[word])
-            if at >= 0:
-                likelihoods[word, k] = profile[at]["count"] / topic_tokens
-                held[k] += 1
+    # Sentences that have been seen before are not in the vector.
+    known = memory.passages
+    quoted, start = 0, words.title_tokens
+    for i in range(len(words.sentence_ends)):
+        end, passage = int(words.sentence_ends[i]), known[table.find(known, keys[i])]
+        if 0 < passage["reports"] < passages.STOCK:
+            slot = slot_of(memory, passage["last"])
+            if slot >= 0 and slot != first:
+                quoted += end - start
+        start = end
+    return quoted > QUOTED_SHARE * len(words.tokens)
 
-    gamma = fit_shares(likelihoods, counts, ALPHA)
-    stories, total = 0, 0.0
-    for k in range(size):
-        if gamma[k] - ALPHA >= MIN_SHARE * len(order) and held[k] >= MIN_TERMS:
-            shares[unrelated[k]] = gamma[k]
-            stories, total = stories + 1, total + gamma[k]
-    for i in range(len(shares)):
-        shares[i] = shares[i] / total if stories > 1 else 0.0
-    return shares
+
+@inlined
+def _products(vector: Vector, profile: Vector, other: Vector) -> tuple[float, float]:
+    """The dot product with `profile`, and the part of it from terms that `other` lacks."""
+    product = beyond = 0.0
+    j = 0
+    for i in range(len(vector)):
+        term = vector[i]["term"]
+        while j < len(profile) and profile[j]["term"] < term:
+            j += 1
+        if j < len(profile) and profile[j]["term"] == term:
+            gain = vector[i]["weight"] * profile[j]["weight"]
+            product += gain
+            beyond += gain * (locate(other, term) < 0)
+    return product, beyond
 
 
 @kernel
-def _unrelated(memory: Memory, slots: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The positions of those slots that are unlike all the earlier ones kept."""
+def divide(memory: Memory, words: Words, limit: int) -> list[tuple[bytes, float]]:
+    """The vector and PDMM's γ of each group of sentences that has a story of its own."""
+    parts = [(memory.nothing, 0.0) for _ in range(0)]
+    owners = np.full(len(words.sentence_ends), -1)
+    slots = _candidates(memory, weigh_evenly(memory, words, owners, -1, MAX_STORIES * limit))
+    if len(slots) > 1:
+        gamma = _assign_sentences(memory, words, slots, owners)
+        for k in top(gamma, len(gamma)):
+            vector = weigh_evenly(memory, words, owners, k, limit)
+            apart = len(vector) >= MIN_TERMS and totals(vector)[1] >= MIN_SHARE * len(words.tokens)
+            for other, _ in parts:
+                apart = apart and dot(vector, other) < MAX_OVERLAP
+            if apart:
+                parts.append((vector, gamma[k]))
+    return [(vector.view(np.uint8).tobytes(), weight) for vector, weight in parts]
+
+
+@kernel
+def _assign_sentences(
+    memory: Memory, words: Words, slots: NDArray[np.int64], owners: NDArray[np.int64]
+) -> NDArray[np.float64]:
+    """Set `owners` to the position in `slots` of each sentence's story, and return PDMM's γ."""
+    counts = np.zeros(len(words.terms))
+    for token in words.tokens:
+        counts[token] += 1
+    likelihoods = _likelihoods(memory, words, slots)
+    gamma = fit_shares(likelihoods, counts, ALPHA)
+
+    start = words.title_tokens
+    for i in range(len(owners)):
+        end = int(words.sentence_ends[i])
+        explained = np.zeros(len(slots))
+        for token in words.tokens[start:end]:
+            total = 0.0
+            for k in range(len(gamma)):
+                total += gamma[k] * likelihoods[token, k]
+            for k in range(len(slots)):
+                explained[k] += gamma[k] * likelihoods[token, k] / total
+        for k in top(explained, 1):
+            if explained[k] >= SENTENCE_SHARE * (end - start):
+                owners[i] = k
+        start = end
+    return gamma[: len(slots)]
+
+
+@kernel
+def _candidates(memory: Memory, vector: Vector) -> NDArray[np.int64]:
+    """The closest topics, without any that is like a closer one."""
+    slots = shortlist(memory, vector)
+    cosines = np.empty(len(slots))
+    for i in range(len(slots)):
+        cosines[i] = dot(vector, memory.profiles[slots[i]]) / memory.topics[slots[i]]["norm"]
     kept = np.empty(len(slots), np.int64)
     size = 0
-    for i in range(len(slots)):
-        apart = True
-        for j in kept[:size]:
-            apart = apart and topic_cosine(memory, slots[i], slots[j]) < RELATED
-        kept[size] = i
+    for i in top(cosines, len(slots) + 1):
+        apart = cosines[i] >= MIN_COSINE and size < MAX_STORIES
+        for other in kept[:size]:
+            apart = apart and topic_cosine(memory, slots[i], other) < RELATED
+        kept[size] = slots[i]
         size += apart
     return kept[:size]
+
+
+@kernel
+def _likelihoods(memory: Memory, words: Words, slots: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Each term's probability in each topic, and last in the stream, which explains the rest."""
+    likelihoods = np.zeros((len(words.terms), len(slots) + 1))
+    terms, stream_tokens = memory.terms, memory.totals[0]["tokens"]
+    for word in range(len(words.terms)):
+        holders = terms[table.find(terms, words.terms[word] + 1)]["holders"]
+        likelihoods[word, -1] = (holders + 0.5) / (stream_tokens + 1)
+    for k in range(len(slots)):
+        profile, topic_tokens = memory.profiles[slots[k]], memory.topics[slots[k]]["tokens"]
+        for word in range(len(words.terms)):
+            at = locate(profile, words.terms[word])
+            if at >= 0:
+                likelihoods[word, k] = profile[at]["count"] / topic_tokens
+    return likelihoods

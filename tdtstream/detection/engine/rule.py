@@ -11,10 +11,13 @@ from tdtstream.detection.engine.vectors import Vector
 from tdtstream.jit import inlined, kernel
 from tdtstream.records.analysed import TermKind
 
-BIAS = -0.07
-COSINE, Z, LEAD, RIVALS, FACTS = 0.55, 0.55, 0.125, -0.11, 0.75
+BIAS = 0.0
+COSINE, Z, LEAD, RIVALS = 0.55, 0.55, 0.125, -0.11
+FACTS, TEMPLATE = 0.5, 0.5
 JOIN_RATE, IDLE_DAYS, ARTICLES_SINCE = 0.13, -0.32, -0.14
 LENGTH, SIZE = -0.07, -0.07
+#: With fewer terms than this, an article has too few names and numbers to show a template.
+TEMPLATE_TERMS = 25
 
 #: What a stream is taken to be like until it has shown otherwise.
 FIRST_JOIN_RATE, FIRST_IDLE_DAYS = 0.5, 0.5
@@ -53,18 +56,24 @@ def recency_evidence(memory: Memory, idle_days: float, articles_since: int) -> f
 
 @inlined
 def fact_evidence(vector: Vector, profile: Vector) -> float:
-    """Whether the topic has more of the article's names and numbers than of its terms in all."""
-    facts = facts_held = held = 0.0
+    """Whether the two agree on names and numbers as well as they do on wording."""
+    facts = facts_held = held = product = facts_product = 0.0
     j = 0
     for i in range(len(vector)):
         while j < len(profile) and profile[j]["term"] < vector[i]["term"]:
             j += 1
-        square, is_fact = vector[i]["weight"] ** 2, vector[i]["kind"] != _WORD
-        facts += square * is_fact
+        weight, is_fact = vector[i]["weight"], vector[i]["kind"] != _WORD
+        facts += weight**2 * is_fact
         if j < len(profile) and profile[j]["term"] == vector[i]["term"]:
-            held += square
-            facts_held += square * is_fact
-    return FACTS * ((facts_held + 0.03 * held) / (facts + 0.03) - held)
+            held += weight**2
+            facts_held += weight**2 * is_fact
+            product += weight * profile[j]["weight"]
+            facts_product += weight * profile[j]["weight"] * is_fact
+    agreement = (facts_held + 0.03 * held) / (facts + 0.03) - held
+    # Reports written to one template are alike in all but their names and numbers, so these make
+    # up less of the cosine than they do of the article.
+    shortfall = min(0.0, math.log((facts_product / product + 0.1) / (facts + 0.1)))
+    return FACTS * agreement + TEMPLATE * shortfall * min(1.0, len(vector) / TEMPLATE_TERMS) ** 2
 
 
 @inlined

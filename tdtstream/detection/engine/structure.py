@@ -18,7 +18,7 @@ SAME, DISTINCT = 1.5, 2.5
 #: Topics merge only above the first cosine. Those that may span events need only the second.
 MERGE_COSINE, SAGA_COSINE = 0.2, 0.5
 #: The parts of a split have at least this many reports.
-MIN_PART = 4
+MIN_PART = 3
 #: Across the parts, reports are at most this much alike, relative to within them.
 SPLIT_LIKENESS = 0.7
 _ITERATIONS = 25

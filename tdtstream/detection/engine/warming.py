@@ -1,6 +1,6 @@
 """Compiles every kernel ahead of need, so that no rare event stalls a running stream."""
 
-from tdtstream.detection.engine.engine import Engine, Match, Scoring
+from tdtstream.detection.engine.engine import Engine, Scoring
 from tdtstream.records.analysed import Text
 
 _ONE_WORD = Text("en", b"\1\0\0\0", b"\0", "word", b"\0\0", 1, b"", b"")
@@ -18,7 +18,7 @@ def warm_up() -> None:
     first, second = (engine.add(0, vector, b"", reading.passages, True, 0.0) for _ in range(2))
     engine.search(vector, 0.0, scoring)
     engine.search_again(first, scoring)
-    engine.stories(_ONE_WORD, [Match(slot, 0.0, 0.0, 1.0, 0.0) for slot in (0, 1)])
+    engine.parts(_ONE_WORD, reading, [])
     engine.shared_words(_ONE_WORD, vector, 0)
     engine.central_words(0, reading.key_terms, reading.key_words)
     engine.centrality(first)

@@ -39,7 +39,34 @@ def weigh(memory: Memory, words: Words, left_out: NDArray[np.bool_], limit: int)
                 counts[token] += 1
                 place += 1
         start = end
+    return _unit_vector(memory, words, emphasis, counts, limit)
 
+
+@kernel
+def weigh_evenly(
+    memory: Memory, words: Words, parts: NDArray[np.int64], part: int, limit: int
+) -> Vector:
+    """As `weigh`, for the sentences whose entry in `parts` is `part`, and with no emphasis."""
+    emphasis, counts = np.zeros(len(words.terms)), np.zeros(len(words.terms), np.int64)
+    start = words.title_tokens
+    for i in range(len(words.sentence_ends)):
+        end = int(words.sentence_ends[i])
+        if parts[i] == part:
+            for token in words.tokens[start:end]:
+                emphasis[token] += 1
+                counts[token] += 1
+        start = end
+    return _unit_vector(memory, words, emphasis, counts, limit)
+
+
+@kernel
+def _unit_vector(
+    memory: Memory,
+    words: Words,
+    emphasis: NDArray[np.float64],
+    counts: NDArray[np.int64],
+    limit: int,
+) -> Vector:
     terms, articles = memory.terms, memory.totals[0]["articles"]
     vector = np.empty(len(words.terms), ENTRY)
     size = 0
