@@ -240,16 +240,22 @@ async def play(files, dashboards):
     async with contextlib.AsyncExitStack() as stack:
         stack.push_async_callback(demo.wait)
         stack.callback(demo.terminate)
-        limits = httpx.Limits(max_keepalive_connections=100)
-        client = await stack.enter_async_context(
-            httpx.AsyncClient(base_url=url, trust_env=False, timeout=60, limits=limits)
-        )
+        # One each: a shared pool of a hundred connections would cost more than the server does.
+        client, *browsers = [
+            await stack.enter_async_context(
+                httpx.AsyncClient(base_url=url, trust_env=False, verify=False, timeout=60)
+            )
+            for _ in range(1 + dashboards)
+        ]
         while not (await client.get("/api/status")).json()["articles"]:
             await asyncio.sleep(0.05)
         started, cpu = time.perf_counter(), await cpu_seconds(client)
         async with asyncio.TaskGroup() as group:
             watchers = [stalled_reader, *[dashboard] * dashboards][:dashboards]
-            tasks = [group.create_task(watch(client)) for watch in watchers]
+            tasks = [
+                group.create_task(watch(each))
+                for watch, each in zip(watchers, browsers, strict=True)
+            ]
             await demo.stderr.readuntil(b"\nPlayed ")
             result = time.perf_counter() - started, await cpu_seconds(client) - cpu
             for task in tasks:
