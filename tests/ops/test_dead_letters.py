@@ -19,9 +19,10 @@ def listed(site, *options):
 def test_letters_are_listed_and_sent_again_once_as_they_came(site):
     articles, letters = site.names.articles, site.names.dead_letters
     site.create(articles, config={"max.message.bytes": "3000000"})
-    site.create(letters, config={"max.message.bytes": "100000"})
+    site.create(letters, config={"max.message.bytes": "1000000"})
     mendable = {"value": OTHER_SHAPE, "key": b"odd", "headers": [("stream", b"sport")]}
-    site.produce(articles, [article(1), mendable, SHIFT_JIS, b"x" * 200_000])
+    records = [article(1), mendable, SHIFT_JIS, b"x" * 1_200_000]
+    site.produce(articles, records, max_request_size=2_000_000)
     with site.daemon("analyser") as daemon:
         daemon.wait_until_ready()
         wait_for(lambda: len(site.read(letters)) == 3)
