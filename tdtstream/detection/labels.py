@@ -16,7 +16,26 @@ INERTIA = 1.05
 
 
 def keywords_of(member: Member) -> list[str]:
-    return to_words(member.key_words)
+    return _phrases(to_words(member.key_words), member.headline)
+
+
+def _phrases(words: list[str], headline: str) -> list[str]:
+    """Join the parts of a name or of a Japanese compound that stand together in the headline."""
+    phrases: list[str] = []
+    for word in words:
+        if word.islower():
+            phrases.append(word)
+            continue
+        gap = " " if word[0].isupper() else ""
+        place = len(phrases)
+        for other in [each for each in phrases if not each.islower()]:
+            for joined in (f"{other}{gap}{word}", f"{word}{gap}{other}"):
+                if joined in headline:
+                    place, word = min(place, phrases.index(other)), joined
+                    phrases.remove(other)
+                    break
+        phrases.insert(place, word)
+    return phrases
 
 
 def is_due(topic: Topic) -> bool:
@@ -33,7 +52,9 @@ def relabel(turn: Turn, topic: Topic, parent_id: str | None = None) -> None:
     if headline_from is not None:
         chosen = _most_central(turn, topic, sample)
         headline, headline_from = (chosen.headline, chosen.id) if chosen else ("", "")
-    keywords = topic.keywords if topic.followed else _keywords(turn, topic, sample)
+    keywords = topic.keywords
+    if not topic.followed:
+        keywords = _phrases(_central_words(turn, topic, sample), headline)
     label = Label(topic.id, headline, headline_from, keywords, parent_id or topic.parent_id)
     if (headline, set(keywords), label.parent_id) == (
         topic.headline,
@@ -56,7 +77,7 @@ def _most_central(turn: Turn, topic: Topic, sample: list[Member]) -> Member | No
     return max(sample, key=merit, default=None)
 
 
-def _keywords(turn: Turn, topic: Topic, sample: list[Member]) -> list[str]:
+def _central_words(turn: Turn, topic: Topic, sample: list[Member]) -> list[str]:
     if topic.slot is None:
         return []
     sample = [member for member in sample if member.key_terms]

@@ -98,6 +98,23 @@ def test_japanese_keywords_are_words(desk):
     assert {"日銀", "利上げ"} <= set(desk.send({"title": "日銀が利上げを決めた"})["keywords"])
 
 
+@pytest.mark.parametrize(
+    ("title", "text", "phrase"),
+    [
+        (
+            "Fire at Hudson Valley Mall",
+            "Shoppers fled Hudson Valley Mall, says J Ortiz.",
+            "Hudson Valley Mall",
+        ),
+        ("県知事選が始まる", "", "県知事選"),
+    ],
+)
+def test_the_parts_of_a_name_are_one_keyword(desk, title, text, phrase):
+    keywords = desk.send({"title": title, "text": text})["keywords"]
+    assert phrase in keywords
+    assert "J" not in keywords
+
+
 def test_a_quiet_topic_keeps_its_label(desk):
     first = desk.send(report("trial", published_at=day(0)))
     desk.fill(50, published_at=day(2))

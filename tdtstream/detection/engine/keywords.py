@@ -73,13 +73,15 @@ def _pick(
     spelt = np.empty(len(words) + 1, np.uint8)
     count = length = 0
     for i in top(scores, CONSIDERED):
-        beginning, fresh = _beginning(words, starts[i], starts[i + 1] - 1), count < LIMIT
+        start, end = starts[i], starts[i + 1] - 1
+        # A lone Latin letter, such as an initial, tells a reader nothing.
+        beginning, fresh = _beginning(words, start, end), count < LIMIT and end - start > 1
         for j in range(count):
             fresh &= beginnings[j] != beginning
         if fresh:
             chosen[count], beginnings[count] = terms[i], beginning
             count += 1
-            for at in range(starts[i], starts[i + 1]):
+            for at in range(start, end + 1):
                 spelt[length] = words[at] if at < len(words) else _NEWLINE
                 length += 1
     return chosen[:count].tobytes(), spelt[: max(length - 1, 0)].tobytes()
