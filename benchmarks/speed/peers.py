@@ -12,7 +12,7 @@ from tdtstream.settings import Settings
 from tdtstream.text import TextAnalyser
 
 #: River would take minutes on a whole stream. It is no slower at the start, with few clusters.
-RIVER_ARTICLES = 1500
+RIVER_ARTICLES = 3000
 #: Sudachi refuses more than 49,149 bytes at once.
 _SUDACHI_CHARACTERS = 12_000
 
