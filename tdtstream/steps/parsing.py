@@ -15,7 +15,7 @@ from tdtstream.records.limits import MAX_LENGTHS, MAX_PASS_THROUGH_BYTES
 from tdtstream.settings.input import InputSettings
 from tdtstream.steps.dates import read_date
 from tdtstream.steps.decoding import decode_object
-from tdtstream.steps.key_names import USUAL_NAMES, guess_key
+from tdtstream.steps.key_names import correct_key, guess_key, list_keys
 from tdtstream.steps.markup import strip_markup
 
 logger = logging.getLogger(__name__)
@@ -25,6 +25,8 @@ _FUTURE_SECONDS = 86_400
 _TRUE = (True, "true", "True", "TRUE", "1")
 _KEYS_SHOWN = 30
 _KEY_LENGTH_SHOWN = 60
+#: The fields that a feed gives for every article, if it gives them at all.
+_STEADY_FIELDS = ("id", "title", "text", "published_at", "lang", "source", "url")
 
 
 class Parser:
@@ -97,17 +99,16 @@ class Parser:
     def _check_keys(self, fields: dict[str, Any]) -> None:
         """An unmapped body or date rejects nothing, so it would spoil the topics unnoticed."""
         self._checked_keys = True
-        mapped = {path.partition(".")[0] for path in self._paths.model_dump().values()}
-        unused = [key for key in fields if key not in mapped]
-        for field in USUAL_NAMES:
-            path = getattr(self._paths, field)
-            if (
-                path not in fields
-                and _find(fields, path) is None
-                and (key := guess_key(field, unused))
-            ):
+        keys, mapped = list_keys(fields), self._paths.model_dump()
+        unused = [key for key in keys if key not in mapped.values()]
+        for field in _STEADY_FIELDS:
+            path = mapped[field]
+            if path in keys or _find(fields, path) is not None:
+                continue
+            misspelt = correct_key(path, unused) if path != field else None
+            if key := misspelt or guess_key(field, unused):
                 logger.warning(
-                    "a record has no %r, but has %.60r: to use it, set input.fields.%s",
+                    "a record has no %r, but has %r: to use it, set input.fields.%s",
                     path,
                     key,
                     field,
@@ -145,8 +146,7 @@ def describe_rejection(record: InputRecord, error: RejectedError) -> Rejection:
         fields = _decode(record)
     except RejectedError:
         fields = {}
-    keys = tuple(key[:_KEY_LENGTH_SHOWN] for key in list(fields)[:_KEYS_SHOWN])
-    return Rejection(error.cause, error.message, keys)
+    return Rejection(error.cause, error.message, tuple(list_keys(fields)[:_KEYS_SHOWN]))
 
 
 def _decode(record: InputRecord) -> dict[str, Any]:

@@ -49,14 +49,14 @@ class RejectionWindow:
             f"mostly because {typical[-1].message}."
         )
         counts = Counter(key for each in typical for key in each.keys)
-        keys = [key for key, _ in counts.most_common(_KEYS_SHOWN)]
+        keys = [key for key, _ in counts.most_common()]
         if cause not in ("no_content", "bad_field") or not keys:
             return summary
         return (
-            f"{summary} They have the keys {', '.join(map(repr, keys))}. Map them with "
+            f"{summary} They have the keys {', '.join(map(repr, keys[:_KEYS_SHOWN]))}. "
+            "Map them with "
             f"{_suggest('title', keys)} and {_suggest('text', keys)} in the settings, or with "
-            "TDTSTREAM_INPUT__FIELDS__TITLE and TDTSTREAM_INPUT__FIELDS__TEXT; "
-            "a nested field is written as outer.inner."
+            "TDTSTREAM_INPUT__FIELDS__TITLE and TDTSTREAM_INPUT__FIELDS__TEXT."
         )
 
 

@@ -297,3 +297,33 @@ def test_the_window_is_alarmed_while_most_records_are_rejected_and_says_how_to_m
     for _ in range(100):
         window.add(None)
     assert not window.alarmed
+
+
+@pytest.mark.parametrize(
+    ("record", "title", "text"),
+    [
+        ({"content": {"headline": "T", "bodyHtml": "B"}}, "content.headline", "content.bodyHtml"),
+        (
+            {"title": {"rendered": "T"}, "content": {"rendered": "B"}},
+            "title.rendered",
+            "content.rendered",
+        ),
+        ({"item": {"title": {"text": "T"}, "text": "B"}}, "item.title.text", "item.text"),
+    ],
+)
+def test_the_advice_for_nested_fields_is_a_mapping_that_works(record, title, text):
+    window = RejectionWindow()
+    window.add(describe_rejection(InputRecord(json.dumps(record).encode()), rejection(record)))
+    assert f"`input.fields.title: {title}` and `input.fields.text: {text}`" in window.advice()
+    article = parse(record, {"fields": {"title": title, "text": text}})
+    assert (article.title, article.text) == ("T", "B")
+
+
+def test_a_nested_date_and_a_misspelt_path_are_pointed_out(caplog):
+    record = {"story": {"number": 7, "head": "T", "issued": "2025-03-04"}}
+    parse(record, {"fields": {"id": "story.numbr", "title": "story.head"}})
+    assert caplog.messages == [
+        "a record has no 'story.numbr', but has 'story.number': to use it, set input.fields.id",
+        "a record has no 'published_at', but has 'story.issued': "
+        "to use it, set input.fields.published_at",
+    ]
