@@ -27,6 +27,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import msgspec
 from aiokafka import TopicPartition
 
 from benchmarks.dirty import b_cubed_f1
@@ -36,6 +37,7 @@ from benchmarks.rig.deployment import OUTCOMES
 from benchmarks.rig.latency import latencies
 from benchmarks.speed.editions import Editions
 from tdtstream.kafka.cursor import Cursor
+from tdtstream.records.events import AnyEvent
 from tools.broker import Broker
 
 ANSWERS = {"gold_topic", "gold_parent", "tags", "split"}
@@ -110,8 +112,11 @@ async def _spread(make_rig: MakeRig, labelled: list[dict]) -> dict[str, object]:
             await analyser.ready()
         await rig.send_at_once(*partitions)
         await rig.drained()
-        spread = b_cubed_f1(gold, await rig.events())
-        in_order = b_cubed_f1(gold, await rig.replay_of(articles))
+        rig.halt()
+        spread, in_order = (
+            b_cubed_f1(gold, msgspec.convert(events, list[AnyEvent]))
+            for events in (await rig.events(), await rig.replay_of(articles))
+        )
     return {"articles": len(articles), "in_order": in_order, "spread": spread}
 
 
