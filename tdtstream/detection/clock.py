@@ -33,6 +33,11 @@ class Clock(Struct, array_like=True):
     quiet: float = 0.0
     feeds: dict[int, Feed] = {}
 
+    @property
+    def checked(self) -> bool:
+        """Whether a partition has filled its window. Until then, dates are taken on trust."""
+        return any(len(feed.dates) == WINDOW for feed in self.feeds.values())
+
     def believe(self, date: float | None, partition: int) -> float:
         """The time at which to place an article: its date, unless that is missing or wild."""
         feed = self.feeds.get(partition)
@@ -55,16 +60,17 @@ class Clock(Struct, array_like=True):
         feed = self.feeds.get(partition)
         if feed is None:
             feed = self.feeds[partition] = Feed([], [], date, count)
-        young = len(feed.dates) < WINDOW
+        young, checked = len(feed.dates) < WINDOW, self.checked
         feed.dates = [*feed.dates[1 - WINDOW :], date]
         feed.position = sorted(feed.dates)[(len(feed.dates) - 1) // 2]
         feed.heard = count
 
         alone = len(self.feeds) == 1
-        if young and alone and len(feed.dates) == WINDOW:
+        if not checked and len(feed.dates) == WINDOW:
             # The very first dates were taken on trust, and can only now be checked.
             limit = feed.position + max(_leap(sorted(feed.dates)), LATENESS)
-            self.now = max(other for other in feed.dates if other <= limit)
+            dates = (other for each in self.feeds.values() for other in each.dates)
+            self.now = max(other for other in dates if other <= limit)
         if time > self.now and (alone or not young or time <= self.now + LEAP):
             self.now = time
 
@@ -74,7 +80,9 @@ class Clock(Struct, array_like=True):
             return []
         borne_out = [doubt for doubt in feed.doubted if doubt[0] <= time + LEAP]
         feed.doubted = [
-            doubt for doubt in feed.doubted if doubt[0] > time + LEAP and doubt[0] in feed.dates
+            doubt
+            for doubt in feed.doubted[-WINDOW:]
+            if doubt[0] > time + LEAP and doubt[0] in feed.dates
         ]
         return borne_out
 
@@ -91,4 +99,8 @@ def _leap(window: list[float]) -> float:
     """The longest believable step, which is longer in a stream whose dates are far apart."""
     if len(window) < WINDOW:
         return LATENESS
-    return max(LEAP, 4 * (window[-2] - window[1]))
+    step = 4 * (window[-2] - window[1])
+    if step > LATENESS:
+        # Two wild dates must not vouch for each other, so the closest three have to agree.
+        step = max(LATENESS, 4 * min(window[i + 2] - window[i] for i in range(WINDOW - 2)))
+    return max(LEAP, step)

@@ -9,7 +9,7 @@ from typing import Any
 
 from tdtstream.detection import changes
 from tdtstream.detection.bursts import UsualHeat
-from tdtstream.detection.clock import Clock
+from tdtstream.detection.clock import LATENESS, Clock
 from tdtstream.detection.engine import Engine
 from tdtstream.detection.idle import IdleQueue
 from tdtstream.detection.language import Language
@@ -44,10 +44,10 @@ class StreamState:
         _EFFECTS[type(change)](self, change)
 
     def _observe(self, change: changes.Observe) -> None:
-        before = self.clock.now
+        before, checked = self.clock.now, self.clock.checked
         borne_out = self.clock.observe(change.date, change.partition, change.article_id, self.count)
         now = self.clock.now
-        if before == 0 or now < before:
+        if not checked and not before <= now <= before + LATENESS:
             # The clock has only now found its bearings, so idle times start here.
             for topic in self.topics.values():
                 topic.active_at = now
@@ -74,6 +74,9 @@ class StreamState:
         member, report = change.member, change.report
         replaced = self.members.pop(member.id, None)
         old_topic = self.topic_of(replaced)
+        if replaced is not None and replaced.published_at is not None:
+            # `forgotten_until` has to cover every version of the article.
+            member.published_at = max(replaced.published_at, member.published_at or 0.0)
         if replaced is not None and old_topic is not None:
             member.reprints = replaced.reprints
             self._detach(replaced)
@@ -98,6 +101,8 @@ class StreamState:
             )
             language.reports[member.serial] = member
             if old_topic is None:
+                if not topic.heat:
+                    topic.heat_at = report.time
                 self.usual_heat.warm(topic, report.time)
         elif member.original is not None:
             original = self.members[member.original]
@@ -124,7 +129,9 @@ class StreamState:
                 language.reports[heir.serial] = heir
                 _count_source(heir, topic, 1)
         language.withdraw(member)
-        self.members[member.id] = Member(id=member.id, published_at=member.published_at)
+        self.members[member.id] = Member(
+            id=member.id, published_at=member.published_at, url_hash=member.url_hash
+        )
         if topic.slot is None and not topic.articles:
             del self.topics[topic.id]
 

@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from tdtstream.detection import changes, lifecycle
+from tdtstream.detection import changes, labels, lifecycle
 from tdtstream.detection.articles import ban_hash, has_words
 from tdtstream.detection.engine import to_words
 from tdtstream.detection.model import Member, Topic
@@ -129,10 +129,14 @@ def _rename(turn: Turn, command: commands.Rename) -> None:
 
 def _take_down(turn: Turn, command: commands.TakeDown) -> None:
     state = turn.state
-    article_ids = [] if command.article_id is None else [command.article_id]
+    article_ids = [command.article_id] if command.article_id else []
     if url_hash := ban_hash("url", command.url):
         turn.commit(changes.Ban(url_hash))
-        article_ids += [m.id for m in state.members.values() if m.url_hash == url_hash]
+        article_ids += [
+            member.id
+            for member in state.members.values()
+            if member.url_hash == url_hash and ban_hash("id", member.id) not in state.banned
+        ]
         if not article_ids:
             turn.emit(events.ArticleBlocked, {})
     elif not article_ids:
@@ -142,12 +146,16 @@ def _take_down(turn: Turn, command: commands.TakeDown) -> None:
         turn.commit(changes.Ban(ban_hash("id", article_id)))
         member = state.members.get(article_id)
         topic = state.topic_of(member)
+        if member and member.url_hash:
+            turn.commit(changes.Ban(member.url_hash))
         if member and topic:
-            if member.url_hash:
-                turn.commit(changes.Ban(member.url_hash))
             lifecycle.remove(turn, member, topic, "takedown")
         else:
             turn.emit(events.ArticleRemoved, {"article_id": article_id, "cause": "takedown"})
+            # An article that has been forgotten may still lend a topic its headline.
+            for headed in state.topics.values():
+                if headed.headline_from == article_id:
+                    labels.relabel(turn, headed)
 
 
 def _live_topic(turn: Turn, topic_id: str) -> Topic:

@@ -160,3 +160,12 @@ def test_articles_whose_body_is_a_cookie_notice_go_by_their_titles(desk):
     assert not any("duplicate_of" in outcome for outcome in outcomes)
     topics = [outcome["topic_id"] for outcome in outcomes]
     assert [topics.index(topic) for topic in topics] == [0, 1, 2, 1, 0]
+
+
+def test_a_forgotten_article_gets_new_ids_though_an_edit_had_put_its_date_back():
+    desk = Desk(max_articles=5)
+    article = report("dam", published_at=day(9))
+    first = desk.send(article)
+    desk.send(report("dam", 1, id=article["id"], published_at=day(1)))
+    desk.fill(5, published_at=day(2))
+    assert desk.send(article)["topic_id"] != first["topic_id"]

@@ -130,3 +130,29 @@ def test_impossible_commands_are_refused_with_the_reason(desk):
         [refusal] = desk.command(kind, **fields)
         assert refusal["type"] == "command.rejected"
         assert reason in refusal["reason"]
+
+
+def test_an_empty_id_takes_nothing_down(desk):
+    assert desk.command(TakeDown, article_id="")[0]["type"] == "command.rejected"
+    desk.command(TakeDown, article_id="", url="https://news.example/f")
+    assert desk.send(report("fire"))["type"] == "topic.new"
+
+
+def test_a_takedown_reaches_a_headline_whose_article_is_forgotten():
+    desk = Desk(max_articles=10)
+    desk.send(report("fire", known_topic="fires"))
+    desk.fill(10)
+    before = len(desk.events)
+    removed, updated = desk.command(TakeDown, article_id="fire-0")
+    assert (removed["type"], updated["headline"]) == ("article.removed", "")
+    desk.send(report("fire", 1, known_topic="fires"))
+    assert report("fire")["title"] not in str(desk.events[before:])
+
+
+@pytest.mark.parametrize("name", [{"article_id": "fire-0"}, {"url": "https://news.example/f"}])
+def test_an_article_taken_down_after_its_deletion_stays_down(desk, name):
+    article = report("fire", url="https://news.example/f")
+    desk.send_all([article, {"id": "fire-0", "deleted": True}])
+    desk.command(TakeDown, **name)
+    for resend in ({**article, "id": "another"}, {**article, "url": None}):
+        assert desk.send(resend).get("reason") == "taken_down"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tdtstream.detection.clock import WINDOW, Clock
 from tests.detection.support import Desk, day, report
 
 DAY = 86400
@@ -82,3 +83,39 @@ def test_a_flood_of_one_offs_is_capped_and_spares_the_stories():
     assert desk.detector.census().live_topics == 20
     assert {event["cause"] for event in desk.of_type("topic.closed")} == {"evicted"}
     assert desk.is_live(story["topic_id"])
+
+
+@pytest.mark.parametrize("wild", [day(2000), "1970-01-02", "1900-01-01"])
+@pytest.mark.parametrize("partitions", [1, 3])
+def test_a_wild_first_date_is_outvoted_however_many_partitions_there_are(desk, wild, partitions):
+    desk.send(report("dam", published_at=wild))
+    for number in range(1, 30):
+        desk.fill(1, number % partitions, published_at=day(number / 20))
+    assert desk.events[-1]["time"][:10] == day(1)[:10]
+    assert not desk.of_type("topic.closed")
+    for number in range(30):
+        desk.fill(1, number % partitions, published_at=day(40))
+    assert len(desk.consumer.live) == 30
+
+
+@pytest.mark.parametrize("partitions", [1, 3])
+def test_an_archive_from_before_1970_keeps_time(desk, partitions):
+    for number in range(100):
+        desk.fill(1, number % partitions, published_at=day(number - 40_000))
+    assert desk.events[-1]["time"][:10] == day(99 - 40_000)[:10]
+    assert 30 <= len(desk.consumer.live) <= 40
+
+
+@pytest.mark.parametrize("wild", [(day(400), day(400)), (day(400), day(2000))])
+def test_two_wild_dates_in_a_row_do_not_move_the_clock(desk, wild):
+    dates = [day(0)] * 5 + [*wild] + [day(1)] * 5
+    desk.send_all(report(n, published_at=date) for n, date in enumerate(dates))
+    assert max(event["time"] for event in desk.events)[:10] == day(1)[:10]
+
+
+def test_a_wild_date_that_keeps_coming_is_not_hoarded():
+    clock = Clock()
+    for number in range(1000):
+        clock.observe(2e9 if number % 5 == 4 else 1e9 + number, 0, f"a{number}", number)
+    assert clock.now < 2e9
+    assert len(clock.feeds[0].doubted) <= WINDOW
