@@ -5,18 +5,13 @@ from typing import Annotated
 
 import typer
 
-from tdtstream.cli.options import ConfigOption, FilesArgument
+from tdtstream.cli.options import ConfigOption, FilesArgument, GranularityOption, MeasureOption
 
 
 def evaluate(
     files: FilesArgument,
-    measure: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="default, or the TDT paper's ts, ir, rf or wp."),
-    ] = None,
-    granularity: Annotated[
-        str | None, typer.Option(metavar="G", help="What a topic spans: event, story or saga.")
-    ] = None,
+    measure: MeasureOption = None,
+    granularity: GranularityOption = None,
     threshold: Annotated[
         list[float] | None,
         typer.Option(

@@ -16,3 +16,9 @@ FilesArgument = Annotated[
         "the address of an RSS or Atom feed; or kafka:TOPIC.",
     ),
 ]
+MeasureOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="default, or the TDT paper's ts, ir, rf or wp.")
+]
+GranularityOption = Annotated[
+    str | None, typer.Option(metavar="G", help="What a topic spans: event, story or saga.")
+]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tdtstream.cli.options import ConfigOption, FilesArgument
+from tdtstream.cli.options import ConfigOption, FilesArgument, GranularityOption, MeasureOption
 
 
 def replay(
@@ -17,13 +17,8 @@ def replay(
     tagger: Annotated[
         Path | None, typer.Option(metavar="MODEL", help="Tag articles with this model.")
     ] = None,
-    measure: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="default, or the TDT paper's ts, ir, rf or wp."),
-    ] = None,
-    granularity: Annotated[
-        str | None, typer.Option(metavar="G", help="What a topic spans: event, story or saga.")
-    ] = None,
+    measure: MeasureOption = None,
+    granularity: GranularityOption = None,
     config: ConfigOption = None,
 ) -> None:
     """Print the events that articles cause, as JSON Lines.
