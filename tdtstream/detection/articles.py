@@ -11,6 +11,7 @@ from tdtstream.detection.language import Language
 from tdtstream.detection.model import Member, Topic
 from tdtstream.detection.state import StreamState
 from tdtstream.detection.turn import Turn, moment
+from tdtstream.errors import RejectedError
 from tdtstream.records import events
 from tdtstream.records.analysed import Analysed, TermKind, Text
 
@@ -28,6 +29,9 @@ def cause_of(state: StreamState, article: Analysed) -> str:
         forgotten is not None and (article.published_at or 0.0) <= forgotten
     ):
         return f"{article.id}\0{article.fingerprint}\0{state.seq}"
+    if forgotten is not None:
+        # It may be a forgotten one under a later date, as every resend of an undated record is.
+        return f"{article.id}\0{article.fingerprint}\0@{article.published_at}"
     return f"{article.id}\0{article.fingerprint}"
 
 
@@ -43,20 +47,19 @@ def handle(turn: Turn, article: Analysed) -> None:
     state = turn.state
     member = state.members.get(article.id)
     topic = state.topic_of(member)
-    if state.banned and not state.banned.isdisjoint(
+    if article.deleted and member and topic:
+        lifecycle.remove(turn, member, topic, "deleted")
+    elif state.banned and not state.banned.isdisjoint(
         (ban_hash("id", article.id), ban_hash("url", article.url))
     ):
         _skip(turn, article, "taken_down", title="", url=None, source=None, extra=None)
     elif article.deleted:
-        if member and topic:
-            lifecycle.remove(turn, member, topic, "deleted")
-        else:
-            _skip(turn, article, "nothing_to_remove")
+        _skip(turn, article, "nothing_to_remove")
     elif member and topic and member.fingerprint == article.fingerprint:
         _skip(turn, article, "unchanged")
     elif not has_words(article.text):
         _skip(turn, article, "no_words")
-        if topic is None:
+        if topic is None and not (member and member.tagged_by_hand):
             _tell_tags(turn, article)
     elif member and topic:
         _edit(turn, article, member, topic)
@@ -72,6 +75,8 @@ def _skip(turn: Turn, article: Analysed, reason: str, **overrides: Any) -> None:
 
 def _place(turn: Turn, article: Analysed) -> None:
     state, text = turn.state, article.text
+    if article.known_topic is not None:
+        _check_room(turn, state.language(text.lang), article.known_topic)
     time = state.clock.believe(article.published_at, article.partition)
     if article.published_at is not None:
         turn.commit(changes.Observe(article.published_at, article.partition, article.id))
@@ -93,6 +98,15 @@ def _place(turn: Turn, article: Analysed) -> None:
         idle_days = None if choice.topic is None else choice.matches[0].idle_days
         turn.commit(changes.Calibrate(text.lang, idle_days))
         review.after_report(turn, member.serial, topic, choice.matches)
+
+
+def _check_room(turn: Turn, language: Language, name: str) -> None:
+    """Known topics never expire, so only refusing more can bound them."""
+    if name not in language.known and len(language.known) >= turn.policy.max_topics:
+        raise RejectedError(
+            "too_many_topics",
+            f"known topic {name!r} would be past detector.max_topics, {turn.policy.max_topics}",
+        )
 
 
 def _start_topic(

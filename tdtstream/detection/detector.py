@@ -34,7 +34,7 @@ class Detector:
         self._forgotten = 0
 
     def process(self, record: DetectorInput) -> list[Event]:
-        """Raises `RejectedError`, having changed nothing, for a stream past the limit."""
+        """Raises `RejectedError`, having changed nothing, for a stream or topic past a limit."""
         state = self._streams.get(record.stream) or self._add_stream(record.stream)
         if not isinstance(record, Analysed):
             return self._obey(state, record)

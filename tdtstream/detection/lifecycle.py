@@ -130,6 +130,8 @@ def expire(turn: Turn, reached: float) -> None:
 def enforce_caps(turn: Turn) -> int:
     """Evict topics and forget articles down to the caps. Returns how many were forgotten."""
     state, policy = turn.state, turn.policy
+    if len(state.topics) <= policy.max_topics and len(state.members) <= policy.max_articles:
+        return 0
     for _ in range(min(len(state.idle) - policy.max_topics, MAX_CLOSINGS)):
         close(turn, state.idle.most_expendable(), "evicted")
     excess = max(0, min(len(state.members) - policy.max_articles, MAX_CLOSINGS))

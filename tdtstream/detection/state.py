@@ -15,6 +15,10 @@ from tdtstream.detection.idle import IdleQueue
 from tdtstream.detection.language import Language
 from tdtstream.detection.model import Member, Topic
 
+#: A known topic whose articles are all forgotten is no longer in the index, so it is scored for
+#: every article. With more known topics than this, it is reached only by its name.
+MAX_WATCHED = 1000
+
 
 class StreamState:
     def __init__(self, name: str) -> None:
@@ -193,7 +197,7 @@ class StreamState:
             return
         if topic.slot is None:
             del self.topics[topic.id]
-        else:
+        elif len(language.known) <= MAX_WATCHED:
             language.engine.watch(topic.slot)
 
     def _ban(self, change: changes.Ban) -> None:

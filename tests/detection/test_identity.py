@@ -169,3 +169,23 @@ def test_a_forgotten_article_gets_new_ids_though_an_edit_had_put_its_date_back()
     desk.send(report("dam", 1, id=article["id"], published_at=day(1)))
     desk.fill(5, published_at=day(2))
     assert desk.send(article)["topic_id"] != first["topic_id"]
+
+
+def test_a_forgotten_article_gets_new_ids_when_it_is_resent_under_a_later_date():
+    desk = Desk(max_articles=5)
+    first = desk.send(report("dam", published_at=day(0)))
+    desk.fill(5, published_at=day(0))
+    assert desk.send(report("dam", published_at=day(1)))["topic_id"] != first["topic_id"]
+
+
+def test_a_small_edit_does_not_let_the_plug_back_in(desk):
+    def plugged(story):
+        article = report(story)
+        return {**article, "text": f"{article['text']} {PLUG}"}
+
+    desk.send_all(map(plugged, range(5)))
+    article = plugged("dam")
+    topic = desk.send(article)["topic_id"]
+    desk.send({**article, "title": f"{article['title']} now"})
+    probe = analyse({"title": "Morning newsletter puzzles recipes inbox", "lang": "en"})
+    assert topic not in [candidate.topic_id for candidate in desk.detector.explain(probe)]

@@ -156,3 +156,10 @@ def test_an_article_taken_down_after_its_deletion_stays_down(desk, name):
     desk.command(TakeDown, **name)
     for resend in ({**article, "id": "another"}, {**article, "url": None}):
         assert desk.send(resend).get("reason") == "taken_down"
+
+
+def test_an_article_can_be_deleted_though_its_url_was_taken_down_with_another(desk):
+    url = "https://news.example/f"
+    desk.send_all([report("fire", url=url), report("flood", url=url)])
+    desk.command(TakeDown, article_id="fire-0")
+    assert desk.send(report("flood", url=url, deleted=True))["type"] == "article.removed"

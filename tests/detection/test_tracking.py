@@ -46,6 +46,14 @@ def test_a_stream_past_the_limit_is_rejected():
     assert pipeline.process(report("dam", 1))[0].seq == 2
 
 
+def test_a_known_topic_past_the_limit_is_rejected():
+    pipeline = Pipeline(Settings(detector={"max_topics": 1}))
+    pipeline.process(report("dam", known_topic="dam"))
+    with pytest.raises(RejectedError, match="max_topics"):
+        pipeline.process(report("vote", known_topic="vote"))
+    assert pipeline.process(report("dam", 1, known_topic="dam"))[0].size == 2
+
+
 @pytest.mark.parametrize("text", ["", "of the", "。。。", "12 34"])
 def test_an_article_without_words_is_skipped(desk, text):
     outcome = desk.send({"id": "empty", "text": text})

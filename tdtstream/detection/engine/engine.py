@@ -222,7 +222,8 @@ def _read(
     keys = passages.keys_of(words)
     original = passages.find_original(memory, words, keys)
     left_out = passages.repeated(memory, keys, replaces)
-    vector = weigh(memory, words, left_out, limit) if original < 0 else memory.nothing
+    is_copy = original >= 0 and original != replaces
+    vector = memory.nothing if is_copy else weigh(memory, words, left_out, limit)
     if len(vector) == 0:
         left_out[:] = False
         vector = weigh(memory, words, left_out, limit)
