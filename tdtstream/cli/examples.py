@@ -11,7 +11,8 @@ from tdtstream.records.analysed import Analysed
 from tdtstream.records.articles import Rejection
 from tdtstream.settings import Settings
 from tdtstream.steps.analyser import Analyser
-from tdtstream.steps.parsing import Parser
+from tdtstream.steps.parsing import Parser, describe_rejection
+from tdtstream.steps.rejections import RejectionWindow
 from tdtstream.tagging import Example
 from tdtstream.text import TextAnalyser
 
@@ -26,6 +27,7 @@ class ArticleReader:
     ) -> None:
         self.rejected = 0
         self._settings = settings
+        self._window = RejectionWindow()
         self._batches = read_batches(files, settings, on_bytes=on_bytes)
 
     def articles(self) -> Iterator[list[Analysed]]:
@@ -35,8 +37,11 @@ class ArticleReader:
             results = analyser.analyse(batch.records)
             for index, result in enumerate(results):
                 if isinstance(result, Rejection):
-                    self._reject(batch.where(index), result.message)
+                    self._reject(batch.where(index), result)
+                else:
+                    self._window.add(None)
             yield [each for each in results if isinstance(each, Analysed) and not each.deleted]
+        self._advise()
 
     def examples(self, split: str) -> list[Example]:
         """The latest tagged version of each article that is in `split`, or in none."""
@@ -57,7 +62,10 @@ class ArticleReader:
                         text = analyser.analyse(article.title, article.text, article.lang)
                         examples[key] = Example(key, text, tags, article.published_at)
                 except RejectedError as error:
-                    self._reject(batch.where(index), error.message)
+                    self._reject(batch.where(index), describe_rejection(record, error))
+                else:
+                    self._window.add(None)
+        self._advise()
         if not examples:
             raise TdtstreamError(
                 self._explain_absence(split, len(splits), split in splits.values())
@@ -72,9 +80,14 @@ class ArticleReader:
         field = self._settings.input.fields.tags
         return f"no article has tags under {field!r}: input.fields.tags can name another key"
 
-    def _reject(self, where: str, message: str) -> None:
+    def _reject(self, where: str, rejection: Rejection) -> None:
         self.rejected += 1
-        print(escape_controls(f"{where}: {message}"), file=sys.stderr)
+        self._window.add(rejection)
+        print(escape_controls(f"{where}: {rejection.message}"), file=sys.stderr)
+
+    def _advise(self) -> None:
+        if self._window.mostly_rejected:
+            print(escape_controls(f"tdtstream: {self._window.advice()}"), file=sys.stderr)
 
 
 def _read_tags(value: Any) -> tuple[str, ...]:
