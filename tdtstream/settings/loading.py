@@ -67,11 +67,11 @@ class Settings(BaseSettings):
         return (init_settings,)
 
 
-def load_settings(file: Path | None = None, flags: dict[str, Any] | None = None) -> Settings:
+def load_settings(file: Path | str | None = None, flags: dict[str, Any] | None = None) -> Settings:
     """Read the settings. `flags` maps dotted keys to values, of which ``None`` means not given."""
     given = {key: value for key, value in (flags or {}).items() if value is not None}
     layers = {
-        str(file): _read_file(file) if file else {},
+        str(file): _read_file(Path(file)) if file else {},
         "the environment": _read_environment(),
         "the command line": _nest(given),
     }

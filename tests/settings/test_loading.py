@@ -126,3 +126,7 @@ def test_a_secret_can_come_from_a_file(load, tmp_path):
 @pytest.mark.parametrize("value", ["hunter2", "[hunter2]", "*hunter2", "!hunter2 x", '"hunter2'])
 def test_errors_never_show_a_secret(load, value):
     assert "hunter2" not in refusal(load, f"kafka:\n  sasl_password: {value}\n")
+
+
+def test_the_file_may_be_named_by_a_string(load, tmp_path):
+    assert load("name: news") == load_settings(str(tmp_path / "settings.yaml"))
