@@ -13,6 +13,13 @@ kafka:
   # sasl_username: tdtstream
   # sasl_password_file: /run/secrets/kafka-password
 
+# For articles of another shape (docs/input.md):
+# input:
+#   fields:
+#     title: headline
+#     text: body.html
+#   timezone: Asia/Tokyo
+
 detector:
   # How much one topic spans: event, story or saga.
   granularity: story

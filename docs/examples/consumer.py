@@ -4,6 +4,7 @@ python consumer.py 127.0.0.1:9092 tdtstream.events
 """
 
 import asyncio
+import contextlib
 import json
 import sys
 from dataclasses import dataclass, field
@@ -62,4 +63,5 @@ async def main(servers, kafka_topic):
 
 
 if __name__ == "__main__":
-    asyncio.run(main(*sys.argv[1:]))
+    with contextlib.suppress(KeyboardInterrupt):
+        asyncio.run(main(*sys.argv[1:]))
