@@ -1,6 +1,7 @@
 """The command line. Commands import what they need when they run, so that help is instant."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -29,6 +30,23 @@ app.command()(check)
 app.add_typer(tagger.app, name="tagger")
 app.add_typer(topics.app, name="topics")
 app.add_typer(dead_letters.app, name="dead-letters")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"tdtstream {version('tdtstream')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _take_options(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Typer takes the options that precede a command from this signature."""
 
 
 def main() -> None:
