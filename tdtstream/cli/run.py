@@ -19,7 +19,10 @@ class Role(StrEnum):
 def run(
     role: Annotated[
         list[Role] | None,
-        typer.Option(help="A role for this process. Repeat it for several. By default, all."),
+        typer.Option(
+            metavar="ROLE",
+            help="analyser, detector or viewer. Repeat it for several. By default, all.",
+        ),
     ] = None,
     state: Annotated[
         Path | None,

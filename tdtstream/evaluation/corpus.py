@@ -6,12 +6,13 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tdtstream.errors import RejectedError
+from tdtstream.errors import RejectedError, TdtstreamError
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.articles import RecordBatch
 from tdtstream.settings import Settings
 from tdtstream.steps.analyser import Analyser
-from tdtstream.steps.parsing import Parser
+from tdtstream.steps.parsing import Parser, describe_rejection
+from tdtstream.steps.rejections import RejectionWindow
 
 #: An article's stream and id.
 Key = tuple[str, str]
@@ -42,7 +43,7 @@ def read_corpus(
 ) -> Corpus:
     """A bad record is left out, and `on_rejection` is given its place and its fault."""
     parser, analyser = Parser(settings.input), Analyser(settings)
-    corpus = Corpus([], {})
+    corpus, window = Corpus([], {}), RejectionWindow()
     for batch in batches:
         for index, record in enumerate(batch.records):
             try:
@@ -51,12 +52,15 @@ def read_corpus(
                 [article] = analyser.analyse_articles([parsed])
             except RejectedError as error:
                 on_rejection(f"{batch.where(index)}: {error}")
+                window.add(describe_rejection(record, error))
                 continue
             # The fields that settings pass through could include the answers.
             corpus.articles.append(replace(article, extra=None, partition=record.partition))
             if topic is not None:
                 known = article.known_topic is not None
                 corpus.answers[key_of(article)] = Answer(topic, parent, known)
+    if window.mostly_rejected and not corpus.articles:
+        raise TdtstreamError(window.advice())
     return corpus
 
 

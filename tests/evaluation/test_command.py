@@ -92,6 +92,7 @@ def test_a_bad_label_is_reported_and_the_rest_are_scored(file_of):
     ("articles", "options", "message"),
     [
         ([], [], "there are no articles"),
+        ([{"headline": FERRY}], [], "input.fields.title: headline"),
         ([{"title": FERRY}], [], "has a 'gold_topic'"),
         ([{"title": FERRY, "gold_topic": "a"}], ["--paper"], "at least two gold topics"),
         ([], ["--threshold", 3], "from 0 to 1"),
