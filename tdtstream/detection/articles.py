@@ -96,6 +96,9 @@ def _place(turn: Turn, article: Analysed) -> None:
         _join_topic(turn, language, article, member, report, choice, topic)
     if member.serial is not None and not choice.by_hand:
         idle_days = None if choice.topic is None else choice.matches[0].idle_days
+        if topic.permanent:
+            # It is never taken to be idle, so it says nothing about the stream's pace.
+            idle_days = language.engine.usual_idle_days()
         turn.commit(changes.Calibrate(text.lang, idle_days))
         review.after_report(turn, member.serial, topic, choice.matches)
 

@@ -13,7 +13,6 @@ from tdtstream.records.events import TopicShare
 
 #: A part of an article that is this close to a topic retells it, however long ago that was.
 RETOLD = 0.5
-_TWO_HASHES = 16
 
 
 class Choice(Struct, gc=False):
@@ -71,7 +70,7 @@ def _stories(
 
     A roundup has parts that would join different topics if each were sent alone.
     """
-    if policy.as_in_paper or len(article.text.sentence_hashes) < _TWO_HASHES:
+    if policy.as_in_paper or len(memoryview(article.text.sentence_ends).cast("H")) < 2:
         return []
     parts = language.engine.parts(article.text, reading, matches)
     if len(parts) < 2:

@@ -6,7 +6,8 @@ from tdtstream.detection.clock import DAY
 from tdtstream.detection.engine import Scoring
 from tdtstream.settings.detector import DetectorSettings
 
-THRESHOLDS = {"default": 0.5, "ts": 3.0, "ir": 8.0, "rf": 8.0, "wp": 8.0}
+#: The paper's are the z-scores that group best when no topic is known in advance.
+THRESHOLDS = {"default": 0.5, "ts": 3.0, "ir": 8.0, "rf": 8.0, "wp": 6.0}
 
 
 class Granularity(NamedTuple):
@@ -21,7 +22,7 @@ class Granularity(NamedTuple):
 GRANULARITIES = {
     "event": Granularity(bias=-0.24, idle_days=14, spans_events=False),
     "story": Granularity(bias=0.0, idle_days=30, spans_events=False),
-    "saga": Granularity(bias=0.56, idle_days=180, spans_events=True),
+    "saga": Granularity(bias=0.6, idle_days=180, spans_events=True),
 }
 
 
@@ -30,7 +31,9 @@ class Policy:
         granularity = GRANULARITIES[settings.granularity]
         threshold = settings.threshold
         self.threshold = THRESHOLDS[settings.measure] if threshold is None else threshold
-        self.scoring = Scoring.of(settings.measure, granularity.bias, self.threshold)
+        self.scoring = Scoring.of(
+            settings.measure, granularity.bias, self.threshold, granularity.spans_events
+        )
         #: The paper's measures run as the paper has them: no merges, splits or roundups.
         self.as_in_paper = settings.measure != "default"
         self.spans_events = granularity.spans_events

@@ -9,9 +9,9 @@ from tests.detection.support import Desk, day, prose, report, words
 COMMON = words("common", 1000)
 
 
-def fill_with_common_words(desk, **fields):
+def fill_with_common_words(desk, seed=0, **fields):
     """One-offs that share a word or two by chance, as real articles do."""
-    rng = random.Random(0)
+    rng = random.Random(seed)
     desk.send_all({"text": prose(rng.sample(COMMON, 30)), **fields} for _ in range(150))
 
 
@@ -94,9 +94,10 @@ def test_a_story_that_floods_the_stream_stays_whole(desk):
 def test_a_related_topic_takes_its_relatives_parent():
     desk = Desk(granularity="event")
     fill_with_common_words(desk, published_at=day(0))
-    place = COMMON[:10]
+    place = COMMON[:20]
     quake = desk.send(item("quake", place, words("quake", 14), published_at=day(0)))
-    inquiry = desk.send(item("inquiry", place, words("inquiry", 14), published_at=day(0)))
+    fill_with_common_words(desk, published_at=day(1), seed=1)
+    inquiry = desk.send(item("inquiry", place, words("inquiry", 14), published_at=day(2)))
     other = desk.send(report("vote", published_at=day(1)))
     assert (inquiry["type"], inquiry["parent_id"]) == ("topic.new", quake["topic_id"])
     assert other["parent_id"] == other["topic_id"]

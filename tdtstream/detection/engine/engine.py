@@ -41,11 +41,13 @@ class Scoring(Struct, frozen=True):
     bias: float
     #: Scores under this need not be exact.
     floor: float
+    #: Whether a topic may grow without its size counting against it.
+    spans_events: bool
 
     @classmethod
-    def of(cls, measure: str, bias: float, floor: float) -> Self:
+    def of(cls, measure: str, bias: float, floor: float, spans_events: bool = False) -> Self:
         max_terms = DEFAULT_TERMS if measure == "default" else PAPER_TERMS
-        return cls(MEASURES[measure], max_terms, bias, floor)
+        return cls(MEASURES[measure], max_terms, bias, floor, spans_events)
 
 
 class Reading(Struct, gc=False):
@@ -103,12 +105,22 @@ class Engine:
 
     def search(self, vector: bytes, time: float, scoring: Scoring) -> list[Match]:
         """The closest live topics, best first."""
-        rows = _search(self._memory, vector, time, scoring.measure, scoring.bias, scoring.floor)
+        rows = _search(
+            self._memory,
+            vector,
+            time,
+            scoring.measure,
+            scoring.bias,
+            scoring.spans_events,
+            scoring.floor,
+        )
         return list(starmap(Match, rows.tolist()))
 
     def search_again(self, serial: int, scoring: Scoring) -> list[Match]:
         """As `search`, for a report that is already in a topic. It does not vote for itself."""
-        rows = _search_again(self._memory, serial, scoring.measure, scoring.bias, scoring.floor)
+        rows = _search_again(
+            self._memory, serial, scoring.measure, scoring.bias, scoring.spans_events, scoring.floor
+        )
         return list(starmap(Match, rows.tolist()))
 
     def parts(self, text: Text, reading: Reading, matches: Sequence[Match]) -> list[Part]:
@@ -151,6 +163,9 @@ class Engine:
 
     def slot_of(self, serial: int) -> int:
         return slot_of(self._memory, serial)
+
+    def usual_idle_days(self) -> float:
+        return rule.usual(self._memory)[1]
 
     def term_count(self) -> int:
         return _term_count(self._memory)
@@ -235,19 +250,27 @@ def _read(
 
 @kernel
 def _search(
-    memory: Memory, packed: bytes, time: float, measure: int, bias: float, floor: float
+    memory: Memory,
+    packed: bytes,
+    time: float,
+    measure: int,
+    bias: float,
+    spans_events: bool,
+    floor: float,
 ) -> Rows:
     vector = unpack(packed)
     slots = shortlist(memory, vector)
-    return ranking.rank(memory, slots, vector, time, _NO_REPORT, measure, bias, floor)
+    return ranking.rank(memory, slots, vector, time, _NO_REPORT, measure, bias, spans_events, floor)
 
 
 @kernel
-def _search_again(memory: Memory, serial: int, measure: int, bias: float, floor: float) -> Rows:
+def _search_again(
+    memory: Memory, serial: int, measure: int, bias: float, spans_events: bool, floor: float
+) -> Rows:
     place = place_of(memory, serial)
     vector, time = memory.vectors[place], memory.reports[place]["time"]
     slots = shortlist(memory, vector)
-    return ranking.rank(memory, slots, vector, time, serial, measure, bias, floor)
+    return ranking.rank(memory, slots, vector, time, serial, measure, bias, spans_events, floor)
 
 
 @kernel

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from tdtstream.detection.engine import measures, rule, scoring
 from tdtstream.detection.engine.layout import Memory, slot_of
+from tdtstream.detection.engine.shortlist import presence
 from tdtstream.detection.engine.table import Rows
 from tdtstream.detection.engine.vectors import Vector, combine, dot, top, totals
 from tdtstream.jit import kernel
@@ -30,6 +31,7 @@ def rank(
     own: int,
     measure: int,
     bias: float,
+    spans_events: bool,
     floor: float,
 ) -> Rows:
     """The closest of `slots`, best first. The report `own`, unless -1, does not vote for itself.
@@ -38,15 +40,16 @@ def rank(
     that could not pass `floor` whatever they were. It gets the most that it could have scored.
     """
     own_slot = slot_of(memory, own)
-    cosines = np.zeros(len(slots))
+    cosines, claims = np.zeros(len(slots)), np.zeros(len(slots))
     for i in range(len(slots)):
         profile, topic = _seen_from(memory, slots[i], own_slot, vector, measure)
         if len(profile):
             cosines[i] = dot(vector, profile) / topic.norm
-    closest = top(cosines, CONTENDERS)
+            claims[i] = cosines[i] * presence(memory.topics[slots[i]], memory.next_serial)
+    closest = top(claims, CONTENDERS)
     rivals = 0.0
     for i in closest[2:]:
-        rivals += cosines[i] / (CONTENDERS - 2)
+        rivals += claims[i] / (CONTENDERS - 2)
     common = bias + rule.article_evidence(memory, vector, rivals)
 
     matches = np.empty(len(closest), MATCH)
@@ -60,10 +63,11 @@ def rank(
             score = z = (raw - mean) / deviation
         elif place < FINALISTS:
             profile, topic = _seen_from(memory, slot, own_slot, vector, measure)
-            best_other = cosines[closest[0 if place else 1]] if len(closest) > 1 else 0.0
+            best_other = claims[closest[0 if place else 1]] if len(closest) > 1 else 0.0
+            size = 1.0 if spans_events else topic.articles
             evidence = (
                 common
-                + rule.similarity_evidence(cosine, best_other, topic.articles)
+                + rule.similarity_evidence(cosine, best_other, size)
                 + rule.recency_evidence(memory, idle_days, articles_since)
                 + rule.fact_evidence(vector, profile)
             )

@@ -15,7 +15,7 @@ from tdtstream.mixture import fit_shares
 
 #: An article is worth dividing if a second topic gets this cosine, and this share of its cosine,
 #: from terms that the first lacks.
-SECOND_COSINE, SECOND_SHARE = 0.1, 0.75
+SECOND_COSINE, SECOND_SHARE = 0.13, 0.75
 #: Or if this share of it is sentences from other topics.
 QUOTED_SHARE = 0.15
 #: The article as a whole has at least this cosine with each of its stories.

@@ -16,6 +16,7 @@ COSINE, Z, LEAD, RIVALS = 0.55, 0.55, 0.125, -0.11
 FACTS, TEMPLATE = 0.5, 0.5
 JOIN_RATE, IDLE_DAYS, ARTICLES_SINCE = 0.13, -0.32, -0.14
 LENGTH, SIZE = -0.07, -0.07
+
 #: With fewer terms than this, an article has too few names and numbers to show a template.
 TEMPLATE_TERMS = 25
 
@@ -30,7 +31,7 @@ _WORD = int(TermKind.WORD)
 @kernel
 def article_evidence(memory: Memory, vector: Vector, rivals: float) -> float:
     """The part that is the same for every topic. `rivals` is the cosine of the also-rans."""
-    join_rate = min(max(_usual(memory)[0], 0.05), 0.95)
+    join_rate = min(max(usual(memory)[0], 0.05), 0.95)
     return (
         BIAS
         + JOIN_RATE * math.log(join_rate / (1 - join_rate))
@@ -50,7 +51,7 @@ def similarity_evidence(cosine: float, best_other: float, size: float) -> float:
 
 @kernel
 def recency_evidence(memory: Memory, idle_days: float, articles_since: int) -> float:
-    by_time = IDLE_DAYS * math.log1p(idle_days / (_usual(memory)[1] + 0.1))
+    by_time = IDLE_DAYS * math.log1p(idle_days / (usual(memory)[1] + 0.1))
     return by_time + ARTICLES_SINCE * math.log((10 + articles_since) / 50)
 
 
@@ -85,7 +86,7 @@ def score(evidence: float, z: float) -> float:
 @kernel
 def calibrate(memory: Memory, joined: bool, idle_days: float) -> None:
     stream = memory.totals[0]
-    join_rate, usual_idle_days = _usual(memory)
+    join_rate, usual_idle_days = usual(memory)
     join_rate += (joined - join_rate) / min(DECISION_MEMORY, stream["decisions"] + 10)
     stream["decisions"] += 1
     if joined:
@@ -96,7 +97,8 @@ def calibrate(memory: Memory, joined: bool, idle_days: float) -> None:
 
 
 @kernel
-def _usual(memory: Memory) -> tuple[float, float]:
+def usual(memory: Memory) -> tuple[float, float]:
+    """The stream's join rate, and how many days a topic has usually been idle when joined."""
     stream = memory.totals[0]
     if stream["decisions"] == 0:
         return FIRST_JOIN_RATE, FIRST_IDLE_DAYS

@@ -1,19 +1,31 @@
 """Finds the few topics that are worth scoring, in a time that does not grow with their number."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from tdtstream.detection.engine import index, table
 from tdtstream.detection.engine.layout import Memory
 from tdtstream.detection.engine.vectors import Vector, top, weight_at_rank
-from tdtstream.jit import kernel
+from tdtstream.jit import inlined, kernel
 
 #: The article's heaviest terms are looked up, and the latest postings of each are read.
-QUERY_TERMS = 32
+QUERY_TERMS = 48
 DEPTH = 32
-SHORTLIST = 10
+SHORTLIST = 12
 #: Only part of a large topic is within `DEPTH`, so its whole norm would understate its score.
 MAX_NORM = DEPTH / 4
+#: A topic whose latest article is further back than this many is less of a candidate and a rival.
+#: Otherwise every decision would depend on how many old topics happen to be live.
+RECENT = 1000
+
+
+@inlined
+def presence(topic: np.void, next_serial: int) -> float:
+    """What a topic's cosine is multiplied by when topics are compared."""
+    distance = next_serial - topic["latest"]
+    return 1.0 if distance <= RECENT or topic["permanent"] else math.sqrt(RECENT / distance)
 
 
 @kernel
@@ -48,7 +60,7 @@ def shortlist(memory: Memory, vector: Vector) -> NDArray[np.int64]:
     estimates = np.empty(size)
     for i in range(size):
         topic = topics[touched[i]]
-        estimates[i] = topic["tally"] / min(topic["norm"], MAX_NORM)
+        estimates[i] = presence(topic, next_serial) * topic["tally"] / min(topic["norm"], MAX_NORM)
         topic["tally"] = 0
     best = top(estimates, SHORTLIST)
     slots = np.empty(len(best) + len(memory.watched), np.int64)
