@@ -57,6 +57,7 @@ def _same_decision(detector: Detector, article: Analysed) -> bool:
         -1,
         scoring.measure,
         scoring.bias,
+        scoring.spans_events,
         scoring.floor,
     )
     pruned = language.engine.search(vector, time, scoring)
