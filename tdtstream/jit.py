@@ -13,7 +13,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 #: What a kernel may use from outside its own part of the package.
-_SHARED_SOURCES = ("jit.py", "mixture.py", "records/analysed.py")
+_SHARED_SOURCES = ("jit.py", "mixture.py", "records/analysed.py", "text/everyday_words.py")
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:

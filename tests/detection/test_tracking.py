@@ -16,6 +16,18 @@ def test_a_first_story_opens_a_topic_and_the_next_report_joins_it(desk):
     assert all(word.lower() in report("dam", 0)["text"].lower() for word in second["shared_words"])
 
 
+def test_a_streams_first_articles_are_not_linked_by_everyday_words(desk):
+    articles = [
+        ("Fire at Tokyo warehouse kills three", "Police said three people died in it on Monday."),
+        ("Bus crash in Peru kills twenty", "Police said twenty people died in it on Monday."),
+        ("Tokyo warehouse blaze was arson", "Investigators believe the fire was deliberate."),
+        ("Peru bus driver arrested", "The driver of the bus that crashed was arrested."),
+    ]
+    outcomes = desk.send_all({"title": title, "text": text} for title, text in articles)
+    topics = [outcome["topic_id"] for outcome in outcomes]
+    assert [topics.index(topic) for topic in topics] == [0, 1, 0, 1]
+
+
 def test_ids_do_not_shift_when_one_topic_outgrows_another(desk):
     small, large = desk.send(report("small")), desk.send(report("large"))
     desk.send_all(report("large", number) for number in range(1, 10))

@@ -11,16 +11,20 @@ from tdtstream.detection.engine.vectors import ENTRY, Vector, heaviest, totals
 from tdtstream.detection.engine.words import Words
 from tdtstream.jit import kernel
 from tdtstream.records.analysed import TermKind
+from tdtstream.text.everyday_words import everyday_terms
 
 TITLE_EMPHASIS, BODY_EMPHASIS = 2.0, 0.5
 #: News puts what matters first: a word this far into the body has lost half its extra emphasis.
 LEAD_TOKENS = 30.0
 #: Rarity is judged as if this many articles had come before the first.
 PRIOR_ARTICLES = 60.0
+#: Everyday words start as if this many of those had held them. The stream's own counts take over.
+EVERYDAY_HOLDERS = 25.0
 #: Names and numbers tell one event from its look-alikes.
 FACT_WEIGHT = 1.3
 
 _WORD = int(TermKind.WORD)
+_EVERYDAY = np.array([*everyday_terms(), 1 << 32], np.int64)
 
 
 @kernel
@@ -69,10 +73,14 @@ def _unit_vector(
 ) -> Vector:
     terms, articles = memory.terms, memory.totals[0]["articles"]
     vector = np.empty(len(words.terms), ENTRY)
-    size = 0
+    head_start = EVERYDAY_HOLDERS * max(0.0, 1 - articles / PRIOR_ARTICLES)
+    size = j = 0
     for i in range(len(words.terms)):
         if counts[i]:
             holders = min(terms[table.find(terms, words.terms[i] + 1)]["holders"], articles)
+            while head_start and _EVERYDAY[j] < words.terms[i]:
+                j += 1
+            holders += head_start * (_EVERYDAY[j] == words.terms[i])
             rarity = math.log((articles + PRIOR_ARTICLES) / (holders + 0.5))
             entry = vector[size]
             entry["term"], entry["kind"] = words.terms[i], words.kinds[i]
