@@ -36,7 +36,7 @@ class Clock(Struct, array_like=True):
     @property
     def checked(self) -> bool:
         """Whether a partition has filled its window. Until then, dates are taken on trust."""
-        return any(len(feed.dates) == WINDOW for feed in self.feeds.values())
+        return WINDOW in [len(feed.dates) for feed in self.feeds.values()]
 
     def believe(self, date: float | None, partition: int) -> float:
         """The time at which to place an article: its date, unless that is missing or wild."""
@@ -60,7 +60,8 @@ class Clock(Struct, array_like=True):
         feed = self.feeds.get(partition)
         if feed is None:
             feed = self.feeds[partition] = Feed([], [], date, count)
-        young, checked = len(feed.dates) < WINDOW, self.checked
+        young = len(feed.dates) < WINDOW
+        checked = not young or self.checked
         feed.dates = [*feed.dates[1 - WINDOW :], date]
         feed.position = sorted(feed.dates)[(len(feed.dates) - 1) // 2]
         feed.heard = count

@@ -56,7 +56,7 @@ def off_topic_moments(
             if age > window:
                 break
             if topic.measure == COSINE:
-                by_age[age] += weight * posting["weight"]
+                by_age[np.uint64(age)] += weight * posting["weight"]
             else:
                 tokens = reports[(next_serial - age) & mask]["tokens"]
                 by_age[age] += gain(topic, entry, term, posting["count"], tokens)
@@ -64,7 +64,7 @@ def off_topic_moments(
     cost = token_cost(topic)
     count = total = square = 0.0
     for age in range(1, window + 1):
-        report = reports[(next_serial - age) & mask]
+        report = reports[np.uint64((next_serial - age) & mask)]
         if report["slot"] != slot and report["slot"] != WITHDRAWN and next_serial - age != own:
             score = by_age[age] + cost * report["tokens"]
             count += 1

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from tdtstream.detection.engine import index, table
 from tdtstream.detection.engine.layout import Memory
+from tdtstream.detection.engine.table import Rows
 from tdtstream.detection.engine.vectors import Vector, top, weight_at_rank
 from tdtstream.jit import inlined, kernel
 
@@ -42,18 +43,9 @@ def shortlist(memory: Memory, vector: Vector) -> NDArray[np.int64]:
         if weight < floor:
             continue
         term = terms[table.find(terms, vector[i]["term"] + 1)]
-        remaining = depth
-        for at in range(term["start"] + term["length"] - 1, term["start"] - 1, -1):
-            age = index.age_of(postings[at], next_serial)
-            if age > span or remaining == 0:
-                break
-            report = reports[(next_serial - age) & (len(reports) - 1)]
-            if report["slot"] >= 0 and index.is_current(postings[at]["weight"], age, report):
-                topic = topics[report["slot"]]
-                touched[size] = report["slot"]
-                size += topic["tally"] == 0
-                topic["tally"] += weight * (postings[at]["weight"] + 1)
-                remaining -= 1
+        size = _tally(
+            postings, term, weight, depth, reports, next_serial, span, topics, touched, size
+        )
 
     for slot in memory.watched:
         topics[slot]["tally"] = 0
@@ -67,3 +59,36 @@ def shortlist(memory: Memory, vector: Vector) -> NDArray[np.int64]:
     for i in range(len(slots)):
         slots[i] = touched[best[i]] if i < len(best) else memory.watched[i - len(best)]
     return slots
+
+
+@inlined
+def _tally(
+    postings: Rows,
+    term: np.void,
+    weight: float,
+    depth: int,
+    reports: Rows,
+    next_serial: int,
+    span: int,
+    topics: Rows,
+    touched: NDArray[np.int64],
+    size: int,
+) -> int:
+    """Add a term's latest postings to their topics. Returns the new size of `touched`."""
+    # Unsigned indices spare a test for negative ones, which shows in a loop this tight.
+    end, mask = term["start"] + term["length"], len(reports) - 1
+    for back in range(1, term["length"] + 1):
+        posting = postings[np.uint64(end - back)]
+        age = index.age_of(posting, next_serial)
+        if age > span or depth == 0:
+            break
+        report = reports[np.uint64((next_serial - age) & mask)]
+        slot = report["slot"]
+        if slot >= 0 and index.is_current(posting["weight"], age, report):
+            topic = topics[np.uint64(slot)]
+            tally = topic["tally"]
+            topic["tally"] = tally + weight * np.float32(posting["weight"] + 1)
+            touched[np.uint64(size)] = slot
+            size += tally == 0
+            depth -= 1
+    return size

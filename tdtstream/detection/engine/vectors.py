@@ -111,13 +111,13 @@ def totals(vector: Vector) -> tuple[float, float]:
 @inlined
 def dot(vector: Vector, other: Vector) -> float:
     total = 0.0
-    i = j = 0
-    while i < len(vector) and j < len(other):
+    i = j = np.uint64(0)
+    while i < np.uint64(len(vector)) and j < np.uint64(len(other)):
         mine, theirs = vector[i]["term"], other[j]["term"]
         if mine == theirs:
             total += vector[i]["weight"] * other[j]["weight"]
-        i += mine <= theirs
-        j += theirs <= mine
+        i += np.uint64(mine <= theirs)
+        j += np.uint64(theirs <= mine)
     return total
 
 
