@@ -1,0 +1,37 @@
+"""State stored by a release must open in every later one. Never regenerate these fixtures.
+
+They were made from the bundled sample: a snapshot after its first 60 lines and a followed topic,
+and a journal entry of the next 30 and a few corrections. `detector-1.json` holds what the release
+that wrote them then knew.
+"""
+
+import json
+from pathlib import Path
+
+from tdtstream.detection import Detector
+from tdtstream.records.commands import Close
+from tdtstream.settings import Settings
+from tests.detection.support import SAMPLE, analyse
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+def test_a_snapshot_and_a_journal_of_format_1_open_whole():
+    expected = json.loads((FIXTURES / "detector-1.json").read_text(encoding="utf-8"))
+    snapshot = (FIXTURES / "detector-1.snapshot").read_bytes()
+    detector = Detector.restore(snapshot, Settings().detector)
+    detector.apply_journal((FIXTURES / "detector-1.journal").read_bytes())
+    assert detector.census().live_topics == len(expected["topics"])
+
+    [resent] = detector.process(analyse(SAMPLE[70]))
+    assert (resent.reason, resent.seq) == ("unchanged", expected["seq"] + 1)
+    assert detector.process(analyse(SAMPLE[0]))[0].reason == "taken_down"
+    assert detector.process(analyse({**SAMPLE[5], "id": "copy"}))[0].duplicate_of == SAMPLE[5]["id"]
+    detector.process(analyse({"id": "copy", "deleted": True}))
+    probe = detector.explain(analyse({"title": SAMPLE[10]["title"], "lang": SAMPLE[10]["lang"]}))
+    assert probe[0].topic_id == expected["topic_of_line_10"]
+
+    for topic_id, size in expected["topics"].items():
+        command = Close(id=topic_id, stream="default", actor="test", topic_id=topic_id)
+        [closed] = detector.process(command)
+        assert (closed.type, closed.size) == ("topic.closed", size)
