@@ -6,10 +6,10 @@ from tdtstream.settings.detector import DetectorSettings
 
 GRANULARITIES = {"wikinews_ja_2005": "story", "timeline17": "saga", "ecbplus": "story"}
 THRESHOLDS = {
-    "ts": (0.5, 1.0, 1.5, 2.0),
-    "ir": (3.0, 6.0, 9.0),
-    "rf": (3.0, 6.0, 9.0),
-    "wp": (1.0, 2.0, 4.0, 6.0),
+    "ts": (0.25, 0.5, 1.0, 2.0),
+    "ir": (1.5, 3.0, 6.0, 9.0),
+    "rf": (1.5, 3.0, 6.0, 9.0),
+    "wp": (0.5, 1.0, 2.0, 6.0),
     "default": (None,),
 }
 
