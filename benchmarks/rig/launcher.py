@@ -27,6 +27,8 @@ from tdtstream.kafka.transactions import Output, commit
 COMMIT_STEPS = ("begun", "sending", "offsets sent", "all sent", "committing", "committed")
 #: The first piece of a snapshot has been stored, and nothing is trimmed yet.
 SNAPSHOT_STEP = "snapshot"
+#: With `--break-commit-order`: the events are committed, and the journal is not.
+BROKEN_STEP = "events committed"
 
 
 class Trap(NamedTuple):
@@ -94,6 +96,7 @@ async def _commit_events_first(
             early.records[target] += output.records.pop(target)
     if early.records:
         await commit(producer, f"{group}-unused", source, [early])
+        _pass(BROKEN_STEP)
     return await commit(producer, group, source, outputs)
 
 

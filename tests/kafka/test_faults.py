@@ -8,6 +8,7 @@ import pytest_asyncio
 
 from benchmarks.faults import SETTINGS, Fault, run_faults
 from benchmarks.rig import Rig, until
+from benchmarks.rig.launcher import BROKEN_STEP
 from benchmarks.rig.proxy import proxied_broker
 from tools.broker import missing_programs
 
@@ -47,7 +48,7 @@ async def test_faults_lose_and_repeat_nothing(proxy, tmp_path, articles):
 
 
 async def test_the_audit_fails_if_events_commit_before_the_journal(proxy, tmp_path, articles):
-    faults = [Fault("kill", "detector", "committed")]
+    faults = [Fault("kill", "detector", BROKEN_STEP)]
     report = await run_faults(proxy, tmp_path, articles, faults, 1, ["--break-commit-order"])
     assert "events are repeated" in report["violations"][0]
 
