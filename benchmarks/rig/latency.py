@@ -55,7 +55,11 @@ async def _copy(servers: str, source: str, target: str) -> None:
             auto_offset_reset="earliest",
         ) as consumer,
         AIOKafkaProducer(
-            bootstrap_servers=servers, transactional_id=target, max_batch_size=768 << 10
+            bootstrap_servers=servers,
+            transactional_id=target,
+            max_batch_size=768 << 10,
+            # As in the daemon. The default would make this peer slower than it need be.
+            retry_backoff_ms=20,
         ) as producer,
     ):
         print("ready", flush=True)
