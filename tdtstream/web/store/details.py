@@ -8,7 +8,7 @@ from tdtstream.web.store import answers
 from tdtstream.web.store.answers import Article, ArticlePage, Shape, TopicDetail, select
 from tdtstream.web.store.database import Database, to_json
 from tdtstream.web.store.lists import activity
-from tdtstream.web.store.selection import Cursor, summaries
+from tdtstream.web.store.selection import Cursor, cut_page, read_cursor, summaries
 
 #: A reprint is listed by itself if its original is elsewhere, or is itself a reprint.
 _FOLDED = """a.duplicate_of IS NOT NULL AND EXISTS (
@@ -100,7 +100,7 @@ def topic_articles(database: Database, topic_id: str, query: ArticleQuery) -> Ar
     values = {"topic": located.key, "most": query.limit + 1}
     where = f"a.topic = :topic AND NOT ({_FOLDED})"
     if query.cursor is not None:
-        values["at"], values["key"] = map(int, query.cursor.split("_"))
+        values["at"], values["key"] = read_cursor(query.cursor)
         where += f" AND (a.at, a.key) {beyond} (:at, :key)"
     rows = database.column(
         f"""SELECT json_array(at, key) AS found FROM articles a WHERE {where}
@@ -108,11 +108,8 @@ def topic_articles(database: Database, topic_id: str, query: ArticleQuery) -> Ar
         values,
         nested=True,
     )
-    page = rows[: query.limit]
-    return ArticlePage(
-        articles=_articles(database, [key for _, key in page]),
-        next="{}_{}".format(*page[-1]) if len(rows) > query.limit else None,
-    )
+    keys, cursor = cut_page(rows, query.limit)
+    return ArticlePage(articles=_articles(database, keys), next=cursor)
 
 
 def find_articles(

@@ -9,7 +9,7 @@ from tdtstream.web.store import answers
 from tdtstream.web.store.answers import Family, Lane, Timeline, TopicPage, select
 from tdtstream.web.store.database import Database, to_json
 from tdtstream.web.store.search import match_expression
-from tdtstream.web.store.selection import Cursor, Name, Selection, summaries
+from tdtstream.web.store.selection import Cursor, Name, Selection, cut_page, read_cursor, summaries
 
 _BUCKETS = 72
 _ORDERS = {"latest": "last_at", "newest": "first_at", "largest": "size", "trending": "trending_at"}
@@ -54,7 +54,7 @@ def list_topics(database: Database, query: TopicQuery) -> TopicPage:
         where += " AND t.parent_id = :parent_id"
     values = query.model_dump() | {"most": query.limit + 1}
     if query.cursor is not None:
-        values["mark"], values["tie"] = map(int, query.cursor.split("_"))
+        values["mark"], values["tie"] = read_cursor(query.cursor)
     if query.q.strip():
         values["match"] = match_expression(database, query.q)
         values["lowest"] = (database.value(_LOWEST_LIVE_KEY) or 0) if query.state == "live" else 0
@@ -73,11 +73,8 @@ def list_topics(database: Database, query: TopicQuery) -> TopicPage:
         values,
         nested=True,
     )
-    page = rows[: query.limit]
-    return TopicPage(
-        topics=summaries(database, [key for _, key in page]),
-        next="{}_{}".format(*page[-1]) if len(rows) > query.limit else None,
-    )
+    keys, cursor = cut_page(rows, query.limit)
+    return TopicPage(topics=summaries(database, keys), next=cursor)
 
 
 def _latest_matches(

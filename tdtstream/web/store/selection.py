@@ -55,3 +55,14 @@ def summaries(database: Database, keys: Iterable[int]) -> list[Topic]:
         ORDER BY wanted.key""",
         {"keys": to_json(list(keys))},
     )
+
+
+def read_cursor(cursor: str) -> tuple[int, int]:
+    mark, key = map(int, cursor.split("_"))
+    return mark, key
+
+
+def cut_page(rows: list[list[int]], limit: int) -> tuple[list[int], str | None]:
+    """The keys on one page of `[mark, key]` rows, and the next page's cursor if rows are left."""
+    page = rows[:limit]
+    return [key for _, key in page], "{}_{}".format(*page[-1]) if len(rows) > limit else None
