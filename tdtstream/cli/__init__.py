@@ -1,17 +1,21 @@
-"""The command line. Commands import what they need when they run, so that help is instant."""
+"""The command line. `commands` holds the commands, and the modules beside it what they share."""
 
 import sys
 from typing import Annotated
 
 import typer
 
-from tdtstream.cli import dead_letters, tagger, topics
-from tdtstream.cli.check import check
-from tdtstream.cli.demo import demo
-from tdtstream.cli.eval import evaluate
-from tdtstream.cli.replay import replay
-from tdtstream.cli.run import run
-from tdtstream.cli.send import send
+from tdtstream.cli.commands import (
+    check,
+    dead_letters,
+    demo,
+    eval,
+    replay,
+    run,
+    send,
+    tagger,
+    topics,
+)
 from tdtstream.errors import TdtstreamError
 
 app = typer.Typer(
@@ -21,12 +25,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(run)
-app.command()(demo)
-app.command()(replay)
-app.command("eval")(evaluate)
-app.command()(send)
-app.command()(check)
+app.command()(run.run)
+app.command()(demo.demo)
+app.command()(replay.replay)
+app.command("eval")(eval.evaluate)
+app.command()(send.send)
+app.command()(check.check)
 app.add_typer(tagger.app, name="tagger")
 app.add_typer(topics.app, name="topics")
 app.add_typer(dead_letters.app, name="dead-letters")

@@ -1,6 +1,6 @@
 import pytest
 
-from tdtstream.cli.demonstrating import train_on_sample
+from tdtstream.cli.commands.demo.body import train_on_sample
 from tdtstream.settings import Settings
 from tests.web.support import Script, Site
 

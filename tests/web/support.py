@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import httpx
 
-from tdtstream.cli.demonstrating import SAMPLE
+from tdtstream.cli.commands.demo.body import SAMPLE
 from tdtstream.detection import Detector
 from tdtstream.metrics import Metrics
 from tdtstream.records import events

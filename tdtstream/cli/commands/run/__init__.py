@@ -46,6 +46,6 @@ def run(
                 f"{state} holds no state: make one with `tdtstream replay --state`"
             )
 
-    from tdtstream.cli.daemon import run_daemon
+    from tdtstream.cli.commands.run.body import run_daemon
 
     run_daemon(settings, roles, seed)

@@ -30,7 +30,7 @@ def demo(
 
     Needs no broker, and writes nothing that lasts.
     """
-    from tdtstream.cli.demonstrating import demonstrate
+    from tdtstream.cli.commands.demo.body import demonstrate
     from tdtstream.settings import load_settings
 
     settings = load_settings(config, {"http.port": port, "tagger.model": tagger})

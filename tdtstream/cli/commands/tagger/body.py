@@ -10,7 +10,7 @@ import msgspec
 from rich.progress import Progress
 from xxhash import xxh3_128_hexdigest
 
-from tdtstream.cli.examples import ArticleReader
+from tdtstream.cli.commands.tagger.examples import ArticleReader
 from tdtstream.cli.inputs import total_bytes
 from tdtstream.cli.output import check_destination, progress_bar, write
 from tdtstream.cli.terminal import escape_controls

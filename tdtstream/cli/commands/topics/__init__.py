@@ -93,7 +93,7 @@ def follow(
     config: ConfigOption = None,
 ) -> None:
     """Open a topic that never expires and is never absorbed."""
-    from tdtstream.cli.corrections import read_examples
+    from tdtstream.cli.commands.topics.corrections import read_examples
     from tdtstream.settings import load_settings
 
     pasted = read_examples(examples, load_settings(config)) if examples else []
@@ -192,7 +192,7 @@ def take_down(
 @app.command()
 def export(files: FilesArgument, server: Server = None, config: ConfigOption = None) -> None:
     """Print the retagged articles for `tagger train`. Their text comes from FILE."""
-    from tdtstream.cli.corrections import retagged_articles
+    from tdtstream.cli.commands.topics.corrections import retagged_articles
     from tdtstream.settings import load_settings
 
     corrections = _client(server, config).get("corrections")

@@ -46,7 +46,7 @@ def evaluate(
 
     A bad record is reported on standard error and skipped, and the exit status is then 1.
     """
-    from tdtstream.cli.evaluating import Plan, print_evaluation
+    from tdtstream.cli.commands.eval.body import Plan, print_evaluation
     from tdtstream.settings import load_settings
 
     flags = {

@@ -7,8 +7,8 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from tdtstream.cli.commands.demo.ticker import Ticker
 from tdtstream.cli.inputs import read_batches, read_records
-from tdtstream.cli.ticker import Ticker
 from tdtstream.detection import Detector, warm_up
 from tdtstream.metrics import Metrics
 from tdtstream.records.articles import RecordBatch
@@ -21,7 +21,7 @@ from tdtstream.web.server import serve
 from tdtstream.web.standalone import Standalone
 from tdtstream.web.store import ReadModel
 
-SAMPLE = Path(__file__).parents[1] / "sample" / "news.jsonl"
+SAMPLE = Path(__file__).parents[3] / "sample" / "news.jsonl"
 
 _SAMPLE_PAUSE_SECONDS = 0.15
 

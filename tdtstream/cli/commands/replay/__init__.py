@@ -25,7 +25,7 @@ def replay(
 
     A bad record is reported on standard error and skipped, and the exit status is then 1.
     """
-    from tdtstream.cli.replaying import print_events
+    from tdtstream.cli.commands.replay.body import print_events
     from tdtstream.settings import load_settings
 
     flags = {

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 from rich.progress import Progress
 
-from tdtstream.cli.eval_report import as_json_lines, as_text
+from tdtstream.cli.commands.eval.report import as_json_lines, as_text
 from tdtstream.cli.inputs import read_batches, total_bytes
 from tdtstream.cli.output import check_destination, progress_bar, write
 from tdtstream.cli.terminal import escape_controls

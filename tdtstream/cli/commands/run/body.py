@@ -12,7 +12,7 @@ from typing import Any
 
 from aiokafka.errors import KafkaError
 
-from tdtstream.cli.logs import log_as_json
+from tdtstream.cli.commands.run.logs import log_as_json
 from tdtstream.errors import TdtstreamError
 from tdtstream.kafka.analyser import AnalyserRole
 from tdtstream.kafka.deployment import Deployment

@@ -36,7 +36,7 @@ def train(
 
     Articles whose `split` is not `train` are left out. Of records with one id, the last counts.
     """
-    from tdtstream.cli.tagging import train_model
+    from tdtstream.cli.commands.tagger.body import train_model
     from tdtstream.settings import load_settings
 
     settings = load_settings(config, {**_NO_MODELS, "tagger.method": method})
@@ -46,7 +46,7 @@ def train(
 @app.command()
 def tag(model: ModelArgument, files: FilesArgument, config: ConfigOption = None) -> None:
     """Print an `article.tagged` event for each article, as JSON Lines."""
-    from tdtstream.cli.tagging import print_tags
+    from tdtstream.cli.commands.tagger.body import print_tags
     from tdtstream.settings import load_settings
 
     raise typer.Exit(print_tags(model, files, load_settings(config, _NO_MODELS)))
@@ -63,7 +63,7 @@ def evaluate(
 
     Articles whose `split` is not `test` are left out.
     """
-    from tdtstream.cli.tagging import evaluate_model
+    from tdtstream.cli.commands.tagger.body import evaluate_model
     from tdtstream.settings import load_settings
 
     raise typer.Exit(evaluate_model(model, files, load_settings(config, _NO_MODELS), as_json))
