@@ -25,7 +25,7 @@ from benchmarks.rig import Process, Rig, until
 from benchmarks.rig.audit import audit
 from benchmarks.rig.launcher import COMMIT_STEPS, SNAPSHOT_STEP, Trap
 from benchmarks.rig.proxy import Proxy, proxied_broker
-from tdtstream.kafka.clients import BrokerError
+from tdtstream.kafka.client.connections import BrokerError
 
 STAGES = ("analyser", "detector")
 SETTINGS = {"kafka": {"session_timeout_seconds": 3, "timeout_seconds": 15}, "input": {"workers": 1}}
@@ -33,8 +33,8 @@ POISON = (b'{"title":', b"\xff\xfe\x00", b"[" * 10_000, b"{}", b'{"title": {"a":
 OVERSIZED = b'{"title": "Long", "text": "' + b"word " * 1_000_000 + b'"}'
 #: Small enough that snapshots are written, trimmed and restored all through the run.
 EAGER_SNAPSHOTS = [
-    "--set=tdtstream.kafka.snapshotter._GROWTH=0.02",
-    "--set=tdtstream.kafka.snapshotter._LEAST_JOURNAL_BYTES=30000",
+    "--set=tdtstream.kafka.roles.detector.snapshotter._GROWTH=0.02",
+    "--set=tdtstream.kafka.roles.detector.snapshotter._LEAST_JOURNAL_BYTES=30000",
 ]
 #: A round's articles are sent in this many parts, over a second or two.
 PARTS = 10

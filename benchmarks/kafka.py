@@ -36,7 +36,7 @@ from benchmarks.rig.audit import audit
 from benchmarks.rig.deployment import OUTCOMES
 from benchmarks.rig.latency import latencies
 from benchmarks.speed.editions import Editions
-from tdtstream.kafka.cursor import Cursor
+from tdtstream.kafka.client.cursor import Cursor
 from tdtstream.records.events import AnyEvent
 from tools.broker import Broker
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from benchmarks.rig.deployment import OUTCOMES, Event, Rig
-from tdtstream.kafka import dead_letters
+from tdtstream.kafka.stage import dead_letters
 
 
 async def audit(rig: Rig, expected: list[Event] | None = None) -> list[str]:

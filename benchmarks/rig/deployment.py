@@ -15,7 +15,7 @@ from aiokafka import ConsumerRecord, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from benchmarks.rig.process import Process, until
-from tdtstream.kafka.clients import (
+from tdtstream.kafka.client.connections import (
     MAX_RECORD_BYTES,
     BrokerError,
     closing,
@@ -24,8 +24,8 @@ from tdtstream.kafka.clients import (
     start_consumer,
     start_producer,
 )
-from tdtstream.kafka.topics import Names, ensure_topics
-from tdtstream.kafka.transactions import Outgoing, send
+from tdtstream.kafka.client.writer import Outgoing, send
+from tdtstream.kafka.deployment.topics import Names, ensure_topics
 from tdtstream.settings import Settings
 from tools.broker import free_port
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 
 from benchmarks.rig.deployment import Rig
-from tdtstream.kafka.clients import closing, start_consumer, start_producer
+from tdtstream.kafka.client.connections import closing, start_consumer, start_producer
 
 _SENDS_A_SECOND = 200
 

@@ -21,8 +21,9 @@ from aiokafka import AIOKafkaProducer
 
 from tdtstream.cli import main
 from tdtstream.detection import Detector
-from tdtstream.kafka import stage
-from tdtstream.kafka.transactions import Output, commit
+from tdtstream.kafka.stage import loop
+from tdtstream.kafka.stage.step import Output
+from tdtstream.kafka.stage.transactions import commit
 
 COMMIT_STEPS = ("begun", "sending", "offsets sent", "all sent", "committing", "committed")
 #: The first piece of a snapshot has been stored, and nothing is trimmed yet.
@@ -133,7 +134,7 @@ def launch(arguments: list[str], folder: Path, environment: dict[str, str]) -> N
     options, sys.argv[1:] = parser.parse_known_args(arguments)
     _wrap_producers()
     if options.break_commit_order:
-        stage.commit = _commit_events_first
+        loop.commit = _commit_events_first
     if options.fail_on:
         _fail_on(options.fail_on)
     for assignment in options.set:

@@ -96,6 +96,6 @@ def _read_feeds(urls: list[str], settings: Settings, *, follow: bool) -> Iterato
 
 
 def _read_topic(argument: str, settings: Settings, *, follow: bool) -> Iterator[RecordBatch]:
-    from tdtstream.kafka.reader import read_topic
+    from tdtstream.kafka.client.reader import read_topic
 
     return read_topic(settings.kafka, argument.removeprefix(_KAFKA), follow=follow)

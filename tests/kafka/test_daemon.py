@@ -9,8 +9,8 @@ from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from benchmarks.rig import Rig, until
 from benchmarks.rig.audit import audit
-from tdtstream.kafka import dead_letters
-from tdtstream.kafka.transactions import Outgoing
+from tdtstream.kafka.client.writer import Outgoing
+from tdtstream.kafka.stage import dead_letters
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

@@ -8,7 +8,7 @@ from aiokafka.admin import RecordsToDelete
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from benchmarks.rig import until
-from tdtstream.kafka import dead_letters
+from tdtstream.kafka.stage import dead_letters
 from tdtstream.records import wire
 from tools.broker import free_port
 
@@ -88,8 +88,8 @@ async def test_input_that_retention_deleted_stops_the_daemon_unless_told_to_skip
 async def test_a_quiet_stream_closes_its_topics_but_not_while_input_waits(make_rig, news):
     rig = await make_rig(detector={"idle_days": 4 / 86_400})
     await rig.send([news[0], *[b"junk"] * 101])
-    hasty = ["--set=tdtstream.kafka.ticks._TICK_SECONDS=0.5"]
-    hasty += ["--set=tdtstream.kafka.lag._PROBE_SECONDS=0.1"]
+    hasty = ["--set=tdtstream.kafka.roles.detector.ticks._TICK_SECONDS=0.5"]
+    hasty += ["--set=tdtstream.kafka.deployment.lag._PROBE_SECONDS=0.1"]
     daemon = rig.start("analyser", "detector", arguments=hasty)
     await daemon.reaches("paused_partitions", 1)
     await daemon.reaches("events_total", 1)

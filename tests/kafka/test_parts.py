@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdtstream.errors import DamagedDataError, IncompatibleDataError
-from tdtstream.kafka import pieces
-from tdtstream.kafka.assignor import Share, divide
-from tdtstream.kafka.pacing import Pacer
-from tdtstream.kafka.pieces import Checkpoint, Layout
+from tdtstream.kafka.roles.analyser.pacing import Pacer
+from tdtstream.kafka.stage.assignor import Share, divide
+from tdtstream.kafka.state import pieces
+from tdtstream.kafka.state.pieces import Checkpoint, Layout
 
 CHECKPOINT = Checkpoint(Layout(partitions=2, analysis_version=1), 3, 4, 5)
 

@@ -7,13 +7,13 @@ from aiokafka.admin import NewPartitions, RecordsToDelete
 
 from benchmarks.rig.audit import audit
 from benchmarks.rig.launcher import Trap
-from tdtstream.kafka.clients import closing, start_consumer
-from tdtstream.kafka.transactions import Outgoing
+from tdtstream.kafka.client.connections import closing, start_consumer
+from tdtstream.kafka.client.writer import Outgoing
 
 EAGER_SNAPSHOTS = [
-    "--set=tdtstream.kafka.snapshotter._GROWTH=0",
-    "--set=tdtstream.kafka.snapshotter._LEAST_JOURNAL_BYTES=1",
-    "--set=tdtstream.kafka.pieces._PIECE_BYTES=5000",
+    "--set=tdtstream.kafka.roles.detector.snapshotter._GROWTH=0",
+    "--set=tdtstream.kafka.roles.detector.snapshotter._LEAST_JOURNAL_BYTES=1",
+    "--set=tdtstream.kafka.state.pieces._PIECE_BYTES=5000",
 ]
 
 
@@ -117,7 +117,8 @@ async def test_another_text_analysis_or_partition_count_is_refused(rig, news):
     await rig.drained()
     daemon.kill()
 
-    newer = rig.start("analyser", arguments=["--set=tdtstream.kafka.deployment.ANALYSIS_VERSION=0"])
+    other_analysis = "--set=tdtstream.kafka.state.pieces.ANALYSIS_VERSION=0"
+    newer = rig.start("analyser", arguments=[other_analysis])
     assert await newer.ended() == 1
     assert "text analysis" in newer.output
 

@@ -15,7 +15,7 @@ from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from typer.testing import CliRunner
 
 from tdtstream.cli import app
-from tdtstream.kafka.topics import Names
+from tdtstream.kafka.deployment.topics import Names
 from tdtstream.settings import load_settings
 from tools.broker import free_port
 

@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from tdtstream.errors import SettingsError
-from tdtstream.kafka.clients import (
+from tdtstream.kafka.client.connections import (
     BrokerError,
     close,
     deadline,
@@ -12,7 +12,7 @@ from tdtstream.kafka.clients import (
     start_consumer,
     start_producer,
 )
-from tdtstream.kafka.topics import ensure_topics
+from tdtstream.kafka.deployment.topics import ensure_topics
 from tdtstream.settings import Settings, load_settings
 from tdtstream.settings.kafka import KafkaSettings
 

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tdtstream.kafka.topics import TopicError
+from tdtstream.kafka.client.admin import TopicError
 from tests.ops.support import article, wait_for
 
 OTHER_SHAPE = '{"headline": "火災 \u009b2J"}'.encode()

@@ -3,8 +3,8 @@ import asyncio
 import pytest
 from aiokafka import AIOKafkaProducer
 
-from tdtstream.kafka.reader import read_topic
-from tdtstream.kafka.topics import TopicError
+from tdtstream.kafka.client.admin import TopicError
+from tdtstream.kafka.client.reader import read_topic
 from tests.ops.support import article
 
 #: Retention would delete records with such old timestamps.

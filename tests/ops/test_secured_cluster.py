@@ -12,9 +12,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from tdtstream.errors import TdtstreamError
-from tdtstream.kafka.clients import start_admin
-from tdtstream.kafka.reader import read_topic
-from tdtstream.kafka.topics import ensure_topics
+from tdtstream.kafka.client.connections import start_admin
+from tdtstream.kafka.client.reader import read_topic
+from tdtstream.kafka.deployment.topics import ensure_topics
 from tests.ops.secure import LOGIN_SECONDS, PASSWORD, SecureCluster, allow, token
 from tests.ops.support import ROOT, Site, article, wait_for
 

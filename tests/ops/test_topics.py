@@ -3,7 +3,8 @@ import asyncio
 import pytest
 
 from tdtstream.errors import SettingsError
-from tdtstream.kafka.topics import TopicError, ensure_topics
+from tdtstream.kafka.client.admin import TopicError
+from tdtstream.kafka.deployment.topics import ensure_topics
 
 FOR_EVER = {"retention.ms": "-1"}
 

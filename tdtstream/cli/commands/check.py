@@ -13,7 +13,7 @@ def check(config: ConfigOption = None) -> None:
     """
     import asyncio
 
-    from tdtstream.kafka.checking import Verdict, check_deployment
+    from tdtstream.kafka.tools.checking import Verdict, check_deployment
     from tdtstream.settings import load_settings
 
     async def print_findings() -> bool:

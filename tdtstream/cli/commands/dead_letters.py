@@ -26,7 +26,7 @@ def list_letters(
     import asyncio
     import json
 
-    from tdtstream.kafka.dead_letter_tools import list_dead_letters
+    from tdtstream.kafka.tools.dead_letters import list_dead_letters
     from tdtstream.settings import load_settings
 
     async def print_all() -> None:
@@ -44,7 +44,7 @@ def resend(config: ConfigOption = None) -> None:
     """
     import asyncio
 
-    from tdtstream.kafka.dead_letter_tools import resend_dead_letters
+    from tdtstream.kafka.tools.dead_letters import resend_dead_letters
     from tdtstream.settings import load_settings
 
     sent, refusals = asyncio.run(resend_dead_letters(load_settings(config)))

@@ -21,7 +21,7 @@ def send(
     """
     from tdtstream.cli.inputs import read_batches
     from tdtstream.errors import TdtstreamError
-    from tdtstream.kafka.sending import send_batches
+    from tdtstream.kafka.tools.sending import send_batches
     from tdtstream.settings import load_settings
 
     settings = load_settings(config)

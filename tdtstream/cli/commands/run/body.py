@@ -14,13 +14,13 @@ from aiokafka.errors import KafkaError
 
 from tdtstream.cli.commands.run.logs import log_as_json
 from tdtstream.errors import TdtstreamError
-from tdtstream.kafka.analyser import AnalyserRole
-from tdtstream.kafka.deployment import Deployment
-from tdtstream.kafka.detector import DetectorRole
-from tdtstream.kafka.lag import LagMonitor
-from tdtstream.kafka.startup import connect
+from tdtstream.kafka.deployment.context import Deployment
+from tdtstream.kafka.deployment.lag import LagMonitor
+from tdtstream.kafka.roles.analyser.role import AnalyserRole
+from tdtstream.kafka.roles.detector.role import DetectorRole
+from tdtstream.kafka.roles.viewer import ViewerRole, events_origin, send_command
+from tdtstream.kafka.state.journal import check_layout
 from tdtstream.kafka.tasks import race
-from tdtstream.kafka.viewer import ViewerRole, events_origin, send_command
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.commands import AnyCommand
 from tdtstream.records.reports import Candidate
@@ -106,7 +106,9 @@ async def _serve(settings: Settings, roles: Collection[str], seed: bytes | None)
     async with AsyncExitStack() as stack:
         # First, so that the workers start while Kafka is checked.
         pool = stack.enter_context(AnalyserPool(settings)) if "analyser" in roles else None
-        deployment = await connect(settings)
+        # A failure of these two checks ends the process. Later outages are ridden out.
+        deployment = await Deployment.connect(settings)
+        await check_layout(deployment)
         daemon, model = Daemon(deployment), None
         if pool:
             daemon.analyser = AnalyserRole(deployment, pool)

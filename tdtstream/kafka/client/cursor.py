@@ -1,0 +1,112 @@
+"""Reading one partition from a known offset."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import NamedTuple, Self
+
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka.errors import OffsetOutOfRangeError
+
+from tdtstream.errors import TdtstreamError
+from tdtstream.kafka.client.connections import BrokerError, closing, deadline, start_consumer
+from tdtstream.settings.kafka import KafkaSettings
+
+_WAIT_MS = 500
+_SHORT_WAIT_MS = 20
+
+
+class Batch(NamedTuple):
+    records: list[ConsumerRecord]
+    #: Where reading goes on. Transaction markers move it even when there are no records.
+    position: int
+    #: Offsets beyond it, as of the latest fetch.
+    waiting: int = 0
+
+    @property
+    def behind(self) -> bool:
+        """Whether more than a transaction's marker is waiting."""
+        return self.waiting > 1
+
+
+class GapError(TdtstreamError):
+    """The records at the cursor are no longer in Kafka."""
+
+    def __init__(self, source: TopicPartition, position: int, start: int, end: int) -> None:
+        where = f"{source.topic} partition {source.partition}"
+        super().__init__(
+            f"offsets {position} to {start - 1} of {where} were deleted before they were read"
+            if position < start
+            else f"{where} ends at offset {end} but had been read to {position}, so it was replaced"
+        )
+        self.start = start
+        self.missed = max(start - position, 0)
+
+
+class Cursor:
+    """Has a consumer to itself, so no rebalance moves it and no other partition holds it up."""
+
+    def __init__(
+        self, consumer: AIOKafkaConsumer, source: TopicPartition, settings: KafkaSettings
+    ) -> None:
+        self.source = source
+        self.position = 0
+        self._consumer = consumer
+        self._settings = settings
+        self._last_fetch: int | None = None
+        self._heard_at = time.monotonic()
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, settings: KafkaSettings, source: TopicPartition) -> AsyncIterator[Self]:
+        """Nothing is fetched before the first `seek`."""
+        # A fetch that waits at the broker delays the next request on its connection.
+        consumer = await start_consumer(settings, fetch_max_wait_ms=200)
+        async with closing(consumer):
+            yield cls(consumer, source, settings)
+
+    def seek(self, position: int) -> None:
+        self._consumer.assign([self.source])
+        self._consumer.seek(self.source, position)
+        self.position = position
+        self._heard_at = time.monotonic()
+
+    async def bounds(self) -> tuple[int, int]:
+        """The first offset, and the one up to which all transactions are settled."""
+        async with deadline(self._settings, f"find the ends of {self.source.topic}"):
+            start = await self._consumer.beginning_offsets([self.source])
+            end = await self._consumer.end_offsets([self.source])
+        return start[self.source], end[self.source]
+
+    async def read(self, limit: int, *, wait: bool = True) -> Batch:
+        """Up to `limit` committed records. With `wait`, none only after half a second."""
+        return await self._read(limit, _WAIT_MS if wait else 0)
+
+    async def read_until(self, end: int | None, limit: int) -> AsyncIterator[Batch]:
+        """Batches up to offset `end`, or with ``None`` for ever."""
+        # A fetch of nothing but markers moves the position without ending the wait.
+        while end is None or self.position < end:
+            yield await self._read(limit, _WAIT_MS if end is None else _SHORT_WAIT_MS)
+
+    async def _read(self, limit: int, wait_ms: int) -> Batch:
+        try:
+            fetched = await self._consumer.getmany(timeout_ms=wait_ms, max_records=limit)
+        except OffsetOutOfRangeError:
+            start, end = await self.bounds()
+            if not start <= self.position <= end:
+                raise GapError(self.source, self.position, start, end) from None
+            fetched = {}
+        self.position = await self._consumer.position(self.source)
+
+        # aiokafka retries in silence for ever, which looks just like a quiet partition.
+        last_fetch = self._consumer.last_poll_timestamp(self.source)
+        if fetched or last_fetch != self._last_fetch:
+            self._last_fetch, self._heard_at = last_fetch, time.monotonic()
+        elif wait_ms and time.monotonic() - self._heard_at > self._settings.timeout_seconds:
+            raise BrokerError(f"cannot read {self.source.topic}: no answer from Kafka")
+        end = self._consumer.last_stable_offset(self.source) or 0
+        return Batch(fetched.get(self.source, []), self.position, max(end - self.position, 0))
+
+
+def place_of(record: ConsumerRecord) -> str:
+    return f"offset {record.offset} of {record.topic} partition {record.partition}"

@@ -1,0 +1,1 @@
+"""What all the roles share: names, Kafka topics, health and lag."""

@@ -1,0 +1,92 @@
+"""Watches how far each stage is behind, over the whole deployment, and whether Kafka answers."""
+
+import asyncio
+import time
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient
+
+from tdtstream.kafka.client.admin import committed_offsets
+from tdtstream.kafka.client.connections import (
+    BrokerError,
+    closing,
+    deadline,
+    start_admin,
+    start_consumer,
+)
+from tdtstream.kafka.deployment.context import Deployment
+
+_PROBE_SECONDS = 2.0
+_SECOND_CHANCE_SECONDS = 1.0
+_PART = "kafka"
+
+
+class LagMonitor:
+    """It asks the broker, so it also sees a stage that is stuck or that nobody runs."""
+
+    def __init__(self, deployment: Deployment) -> None:
+        #: By stage. Empty while Kafka does not answer.
+        self.totals: dict[str, int] = {}
+        self._deployment = deployment
+        self._settings = deployment.settings.kafka
+        self._ends: dict[TopicPartition, int] = {}
+        self._level_since: float | None = None
+        self._probed_at = 0.0
+
+    def level_for(self) -> float:
+        """For how many seconds every stage is known to have kept up with its input."""
+        return 0.0 if self._level_since is None else self._probed_at - self._level_since
+
+    async def run(self) -> None:
+        await self._deployment.persevere("monitor", _PART, self._watch)
+
+    async def _watch(self) -> None:
+        names, metrics = self._deployment.names, self._deployment.metrics
+        try:
+            async with (
+                closing(await start_admin(self._settings)) as admin,
+                closing(await start_consumer(self._settings, metadata_max_age_ms=30_000)) as reader,
+            ):
+                while True:
+                    level = [
+                        await self._probe(admin, reader, "analyser", names.articles),
+                        await self._probe(admin, reader, "detector", names.analysed),
+                    ]
+                    self._probed_at = time.monotonic()
+                    self._level_since = (
+                        (self._level_since or self._probed_at) if all(level) else None
+                    )
+                    metrics.broker_up.set(1)
+                    self._deployment.health.clear(_PART)
+                    await asyncio.sleep(_PROBE_SECONDS)
+        finally:
+            metrics.broker_up.set(0)
+            self._level_since = None
+            self.totals = {}
+
+    async def _probe(
+        self, admin: AIOKafkaAdminClient, reader: AIOKafkaConsumer, stage: str, topic: str
+    ) -> bool:
+        """Whether the stage has finished all that was waiting at the probe before."""
+        known = reader.partitions_for_topic(topic) or range(
+            self._deployment.topics[topic].partitions
+        )
+        sources = [TopicPartition(topic, partition) for partition in known]
+        group = self._deployment.names.group(stage)
+        try:
+            committed = await committed_offsets(admin, self._settings, group, sources)
+        except BrokerError:  # One failure may be no more than an expired login.
+            await asyncio.sleep(_SECOND_CHANCE_SECONDS)
+            committed = await committed_offsets(admin, self._settings, group, sources)
+        async with deadline(self._settings, f"find the ends of {topic}"):
+            starts = await reader.beginning_offsets(sources)
+            ends = await reader.end_offsets(sources)
+
+        done = {source: max(committed[source] or 0, starts[source]) for source in sources}
+        lags = {source: max(ends[source] - done[source], 0) for source in sources}
+        for source, lag in lags.items():
+            self._deployment.metrics.lag.labels(stage, source.partition).set(lag)
+        self.totals[stage] = sum(lags.values())
+        level = all(done[source] >= self._ends.get(source, ends[source]) for source in sources)
+        self._ends |= ends
+        return level

@@ -1,0 +1,1 @@
+"""What `tdtstream run --role` chooses among."""

@@ -1,0 +1,1 @@
+"""The first stage: input records in, analysed records and dead letters out."""

@@ -1,0 +1,186 @@
+"""Passes each input partition that this process owns through its pool of workers."""
+
+import asyncio
+import logging
+import statistics
+from collections import deque
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tdtstream.kafka.client.cursor import Batch, Cursor
+from tdtstream.kafka.client.reader import to_input_record
+from tdtstream.kafka.client.writer import Outgoing
+from tdtstream.kafka.deployment.context import Deployment
+from tdtstream.kafka.roles.analyser.guard import RejectionGuard
+from tdtstream.kafka.roles.analyser.pacing import Pacer
+from tdtstream.kafka.stage.dead_letters import add_dead_letter
+from tdtstream.kafka.stage.step import Emit, Output, Read, part_name
+from tdtstream.kafka.stage.supervisor import Stage
+from tdtstream.records import wire
+from tdtstream.records.analysed import Analysed
+from tdtstream.records.articles import Rejection
+from tdtstream.steps.pool import AnalysedBatch, AnalyserPool, Encoded
+
+log = logging.getLogger(__name__)
+
+STAGE = "analyser"
+
+_BATCH_RECORDS = 256
+_DATES_SAMPLED = 5
+
+
+class AnalyserRole:
+    """What the partitions of one process share."""
+
+    def __init__(self, deployment: Deployment, pool: AnalyserPool) -> None:
+        self.deployment = deployment
+        self.pool = pool
+        self.pacer = Pacer()
+        self.resumed = asyncio.Event()
+        self._deaths = 0
+
+    async def run(self) -> None:
+        with self.deployment.health.blocked(STAGE, "starting its workers"):
+            await asyncio.wrap_future(self.pool.ready)
+        topic = self.deployment.names.articles
+        await Stage(self.deployment, STAGE, topic, lambda each: _AnalyserStep(self, each)).run()
+
+    def resume(self) -> None:
+        """Let the paused partitions go on."""
+        self.resumed.set()
+        self.resumed.clear()
+
+    def count_deaths(self) -> None:
+        deaths = self.pool.deaths
+        self.deployment.metrics.errors.labels(STAGE, "worker").inc(deaths - self._deaths)
+        self._deaths = deaths
+
+
+class _Job(NamedTuple):
+    batch: Batch
+    analysis: asyncio.Future[AnalysedBatch]
+
+
+class _AnalyserStep:
+    def __init__(self, role: AnalyserRole, partition: int) -> None:
+        self._role = role
+        self._deployment = role.deployment
+        self._metrics = role.deployment.metrics
+        self._partition = partition
+        self._position: int | None = None
+
+    async def recover(self, cursor: Cursor, committed: int | None) -> int:
+        self._position = committed
+        if committed is not None:
+            return committed
+        start_from = self._deployment.settings.kafka.start_from
+        log.info("%s has no offset, and starts from the %s record", self._name, start_from)
+        start, end = await cursor.bounds()
+        return start if start_from == "earliest" else end
+
+    async def run(self, read: Read, emit: Emit) -> None:
+        pool, pacer = self._role.pool, self._role.pacer
+        jobs: deque[_Job] = deque()
+        guard = RejectionGuard(self._name)
+        pacer.expect(self._partition)
+        try:
+            while True:
+                batch = await read(_BATCH_RECORDS, wait=not jobs)
+                if batch.records:
+                    future = pool.submit([to_input_record(record) for record in batch.records])
+                    jobs.append(_Job(batch, asyncio.wrap_future(future)))
+                    # One more than the workers, so that none waits for this loop.
+                    if len(jobs) <= pool.size:
+                        continue
+                if jobs:
+                    await self._finish(jobs.popleft(), guard, emit)
+                else:
+                    pacer.step_aside(self._partition)
+                    await self._emit(Output(batch.position), emit)
+        finally:
+            pacer.step_aside(self._partition)
+            for job in jobs:
+                job.analysis.cancel()
+
+    async def stand_by(self) -> None:
+        """There is no state to keep warm."""
+        self._deployment.health.clear(self._name)
+        await asyncio.Event().wait()
+
+    def close(self) -> None:
+        """There is no state to drop."""
+
+    @property
+    def _name(self) -> str:
+        return part_name(STAGE, self._partition)
+
+    async def _finish(self, job: _Job, guard: RejectionGuard, emit: Emit) -> None:
+        analysis = await job.analysis
+        self._role.count_deaths()
+        batch, results = job.batch, self._within_limit(analysis.results)
+        if (date := _typical_date(results)) is not None:
+            await self._role.pacer.take_turn(self._partition, date)
+        if date is None or not batch.behind:
+            self._role.pacer.step_aside(self._partition)
+
+        alarm = guard.inspect(results)
+        if alarm is not None and self._deployment.settings.kafka.pause_on_rejections:
+            # What precedes the trouble goes out. The rest stays in the input, for a restart.
+            before = Batch(batch.records[:alarm], batch.records[alarm].offset)
+            await self._emit(self._output(before, results[:alarm]), emit)
+            await self._pause()
+            batch, results = Batch(batch.records[alarm:], batch.position), results[alarm:]
+        output = self._output(batch, results)
+        output.after_commit.append(lambda _: self._count_tags(analysis))
+        await self._emit(output, emit)
+
+    async def _emit(self, output: Output, emit: Emit) -> None:
+        if output.position != self._position:
+            self._position = output.position
+            await emit(output)
+
+    def _output(self, batch: Batch, results: Sequence[Encoded | Rejection]) -> Output:
+        deployment, topic = self._deployment, self._deployment.names.analysed
+        output = Output.of(batch)
+        for record, result in zip(batch.records, results, strict=True):
+            if isinstance(result, Encoded):
+                outgoing = Outgoing(result.stream.encode(), result.payload)
+                output.records[deployment.place(topic, result.stream)].append(outgoing)
+            else:
+                add_dead_letter(output, deployment, STAGE, record, result)
+        return output
+
+    def _within_limit(self, results: list[Encoded | Rejection]) -> list[Encoded | Rejection]:
+        topic = self._deployment.names.analysed
+        room = self._deployment.room(topic)
+        return [
+            Rejection("too_large", f"once analysed it exceeds max.message.bytes of {topic}")
+            if isinstance(result, Encoded) and len(result.payload) > room
+            else result
+            for result in results
+        ]
+
+    async def _pause(self) -> None:
+        log.error(
+            "%s is paused. Mend the settings and restart, or send SIGUSR1 to let these records "
+            "become dead letters",
+            self._name,
+        )
+        self._role.pacer.step_aside(self._partition)
+        with self._metrics.paused.track_inprogress():
+            await self._role.resumed.wait()
+        log.info("%s is resumed", self._name)
+
+    def _count_tags(self, analysis: AnalysedBatch) -> None:
+        self._metrics.tagged.inc(len(analysis.tag_counts))
+        self._metrics.tagging_time.inc(analysis.tagging_seconds)
+        self._metrics.tags.inc(sum(analysis.tag_counts))
+        self._metrics.untagged.inc(analysis.tag_counts.count(0))
+
+
+def _typical_date(results: Sequence[Encoded | Rejection]) -> float | None:
+    """The median of a few, which one wild date cannot move."""
+    sample = results[:: len(results) // _DATES_SAMPLED + 1]
+    articles = [wire.decode(each.payload) for each in sample if isinstance(each, Encoded)]
+    dates = [a.published_at for a in articles if isinstance(a, Analysed) and a.published_at]
+    return statistics.median(dates) if dates else None

@@ -1,0 +1,1 @@
+"""The second stage: analysed records and commands in, events and journal entries out."""

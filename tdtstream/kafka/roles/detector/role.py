@@ -1,0 +1,194 @@
+"""Runs a `Detector` on each partition of the analysed records that this process owns."""
+
+import asyncio
+import logging
+from functools import partial
+
+from aiokafka import ConsumerRecord
+from msgspec.structs import replace
+
+from tdtstream.detection import Detector, warm_up
+from tdtstream.errors import DamagedDataError, IncompatibleDataError, RejectedError
+from tdtstream.kafka.client.cursor import Batch, Cursor, place_of
+from tdtstream.kafka.client.writer import Outgoing
+from tdtstream.kafka.deployment.context import Deployment, SetbackError
+from tdtstream.kafka.deployment.lag import LagMonitor
+from tdtstream.kafka.roles.detector.events import add_events
+from tdtstream.kafka.roles.detector.snapshotter import Snapshotter
+from tdtstream.kafka.roles.detector.ticks import Tick, Ticker
+from tdtstream.kafka.stage.dead_letters import add_dead_letter
+from tdtstream.kafka.stage.step import Emit, FirstOffsets, Output, Read, part_name
+from tdtstream.kafka.stage.supervisor import Stage
+from tdtstream.kafka.state import pieces
+from tdtstream.kafka.state.pieces import Layout
+from tdtstream.kafka.state.replica import Replica, State
+from tdtstream.kafka.tasks import race
+from tdtstream.records import wire
+from tdtstream.records.analysed import Analysed
+from tdtstream.records.articles import Rejection
+from tdtstream.records.events import Event
+from tdtstream.records.reports import Candidate
+
+log = logging.getLogger(__name__)
+
+STAGE = "detector"
+
+_BATCH_RECORDS = 512
+_CENSUS_SECONDS = 1.0
+
+
+class DetectorRole:
+    """What the partitions of one process share."""
+
+    def __init__(self, deployment: Deployment, lag: LagMonitor, seed: bytes | None) -> None:
+        self.deployment = deployment
+        self.lag = lag
+        #: The state to start from where Kafka holds none.
+        self.seed = seed
+        self.replicas: dict[int, Replica] = {}
+
+    async def run(self) -> None:
+        deployment = self.deployment
+        # Before joining the group, so that no partition waits for a compiler.
+        with deployment.health.blocked(STAGE, "loading its kernels"), deployment.health.computing():
+            await asyncio.to_thread(warm_up)
+        await Stage(deployment, STAGE, deployment.names.analysed, self._make_step).run()
+
+    async def explain(self, article: Analysed) -> list[Candidate] | None:
+        source = self.deployment.place(self.deployment.names.analysed, article.stream)
+        replica = self.replicas.get(source.partition)
+        if replica is None or replica.state is None:
+            return None
+        return await replica.call(replica.state.detector.explain, article)
+
+    def _make_step(self, partition: int) -> "_DetectorStep":
+        if partition >= self.deployment.partitions:  # The Kafka topic has grown since the start.
+            Layout.current(partition + 1).require(Layout.current(self.deployment.partitions))
+        self.replicas[partition] = Replica(self.deployment, partition)
+        return _DetectorStep(self, partition)
+
+
+class _DetectorStep:
+    _state: State
+
+    def __init__(self, role: DetectorRole, partition: int) -> None:
+        self._role = role
+        self._deployment = role.deployment
+        self._metrics = role.deployment.metrics
+        self._partition = partition
+        self._name = part_name(STAGE, partition)
+        self._replica = role.replicas[partition]
+        #: Where the latest commit's journal entries begin.
+        self._journal_offset = 0
+        #: By offset, the records that made the detector fail.
+        self._poison: dict[int, Rejection] = {}
+
+    async def recover(self, cursor: Cursor, committed: int | None) -> int:
+        state = await self._replica.catch_up()
+        if (committed or 0) > state.checkpoint.position:
+            raise DamagedDataError(
+                f"{self._name} has committed offset {committed}, but its journal reaches only "
+                f"{state.checkpoint.position}, so state has been deleted or the offset moved: "
+                "move it back, or start a deployment under a new `name` (see docs/guarantees.md)"
+            )
+        if self._role.seed is not None and state.checkpoint.entry:
+            log.warning("%s ignores --state, since Kafka holds its state", self._name)
+        elif self._role.seed is not None:
+            state = await self._replica.seed(state, self._role.seed)
+            log.info("%s starts from --state", self._name)
+        elif not state.checkpoint.entry:
+            log.info("%s has no state yet, and starts with no topics", self._name)
+        self._state = state
+        return state.checkpoint.position
+
+    async def run(self, read: Read, emit: Emit) -> None:
+        snapshotter = Snapshotter(self._deployment, self._replica, self._state)
+        try:
+            await race(self._detect_all(read, emit, snapshotter), snapshotter.run(), self._count())
+        finally:
+            self._metrics.show_census(self._partition, None)
+            del self._state  # The replica may have to load another.
+
+    async def stand_by(self) -> None:
+        try:
+            state = await self._replica.catch_up()
+            self._deployment.health.clear(self._name)
+            log.info("%s stands by", self._name)
+            with self._metrics.standby.track_inprogress():
+                await self._replica.follow(state)
+        except DamagedDataError as error:  # The owner may just have trimmed what was being read.
+            raise SetbackError(str(error)) from error
+
+    def close(self) -> None:
+        self._role.replicas.pop(self._partition).close()
+
+    async def _count(self) -> None:
+        while True:
+            census = await self._replica.call(self._state.detector.census)
+            self._metrics.show_census(self._partition, census)
+            await asyncio.sleep(_CENSUS_SECONDS)
+
+    async def _detect_all(self, read: Read, emit: Emit, snapshotter: Snapshotter) -> None:
+        state, ticker = self._state, Ticker(self._role.lag)
+        while True:
+            batch = await read(_BATCH_RECORDS)
+            tick = ticker.after(batch)
+            has_moved = batch.position != state.checkpoint.position
+            # A journal stays empty until there is input, so that --state can still fill it.
+            if not has_moved and not (tick and state.checkpoint.entry):
+                continue
+            state.unsettled += 1
+            output = await self._replica.call(self._detect, state, batch, tick)
+            output.after_commit.append(partial(self._settle, state))
+            if snapshotter.is_due():
+                frozen = await self._replica.call(state.detector.freeze)
+                snapshotter.write_after(output, state.checkpoint, frozen)
+            await emit(output)
+
+    def _settle(self, state: State, first_offsets: FirstOffsets) -> None:
+        state.unsettled -= 1
+        self._journal_offset = first_offsets[self._replica.journal]
+
+    def _detect(self, state: State, batch: Batch, tick: Tick | None) -> Output:
+        """Runs on the replica's thread."""
+        output = Output.of(batch)
+        events: list[Event] = []
+        for record in batch.records:
+            outcome = self._poison.get(record.offset) or self._process(state.detector, record)
+            if isinstance(outcome, Rejection):
+                add_dead_letter(output, self._deployment, STAGE, record, outcome)
+            else:
+                events += outcome
+        if tick:
+            events += state.detector.tick(tick.seconds, tick.busy)
+        add_events(output, self._deployment, events)
+
+        state.checkpoint = replace(
+            state.checkpoint,
+            entry=state.checkpoint.entry + 1,
+            position=batch.position,
+            journal_offset=max(state.checkpoint.journal_offset, self._journal_offset),
+        )
+        for value in pieces.cut(state.checkpoint, state.detector.take_journal()):
+            output.records[self._replica.journal].append(Outgoing(None, value))
+            state.journal_bytes += len(value)
+        return output
+
+    def _process(self, detector: Detector, record: ConsumerRecord) -> list[Event] | Rejection:
+        try:
+            decoded = wire.decode(record.value or b"")
+        except DamagedDataError as error:
+            return Rejection("damaged", str(error))
+        except IncompatibleDataError as error:
+            raise IncompatibleDataError(f"{place_of(record)}: {error}") from error
+        try:
+            return detector.process(decoded)
+        except RejectedError as error:
+            return Rejection(error.cause, error.message)
+        except MemoryError:
+            raise
+        except Exception as error:
+            # The state may be half changed. It is loaded again, and this record is then set aside.
+            log.exception("%s failed on %s", self._name, place_of(record))
+            self._poison[record.offset] = Rejection("detection_failed", repr(error))
+            raise SetbackError(f"{place_of(record)} made the detector fail") from error

@@ -1,0 +1,126 @@
+"""The work on one partition: take it over, then read, run the step and commit."""
+
+import asyncio
+import logging
+import time
+from functools import partial
+
+from aiokafka import AIOKafkaProducer, TopicPartition
+
+from tdtstream.errors import TdtstreamError
+from tdtstream.kafka.client.admin import committed_offsets
+from tdtstream.kafka.client.connections import closing, deadline, start_admin, start_producer
+from tdtstream.kafka.client.cursor import Batch, Cursor, GapError
+from tdtstream.kafka.deployment.context import Deployment
+from tdtstream.kafka.stage.membership import Membership
+from tdtstream.kafka.stage.step import Output, Step, part_name
+from tdtstream.kafka.stage.transactions import commit
+from tdtstream.kafka.tasks import cancel, race
+
+log = logging.getLogger(__name__)
+
+#: Outputs that may wait for a commit. When it is full the step stops, and so does fetching.
+_OUTBOX = 6
+#: Safely under the 1 MiB that a Kafka topic takes by default.
+_BATCH_BYTES = 768 << 10
+#: An open transaction hides later records from readers, so a commit is given time to end.
+_GRACE_SECONDS = 3
+_LONGEST_TRANSACTION_SECONDS = 60
+
+
+class PartitionLoop:
+    def __init__(
+        self, deployment: Deployment, membership: Membership, partition: int, step: Step
+    ) -> None:
+        self._deployment = deployment
+        self._settings = deployment.settings.kafka
+        self._metrics = deployment.metrics
+        self._membership = membership
+        self._stage = membership.stage
+        self._source = TopicPartition(membership.topic, partition)
+        self._step = step
+
+    async def run(self) -> None:
+        """Work until cancelled. After a failure, calling it again starts from what Kafka holds."""
+        start, partition = time.monotonic(), self._source.partition
+        health, part = self._deployment.health, part_name(self._stage, partition)
+        await self._membership.confirm(partition)
+        # Starting the producer fences the last owner and settles its transaction. Only then do
+        # offsets and state stand still.
+        async with (
+            closing(await self._start_producer()) as producer,
+            Cursor.open(self._settings, self._source) as cursor,
+        ):
+            health.block(part, "recovering")
+            cursor.seek(await self._step.recover(cursor, await self._committed_offset()))
+            health.clear(part)
+            seconds = time.monotonic() - start
+            self._metrics.recovery_time.labels(self._stage).observe(seconds)
+            log.info(
+                "%s is working from offset %d",
+                part,
+                cursor.position,
+                extra={"stage": self._stage, "partition": partition, "seconds": round(seconds, 3)},
+            )
+            outbox: asyncio.Queue[Output] = asyncio.Queue(_OUTBOX)
+            await race(
+                self._step.run(partial(self._read, cursor), outbox.put),
+                self._commit_all(producer, outbox),
+            )
+
+    async def _start_producer(self) -> AIOKafkaProducer:
+        names, partition = self._deployment.names, self._source.partition
+        seconds = min(self._settings.timeout_seconds, _LONGEST_TRANSACTION_SECONDS)
+        return await start_producer(
+            self._settings,
+            transactional_id=names.transactional_id(self._stage, partition),
+            transaction_timeout_ms=int(seconds * 1000),
+            max_batch_size=_BATCH_BYTES,
+            # Any client can then read the events. A Kafka topic can still be set to compress.
+            compression_type=None,
+            # The pause while the broker is still finishing the transaction before.
+            retry_backoff_ms=20,
+        )
+
+    async def _committed_offset(self) -> int | None:
+        group, source = self._membership.group, self._source
+        async with closing(await start_admin(self._settings)) as admin:
+            return (await committed_offsets(admin, self._settings, group, [source]))[source]
+
+    async def _read(self, cursor: Cursor, limit: int, *, wait: bool = True) -> Batch:
+        try:
+            return await cursor.read(limit, wait=wait)
+        except GapError as gap:
+            if self._settings.on_gap == "stop":
+                raise TdtstreamError(f"{gap}: to go on regardless, set kafka.on_gap: skip") from gap
+            log.error("%s: going on from offset %d", gap, gap.start)
+            self._metrics.skipped.labels(self._stage).inc(gap.missed)
+            cursor.seek(gap.start)
+            return Batch([], gap.start)
+
+    async def _commit_all(self, producer: AIOKafkaProducer, outbox: asyncio.Queue[Output]) -> None:
+        """Commit whatever is ready: one record when idle, thousands under load."""
+        while True:
+            outputs = [await outbox.get()]
+            outputs += [outbox.get_nowait() for _ in range(outbox.qsize())]
+            committing = asyncio.create_task(self._commit(producer, outputs))
+            try:
+                await asyncio.shield(committing)
+            except asyncio.CancelledError:
+                await asyncio.wait([committing], timeout=_GRACE_SECONDS)
+                await cancel([committing])
+                raise
+
+    async def _commit(self, producer: AIOKafkaProducer, outputs: list[Output]) -> None:
+        with self._metrics.commit_time.labels(self._stage).time():
+            async with deadline(self._settings, "commit"):
+                first_offsets = await commit(
+                    producer, self._membership.group, self._source, outputs
+                )
+        for output in outputs:
+            for callback in output.after_commit:
+                callback(first_offsets)
+        self._metrics.records.labels(self._stage).inc(sum(each.consumed for each in outputs))
+        if timestamps := [each.timestamp for each in outputs if each.timestamp is not None]:
+            age = time.time() - min(timestamps) / 1000
+            self._metrics.latency.labels(self._stage).observe(max(age, 0))

@@ -1,0 +1,97 @@
+"""How journal entries and snapshots are cut into Kafka records.
+
+A record is an 8-byte checksum of the rest, a format byte, and a `Piece` in MessagePack.
+"""
+
+from typing import Self
+
+import msgspec
+import xxhash
+from msgspec import Struct
+
+from tdtstream.errors import DamagedDataError, IncompatibleDataError
+from tdtstream.text import ANALYSIS_VERSION
+
+FORMAT_VERSION = 1
+
+_PIECE_BYTES = 512 << 10
+_CHECKSUM_BYTES = 8
+
+
+class Layout(Struct, frozen=True, array_like=True):
+    """What a deployment cannot change without losing its state."""
+
+    partitions: int
+    analysis_version: int
+
+    @classmethod
+    def current(cls, partitions: int) -> Self:
+        return cls(partitions, ANALYSIS_VERSION)
+
+    def require(self, stored: "Layout") -> None:
+        if stored.partitions != self.partitions:
+            raise IncompatibleDataError(
+                f"the detector's state was made with {stored.partitions} partition(s), and the "
+                f"Kafka topics now have {self.partitions}, which parts streams from their state: "
+                "start a deployment under a new `name` (see docs/guarantees.md)"
+            )
+        if stored.analysis_version != self.analysis_version:
+            raise IncompatibleDataError(
+                f"the detector's state was made with text analysis {stored.analysis_version}, and "
+                f"this release has {self.analysis_version}: run the release that made it, or "
+                "start a deployment under a new `name` (see docs/guarantees.md)"
+            )
+
+
+class Checkpoint(Struct, frozen=True, array_like=True):
+    """A point in one partition's history."""
+
+    layout: Layout
+    #: Journal entries count from 1, so a missing one cannot pass unnoticed.
+    entry: int = 0
+    #: The next offset of the analysed records. A group's own offsets can expire.
+    position: int = 0
+    #: An offset in the journal at or before the next entry.
+    journal_offset: int = 0
+
+
+class Piece(Struct, frozen=True, array_like=True):
+    #: The point that is reached once the whole entry or snapshot is applied.
+    checkpoint: Checkpoint
+    index: int
+    count: int
+    data: bytes
+
+
+_decoder = msgspec.msgpack.Decoder(Piece)
+
+
+def cut(checkpoint: Checkpoint, data: bytes) -> list[bytes]:
+    """The values of one or more records."""
+    starts = range(0, max(len(data), 1), _PIECE_BYTES)
+    pieces = (
+        Piece(checkpoint, index, len(starts), data[start : start + _PIECE_BYTES])
+        for index, start in enumerate(starts)
+    )
+    bodies = (bytes([FORMAT_VERSION]) + msgspec.msgpack.encode(piece) for piece in pieces)
+    return [xxhash.xxh3_64_digest(body) + body for body in bodies]
+
+
+def decode(value: bytes | None, where: str) -> Piece:
+    record = memoryview(value or b"")
+    body = record[_CHECKSUM_BYTES:]
+    if not body or xxhash.xxh3_64_digest(body) != record[:_CHECKSUM_BYTES]:
+        raise DamagedDataError(f"{where} does not match its checksum")
+    if body[0] > FORMAT_VERSION:
+        raise IncompatibleDataError(
+            f"{where} has format {body[0]}, and this release reads up to {FORMAT_VERSION}: upgrade"
+        )
+    return _decoder.decode(body[1:])
+
+
+def join(pieces: list[Piece]) -> bytes:
+    return b"".join(piece.data for piece in pieces)
+
+
+def are_whole(pieces: list[Piece]) -> bool:
+    return [piece.index for piece in pieces] == list(range(pieces[0].count))

@@ -1,0 +1,154 @@
+"""One partition's detector in memory, and how it is rebuilt from Kafka."""
+
+import asyncio
+import gc
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import TypeVar
+
+from aiokafka import TopicPartition
+from msgspec.structs import replace
+
+from tdtstream.detection import Detector
+from tdtstream.errors import DamagedDataError
+from tdtstream.kafka.deployment.context import Deployment
+from tdtstream.kafka.state import pieces
+from tdtstream.kafka.state.journal import Entry, read_entries
+from tdtstream.kafka.state.pieces import Checkpoint, Layout, Piece
+from tdtstream.kafka.state.snapshots import Snapshot, SnapshotStore
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+@dataclass
+class State:
+    """A detector and the point that it has reached. Only the replica's thread changes the two."""
+
+    detector: Detector
+    checkpoint: Checkpoint
+    #: The latest snapshot that this process has loaded or written, and the journal since then.
+    snapshot: Snapshot | None = None
+    journal_bytes: int = 0
+    #: Changes begun here that are not known to be in Kafka. With any, the state cannot be reused.
+    unsettled: int = 0
+
+
+class Replica:
+    """Keeps the detector on a thread of its own, so that the event loop stays free."""
+
+    def __init__(self, deployment: Deployment, partition: int) -> None:
+        self.state: State | None = None
+        self.snapshots = SnapshotStore(deployment, partition)
+        self.journal = TopicPartition(deployment.names.journal, partition)
+        self._deployment = deployment
+        self._partition = partition
+        self._thread = ThreadPoolExecutor(1, f"detector-{partition}")
+
+    async def call(self, function: Callable[..., T], *arguments: object) -> T:
+        """Run on the detector's thread, after all earlier calls."""
+        with self._deployment.health.computing():
+            loop = asyncio.get_running_loop()
+            return await loop.run_in_executor(self._thread, function, *arguments)
+
+    def close(self) -> None:
+        self.state = None
+        self._thread.shutdown(wait=False, cancel_futures=True)
+
+    async def catch_up(self) -> State:
+        """Reach the end of the journal, from the state in memory if that can be trusted."""
+        if self.state is not None:
+            await self.call(lambda: None)  # A cancelled call may still be running.
+            # An empty state is no use, as another process may since have been given a first one.
+            if self.state.checkpoint.entry and not self.state.unsettled:
+                try:
+                    await self._replay(self.state)
+                    return self.state
+                except DamagedDataError as error:
+                    log.warning("loading a snapshot, since %s", error)
+            self.state = None
+            await self.call(gc.collect)  # So that the old state and the new never add up.
+        state, damage = await self._load()
+        try:
+            await self._replay(state)
+        except DamagedDataError as error:
+            raise self._lost([*damage, str(error)]) from error
+        if damage and not state.checkpoint.entry:
+            raise self._lost(damage)
+        self.state = state
+        return state
+
+    async def follow(self, state: State) -> None:
+        """Apply the owner's journal as it is committed, until cancelled."""
+        await self._replay(state, follow=True)
+
+    async def seed(self, state: State, data: bytes) -> State:
+        """Replace an empty state with this partition's streams from `replay --state`."""
+        deployment = self._deployment
+
+        def is_here(stream: str) -> bool:
+            return bool(deployment.place(self.journal.topic, stream) == self.journal)
+
+        self.state = None
+        detector = await self.call(
+            Detector.restore, data, deployment.settings.detector, True, is_here
+        )
+        # It counts as an entry, so the journal alone can never pass for the whole history.
+        checkpoint = replace(state.checkpoint, entry=1)
+        encoded = await self.call(lambda: detector.freeze().encode())
+        self.state = State(detector, checkpoint, await self.snapshots.write(checkpoint, encoded))
+        return self.state
+
+    async def _load(self) -> tuple[State, list[str]]:
+        """The newest snapshot that opens, or else an empty state, and the damage that was met."""
+        found = await self.snapshots.read()
+        settings = self._deployment.settings.detector
+        layout = Layout.current(self._deployment.partitions)
+        state = State(Detector(settings, journal=True), Checkpoint(layout))
+
+        def restore(parts: list[Piece]) -> Detector:
+            return Detector.restore(pieces.join(parts), settings, journal=True)
+
+        for snapshot, parts in found.whole:
+            layout.require(snapshot.checkpoint.layout)
+            try:
+                state = State(await self.call(restore, parts), snapshot.checkpoint, snapshot)
+                break
+            except DamagedDataError as error:
+                found.damage.append(f"the snapshot at offset {snapshot.offset}: {error}")
+        for fault in found.damage:
+            self._deployment.metrics.errors.labels("detector", "snapshot").inc()
+            log.error("a damaged snapshot is passed over: %s", fault)
+        return state, found.damage
+
+    async def _replay(self, state: State, *, follow: bool = False) -> None:
+        settings, start = self._deployment.settings.kafka, state.checkpoint.journal_offset
+        async with aclosing(read_entries(settings, self.journal, start, follow=follow)) as journal:
+            async for entries in journal:
+                await self.call(_apply, state, entries)
+
+    def _lost(self, causes: list[str]) -> DamagedDataError:
+        return DamagedDataError(
+            f"the state of detector {self._partition} cannot be rebuilt, since "
+            f"{' and '.join(causes[-2:])}: start a deployment under a new `name` "
+            "(see docs/guarantees.md)"
+        )
+
+
+def _apply(state: State, entries: list[Entry]) -> None:
+    for entry in entries:
+        have, number = state.checkpoint.entry, entry.checkpoint.entry
+        if number <= have:
+            continue
+        state.checkpoint.layout.require(entry.checkpoint.layout)
+        if number > have + 1:
+            raise DamagedDataError(f"journal entries {have + 1} to {number - 1} are missing")
+        state.unsettled += 1
+        state.detector.apply_journal(entry.data)
+        state.unsettled -= 1
+        state.checkpoint = replace(entry.checkpoint, journal_offset=entry.end)
+        state.journal_bytes += entry.stored_bytes

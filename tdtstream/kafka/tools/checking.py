@@ -1,0 +1,147 @@
+"""Tries what the daemon will do at its start, and says what to fix."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from aiokafka.admin import AIOKafkaAdminClient
+
+from tdtstream.errors import TdtstreamError
+from tdtstream.kafka.client.admin import describe_topics, find_partitions
+from tdtstream.kafka.client.connections import closing, start_admin
+from tdtstream.kafka.client.reader import read_records, to_input_record
+from tdtstream.kafka.deployment.topics import Names, create_topic, find_faults, plan_topics
+from tdtstream.kafka.tools.rights import find_missing_rights
+from tdtstream.records.analysed import Analysed
+from tdtstream.records.articles import InputRecord, Rejection
+from tdtstream.settings import Settings
+from tdtstream.steps.analyser import Analyser
+from tdtstream.steps.rejections import RejectionWindow
+
+_SAMPLE_RECORDS = 200
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    WARN = "warn"
+    FAIL = "FAIL"
+
+
+class Finding(NamedTuple):
+    verdict: Verdict
+    subject: str
+    message: str
+
+
+async def check_deployment(settings: Settings) -> AsyncIterator[Finding]:
+    kafka = settings.kafka
+    yield Finding(Verdict.OK, "settings", f"deployment {settings.name}, input {kafka.input_topic}")
+    analyser = None
+    try:
+        analyser = Analyser(settings)
+    except TdtstreamError as error:
+        yield Finding(Verdict.FAIL, "model", str(error))
+    else:
+        model = settings.tagger.model
+        yield Finding(Verdict.OK, "model", f"{model} loads" if model else "none: no tags are given")
+
+    subject = "broker"
+    try:
+        async with closing(await start_admin(kafka)) as admin:
+            yield Finding(Verdict.OK, subject, f"{kafka.bootstrap_servers} answers")
+            subject = "topics"
+            async for finding in _check_topics(admin, settings):
+                yield finding
+            has_input = bool(await describe_topics(admin, kafka, [kafka.input_topic]))
+        subject = "input"
+        if analyser:
+            records = await _read_sample(settings) if has_input else []
+            for finding in _check_sample(analyser, records):
+                yield finding
+    except TdtstreamError as error:
+        yield Finding(Verdict.FAIL, subject, str(error))
+
+
+async def _check_topics(admin: AIOKafkaAdminClient, settings: Settings) -> AsyncIterator[Finding]:
+    kafka, names = settings.kafka, Names(settings)
+    plans = plan_topics(names)
+    found = await describe_topics(admin, kafka, plans)
+    faults, creatable = find_faults(names, found), []
+    for name in (name for name in plans if name not in found):
+        try:
+            await create_topic(admin, kafka, name, plans[name], kafka.partitions, dry_run=True)
+            creatable.append(name)
+        except TdtstreamError as error:
+            faults.append(str(error))
+    for fault in faults:
+        yield Finding(Verdict.FAIL, "topics", fault)
+    if not faults:
+        to_come = f"; the daemon will create {', '.join(creatable)}" if creatable else ""
+        yield Finding(Verdict.OK, "topics", f"{len(found)} of {len(plans)} exist{to_come}")
+    most = max((facts.replicas for facts in found.values()), default=1)
+    if most > 1 and (fragile := [name for name, facts in found.items() if facts.replicas == 1]):
+        yield Finding(Verdict.WARN, "topics", f"only one broker holds {', '.join(fragile)}")
+    if hidden := [
+        name for name, facts in found.items() if plans[name].required and not facts.config
+    ]:
+        advice = (
+            f"allow DescribeConfigs on {', '.join(hidden)}, so that unsafe settings are noticed"
+        )
+        yield Finding(Verdict.WARN, "topics", advice)
+
+    missing = await find_missing_rights(admin, kafka, names, found)
+    for right in missing:
+        # Without Delete, old snapshots pile up, but nothing is lost.
+        verdict = Verdict.WARN if right.startswith("Delete") else Verdict.FAIL
+        yield Finding(verdict, "rights", f"allow {right}")
+    if not missing:
+        yield Finding(Verdict.OK, "rights", "enough for the groups, transactions and those topics")
+
+
+async def _read_sample(settings: Settings) -> list[InputRecord]:
+    topic = settings.kafka.input_topic
+    partitions = await find_partitions(settings.kafka, topic)
+    # Ten offsets or more from each, since transaction markers take up some.
+    starts = dict.fromkeys(partitions, -max(_SAMPLE_RECORDS // len(partitions), 10))
+    batches = read_records(settings.kafka, topic, starts=starts)
+    return [to_input_record(each) async for batch in batches for each in batch][-_SAMPLE_RECORDS:]
+
+
+def _check_sample(analyser: Analyser, records: list[InputRecord]) -> Iterator[Finding]:
+    if not records:
+        yield Finding(Verdict.WARN, "input", "no records yet: try `tdtstream send FILE`")
+        return
+    results = analyser.analyse(records)
+    articles = [result for result in results if isinstance(result, Analysed)]
+    if len(articles) < len(results):
+        window = RejectionWindow()
+        for result in results:
+            window.add(result if isinstance(result, Rejection) else None)
+        verdict = Verdict.FAIL if window.mostly_rejected else Verdict.WARN
+        yield Finding(verdict, "input", window.advice())
+    else:
+        yield Finding(Verdict.OK, "input", f"the latest {len(records)} records are articles")
+    # Removals have neither words nor tags.
+    articles = [article for article in articles if not article.deleted]
+    for advice in _find_gaps(articles):
+        yield Finding(Verdict.WARN, "input", advice)
+
+
+def _find_gaps(articles: list[Analysed]) -> Iterator[str]:
+    """What most articles lack, which hints at a field that is not mapped."""
+    lacking = {
+        "a title: set input.fields.title": sum(not each.title for each in articles),
+        "a body: set input.fields.text": sum(not each.text.sentence_ends for each in articles),
+        "a source: set input.fields.source": sum(
+            not (each.source or each.url) for each in articles
+        ),
+    }
+    for advice, count in lacking.items():
+        if 2 * count > len(articles):
+            yield f"{count} of {len(articles)} articles lack {advice}, if they have one"
+    untagged = Counter(
+        each.text.lang for each in articles if each.tagging and not each.tagging.model
+    )
+    for lang, count in untagged.items():
+        yield f"the tagger has no model for {lang!r}, the language of {count} articles"
