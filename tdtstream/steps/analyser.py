@@ -2,18 +2,23 @@
 
 import time
 from collections.abc import Sequence
+from operator import attrgetter
+from typing import TypeGuard, TypeVar
 
 import xxhash
 from msgspec.structs import replace
 
 from tdtstream.errors import RejectedError
-from tdtstream.records.analysed import Analysed
+from tdtstream.records.analysed import Analysed, Text
 from tdtstream.records.articles import Article, InputRecord, Rejection
 from tdtstream.settings import Settings
 from tdtstream.steps.parsing import Parser, describe_rejection
 from tdtstream.text import TextAnalyser
 
 _HEADLINE_LENGTH = 120
+_WRITTEN = attrgetter("title", "text", "lang")
+
+_Result = TypeVar("_Result", Analysed, Analysed | Rejection)
 
 
 class Analyser:
@@ -33,45 +38,64 @@ class Analyser:
 
     def analyse(self, records: Sequence[InputRecord]) -> list[Analysed | Rejection]:
         """Return one result for each record, in order."""
-        results: list[Analysed | Rejection] = []
-        for record in records:
-            try:
-                results.append(self._tokenise(self._parser.parse(record), record.partition))
-            except RejectedError as error:
-                results.append(describe_rejection(record, error))
-        tagged = iter(self._tag([result for result in results if isinstance(result, Analysed)]))
-        return [next(tagged) if isinstance(result, Analysed) else result for result in results]
+        return self._tag(self._read(records))
 
     def analyse_articles(self, articles: Sequence[Article]) -> list[Analysed]:
-        return self._tag([self._tokenise(article, 0) for article in articles])
+        """Raises `RejectedError` if any of them is too long."""
+        texts = self._text.analyse_all(map(_WRITTEN, articles))
+        return self._tag(list(map(_analysed, articles, texts)))
 
-    def _tokenise(self, article: Article, partition: int) -> Analysed:
-        title, text = article.title, article.text
-        return Analysed(
-            id=article.id,
-            stream=article.stream,
-            fingerprint=xxhash.xxh3_64_intdigest(f"{title}\0{text}".encode()),
-            title=title,
-            headline=title or _opening_words(text),
-            text=self._text.analyse(title, text, article.lang),
-            url=article.url,
-            source=article.source,
-            published_at=article.published_at,
-            deleted=article.deleted,
-            known_topic=article.known_topic,
-            extra=article.extra,
-            partition=partition,
-        )
+    def _read(self, records: Sequence[InputRecord]) -> list[Analysed | Rejection]:
+        articles, partitions, rejections = [], [], {}
+        for index, record in enumerate(records):
+            try:
+                articles.append(self._parser.parse(record))
+                partitions.append(record.partition)
+            except RejectedError as error:
+                rejections[index] = describe_rejection(record, error)
+        try:
+            texts = self._text.analyse_all(map(_WRITTEN, articles))
+        except RejectedError as error:
+            if len(records) == 1:
+                return [describe_rejection(records[0], error)]
+            # One of them is too long, and the others must not be rejected with it.
+            return [result for record in records for result in self._read([record])]
+        results: list[Analysed | Rejection] = list(map(_analysed, articles, texts, partitions))
+        for index, rejection in rejections.items():
+            results.insert(index, rejection)
+        return results
 
-    def _tag(self, articles: list[Analysed]) -> list[Analysed]:
+    def _tag(self, results: list[_Result]) -> list[_Result]:
         if self._taggers is None:
-            return articles
+            return results
         started = time.perf_counter()
-        taggings = iter(self._taggers.tag([each.text for each in articles if not each.deleted]))
+        taggings = iter(self._taggers.tag([each.text for each in results if _takes_tags(each)]))
         self.tagging_seconds = time.perf_counter() - started
         return [
-            each if each.deleted else replace(each, tagging=next(taggings)) for each in articles
+            replace(each, tagging=next(taggings)) if _takes_tags(each) else each for each in results
         ]
+
+
+def _takes_tags(result: Analysed | Rejection) -> TypeGuard[Analysed]:
+    return isinstance(result, Analysed) and not result.deleted
+
+
+def _analysed(article: Article, text: Text, partition: int = 0) -> Analysed:
+    return Analysed(
+        id=article.id,
+        stream=article.stream,
+        fingerprint=xxhash.xxh3_64_intdigest(f"{article.title}\0{article.text}".encode()),
+        title=article.title,
+        headline=article.title or _opening_words(article.text),
+        text=text,
+        url=article.url,
+        source=article.source,
+        published_at=article.published_at,
+        deleted=article.deleted,
+        known_topic=article.known_topic,
+        extra=article.extra,
+        partition=partition,
+    )
 
 
 def _opening_words(text: str) -> str:

@@ -20,7 +20,8 @@ _ZONE_HOURS = {
     **{"SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
 }
 
-_EPOCH = re.compile(r"-?\d{9,}(\.\d+)?|\d\.\d+E\+?\d+", re.ASCII)
+#: Epoch time, unless it is a date and time with no separators, as in 20250304090000.
+_NUMBER = re.compile(r"-?\d{9,}(\.\d+)?|\d\.\d+E\+?\d+", re.ASCII)
 _COMPACT = re.compile(r"(19|20)\d{12}", re.ASCII)
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])\d\d?[/.-]\d\d?[/.-]\d\d")
 _RESPELLINGS = [
@@ -62,10 +63,10 @@ def _from_text(text: str, zone: tzinfo) -> float:
     if len(text) > _LONGEST_TEXT:
         raise ValueError("too long for a date")
     text = text.strip().upper()
-    if _COMPACT.fullmatch(text):
+    if ":" not in text and _NUMBER.fullmatch(text):
+        if not _COMPACT.fullmatch(text):
+            return _from_number(float(text), zone)
         text = f"{text[:8]}T{text[8:]}"
-    elif _EPOCH.fullmatch(text):
-        return _from_number(float(text), zone)
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:

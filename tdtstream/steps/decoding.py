@@ -2,22 +2,28 @@
 
 import base64
 from codecs import BOM_UTF8
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 
 from tdtstream.errors import RejectedError
+from tdtstream.records.articles import InputRecord
 from tdtstream.records.limits import MAX_NESTING, MAX_RECORD_BYTES
 
 #: A Schema Registry prefix is 0 and a four-byte id, or 1 and a sixteen-byte GUID.
 _REGISTRY_PREFIX_LENGTHS = {b"\x00": 5, b"\x01": 17}
+_CONTAINERS = {dict, list}
 
 _usual = msgspec.json.Decoder()
 _verbatim = msgspec.json.Decoder(float_hook=str)
 
 
-def decode_object(value: bytes, *, fractions_as_text: bool = False) -> dict[str, Any]:
+def decode_record(record: InputRecord, *, fractions_as_text: bool = False) -> dict[str, Any]:
     """Return the article's own JSON object, or raise `RejectedError`."""
+    if record.defect:
+        raise RejectedError("bad_row", record.defect)
+    value = record.value or b""
     if len(value) > MAX_RECORD_BYTES:
         raise RejectedError("too_large", f"the record is over {MAX_RECORD_BYTES:,} bytes")
     decoder = _verbatim if fractions_as_text else _usual
@@ -39,7 +45,7 @@ def _decode(data: bytes, decoder: msgspec.json.Decoder[Any]) -> dict[str, Any]:
         raise _unreadable(data, error) from None
     if not isinstance(fields, dict):
         raise RejectedError("bad_json", "the record is JSON, but not an object")
-    _check_nesting(fields)
+    _check_nesting(fields.values(), 1)
     return fields
 
 
@@ -54,18 +60,12 @@ def _unreadable(data: bytes, error: Exception) -> RejectedError:
     return RejectedError("bad_json", f"the record is not valid JSON: {detail}")
 
 
-def _check_nesting(fields: dict[str, Any]) -> None:
-    level: list[Any] = [fields]
-    for _ in range(MAX_NESTING):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if type(parent) is dict else parent)
-            if type(child) in (dict, list)
-        ]
-        if not level:
-            return
-    raise _too_deep()
+def _check_nesting(members: Iterable[Any], depth: int) -> None:
+    for member in members:
+        if type(member) in _CONTAINERS:
+            if depth == MAX_NESTING:
+                raise _too_deep()
+            _check_nesting(member.values() if type(member) is dict else member, depth + 1)
 
 
 def _too_deep() -> RejectedError:

@@ -1,9 +1,8 @@
 """From a raw record to an article."""
 
 import logging
-import re
 import time
-from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -14,9 +13,9 @@ from tdtstream.records.articles import DEFAULT_STREAM, Article, InputRecord, Rej
 from tdtstream.records.limits import MAX_LENGTHS, MAX_PASS_THROUGH_BYTES
 from tdtstream.settings.input import InputSettings
 from tdtstream.steps.dates import read_date
-from tdtstream.steps.decoding import decode_object
+from tdtstream.steps.decoding import decode_record
+from tdtstream.steps.fields import as_label, as_name, as_prose, find, split_tags
 from tdtstream.steps.key_names import correct_key, guess_key, list_keys
-from tdtstream.steps.markup import strip_markup
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +23,6 @@ logger = logging.getLogger(__name__)
 _FUTURE_SECONDS = 86_400
 _TRUE = (True, "true", "True", "TRUE", "1")
 _KEYS_SHOWN = 30
-_KEY_LENGTH_SHOWN = 60
 #: The fields that a feed gives for every article, if it gives them at all.
 _STEADY_FIELDS = ("id", "title", "text", "published_at", "lang", "source", "url")
 
@@ -32,6 +30,7 @@ _STEADY_FIELDS = ("id", "title", "text", "published_at", "lang", "source", "url"
 class Parser:
     def __init__(self, settings: InputSettings) -> None:
         self._paths = settings.fields
+        self._has_dotted_paths = any("." in path for _, path in settings.fields)
         self._pass_through = settings.pass_through
         self._zone = settings.timezone
         self._warned_of_date = False
@@ -41,8 +40,7 @@ class Parser:
         """Raises `RejectedError`, and nothing else, whatever the record holds."""
         article = self._read_tombstone(record) if record.value is None else self._read(record)
         for name, limit in MAX_LENGTHS.items():
-            value = getattr(article, name)
-            if value and len(value) > limit:
+            if (value := getattr(article, name)) and len(value) > limit:
                 raise RejectedError("too_large", f"the {name} is over {limit:,} characters")
         return article
 
@@ -50,11 +48,11 @@ class Parser:
         """The record's own JSON object, with its tags as a list under ``tags`` if it has any."""
         if record.value is None:
             return {}
-        fields = _decode(record)
-        tags = _find(fields, self._paths.tags)
+        fields = decode_record(record)
+        tags = find(fields, self._paths.tags)
         fields.pop("tags", None)
         if tags is not None:
-            fields["tags"] = _split_tags(tags) if isinstance(tags, str) else tags
+            fields["tags"] = split_tags(tags) if isinstance(tags, str) else tags
         return fields
 
     def _read_tombstone(self, record: InputRecord) -> Article:
@@ -68,11 +66,14 @@ class Parser:
         )
 
     def _read(self, record: InputRecord) -> Article:
-        fields, paths = _decode(record), self._paths
-        title, text = _prose(fields, paths.title), _prose(fields, paths.text)
-        url, source = _label(fields, paths.url), _label(fields, paths.source)
-        deleted = _find(fields, paths.deleted) in _TRUE
-        article_id = _name(record, fields, paths.id) or _key_as_id(record.key or b"") or url
+        fields, paths = decode_record(record), self._paths
+        get = partial(find, fields) if self._has_dotted_paths else fields.get
+        title, text = as_prose(get(paths.title), paths.title), as_prose(get(paths.text), paths.text)
+        url, source = as_label(get(paths.url)), as_label(get(paths.source))
+        deleted = get(paths.deleted) in _TRUE
+        article_id = (
+            as_name(get(paths.id), paths.id, record) or _key_as_id(record.key or b"") or url
+        )
         if title is None and text is None:
             if not deleted:
                 raise RejectedError(
@@ -86,13 +87,13 @@ class Parser:
             id=article_id or xxhash.xxh3_128_hexdigest(msgspec.json.encode((source, title, text))),
             title=" ".join(title.split()) if title else "",
             text=text or "",
-            published_at=self._date(_find(fields, paths.published_at), record.timestamp),
-            lang=_label(fields, paths.lang),
+            published_at=self._date(get(paths.published_at), record.timestamp),
+            lang=as_label(get(paths.lang)),
             source=source,
             url=url,
-            stream=_name(record, fields, paths.stream) or _header_stream(record),
+            stream=as_name(get(paths.stream), paths.stream, record) or _header_stream(record),
             deleted=deleted,
-            known_topic=_name(record, fields, paths.known_topic),
+            known_topic=as_name(get(paths.known_topic), paths.known_topic, record),
             extra=self._extra(fields) if self._pass_through else None,
         )
 
@@ -103,7 +104,7 @@ class Parser:
         unused = [key for key in keys if key not in mapped.values()]
         for field in _STEADY_FIELDS:
             path = mapped[field]
-            if path in keys or _find(fields, path) is not None:
+            if path in keys or find(fields, path) is not None:
                 continue
             misspelt = correct_key(path, unused) if path != field else None
             if key := misspelt or guess_key(field, unused):
@@ -131,7 +132,7 @@ class Parser:
         return date if date <= latest else None
 
     def _extra(self, fields: dict[str, Any]) -> dict[str, Any] | None:
-        found = ((path, _find(fields, path)) for path in self._pass_through)
+        found = ((path, find(fields, path)) for path in self._pass_through)
         extra = {path: value for path, value in found if value is not None}
         if len(msgspec.json.encode(extra)) > MAX_PASS_THROUGH_BYTES:
             raise RejectedError(
@@ -143,75 +144,10 @@ class Parser:
 def describe_rejection(record: InputRecord, error: RejectedError) -> Rejection:
     """Add the keys that the record does have, which are what a person needs to map its fields."""
     try:
-        fields = _decode(record)
+        fields = decode_record(record)
     except RejectedError:
         fields = {}
     return Rejection(error.cause, error.message, tuple(list_keys(fields)[:_KEYS_SHOWN]))
-
-
-def _decode(record: InputRecord) -> dict[str, Any]:
-    if record.defect:
-        raise RejectedError("bad_row", record.defect)
-    return decode_object(record.value or b"")
-
-
-def _find(fields: Mapping[str, Any], path: str) -> Any:
-    """The value at a dotted path. A key that itself holds the dots, as in CSV, comes first."""
-    value = fields.get(path)
-    if value is not None or "." not in path:
-        return value
-    value = fields
-    for step in path.split("."):
-        if isinstance(value, dict):
-            value = value.get(step)
-        elif isinstance(value, list) and step.isdecimal() and int(step) < len(value):
-            value = value[int(step)]
-        else:
-            return None
-    return value
-
-
-def _prose(fields: dict[str, Any], path: str) -> str | None:
-    value = _find(fields, path)
-    if isinstance(value, str):
-        return strip_markup(value)
-    if value is None:
-        return None
-    if isinstance(value, list) and all(isinstance(part, str | None) for part in value):
-        return strip_markup("\n\n".join(filter(None, value)))
-    if type(value) in (int, float):
-        return str(value)
-    raise _wrong_type(path, value)
-
-
-def _name(record: InputRecord, fields: dict[str, Any], path: str) -> str | None:
-    """A field that identifies something, exactly as the record spells it."""
-    value = _find(fields, path)
-    if value is None or isinstance(value, str):
-        return value or None
-    if type(value) is int:
-        return str(value)
-    if type(value) is float:
-        # 2403.1 and 2403.10 are one number, but two ids.
-        return str(_find(decode_object(record.value or b"", fractions_as_text=True), path))
-    raise _wrong_type(path, value)
-
-
-def _label(fields: dict[str, Any], path: str) -> str | None:
-    """An optional field, which is not worth losing the article for if it has another shape."""
-    value = _find(fields, path)
-    if isinstance(value, str):
-        return value.strip() or None
-    return str(value) if type(value) is int else None
-
-
-def _wrong_type(path: str, value: object) -> RejectedError:
-    if isinstance(value, dict):
-        inner = f"{path}.{next(iter(value), 'key')[:_KEY_LENGTH_SHOWN]}"
-        advice = f"an object, not text: set input.fields to a path inside it, such as {inner!r}"
-    else:
-        advice = f"{'a list' if isinstance(value, list) else 'true or false'}, not text"
-    return RejectedError("bad_field", f"{path!r} is {advice}")
 
 
 def _key_as_id(key: bytes) -> str:
@@ -228,20 +164,6 @@ def _header_stream(record: InputRecord) -> str:
         raise RejectedError(
             "bad_encoding", "bad encoding: the stream header is not UTF-8"
         ) from None
-
-
-def _split_tags(cell: str) -> list[str]:
-    """Read `a|b`, `a; b`, `a, b`, or a list as JSON or pandas writes it."""
-    cell = cell.strip()
-    if cell.startswith("[") and cell.endswith("]"):
-        try:
-            return msgspec.json.decode(cell, type=list[str])
-        except msgspec.DecodeError:
-            cell = cell[1:-1]
-            if quoted := re.findall(r"""'([^']+)'|"([^"]+)\"""", cell):
-                return [single or double for single, double in quoted]
-    separator = next((mark for mark in "|;" if mark in cell), ",")
-    return [tag.strip() for tag in cell.split(separator) if tag.strip()]
 
 
 def _with_huge_integers_as_text(value: Any) -> Any:

@@ -1,4 +1,8 @@
-"""Turns an article's title and text into terms, in any language."""
+"""Turns an article's title and text into terms, in any language.
+
+The way through: `pages` joins articles, `scanning` finds their words, `lexicon` gives each word its
+term (asking `words` or `japanese` about a new one), and `assembly` makes a `Text` of each article.
+"""
 
 from tdtstream.text.analyser import TextAnalyser
 from tdtstream.text.limits import MAX_CHARACTERS, MAX_WORDS

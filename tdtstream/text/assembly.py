@@ -1,4 +1,4 @@
-"""Builds a `Text` from words and their entries, the same way for every language."""
+"""Builds the `Text` of each article from its words, the same way for every language."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,86 +8,129 @@ from tdtstream.records.analysed import TermKind, Text
 from tdtstream.text.capitals import NAME_LIKE, SHOUTED, UNCLEAR, WORD_LIKE, judge_capitals
 from tdtstream.text.characters import Codes, Table, fold, to_text
 from tdtstream.text.lexicon import ENDING, FIRST, LAST, NUMBER, ROLE, TERM, Entries
+from tdtstream.text.limits import LONGEST_WORD, MAX_CHARACTERS, MAX_WORDS
+from tdtstream.text.pages import Page
 from tdtstream.text.scanning import SENTENCE_END, SENTENCE_HASH, START, Sentences, Spans
 
 _NEWLINE = ord("\n")
 _WORD, _NAME, _NUMBER = map(int, (TermKind.WORD, TermKind.NAME, TermKind.NUMBER))
-_WORD_BITS = 16
+_TOKEN_BITS = 16
+_TOKEN_MASK = (1 << _TOKEN_BITS) - 1
+#: A word, its `ENDING` and a line break.
+_LONGEST_LINE = LONGEST_WORD + 2
 
 Indices = NDArray[np.int64]
 
 
-def assemble(
-    language: str,
-    codes: Codes,
-    table: Table,
-    title_end: int,
-    spans: Spans,
-    entries: Entries,
-    sentences: Sentences,
-) -> Text:
-    terms, kinds, spellings, tokens, title_tokens, sentence_ends, sentence_hashes = _assemble(
-        codes, table, title_end, spans, entries, sentences
-    )
-    return Text(
-        language,
-        terms.tobytes(),
-        kinds.tobytes(),
-        to_text(spellings),
-        tokens.tobytes(),
-        title_tokens,
-        sentence_ends.tobytes(),
-        sentence_hashes.tobytes(),
-    )
+class Assembler:
+    """Keeps the arrays that its kernel fills, since returning new ones would take longer."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        # Room for the longest article. Memory is only taken up as far as it is written to.
+        self._arrays = (
+            np.empty(MAX_WORDS, np.uint32),  # terms
+            np.empty(MAX_WORDS, np.uint8),  # kinds
+            np.empty(MAX_WORDS * _LONGEST_LINE, np.uint32),  # spellings
+            np.empty(MAX_WORDS, np.uint16),  # tokens
+            np.empty(MAX_CHARACTERS, np.uint16),  # sentence ends
+            np.empty(MAX_CHARACTERS, np.uint64),  # sentence hashes
+        )
+        # Quicker to slice than the arrays.
+        self._views = [array.data for array in self._arrays]
+
+    def assemble(
+        self, page: Page, codes: Codes, spans: Spans, entries: Entries, sentences: Sentences
+    ) -> list[Text]:
+        """The page must be within `MAX_WORDS` and `MAX_CHARACTERS`."""
+        terms, kinds, characters, tokens, ends, hashes = self._views
+        lengths = np.fromiter(map(len, page.articles), np.int64, len(page.articles))
+        shares = _assemble(
+            codes, self._table, lengths, spans, entries, sentences, *self._arrays
+        ).tolist()
+        spellings = to_text(characters[: shares[-1][1]])
+        texts = []
+        term = character = token = sentence = 0
+        for term_end, character_end, body_start, token_end, sentence_end in shares:
+            text = Text(
+                page.language,
+                terms[term:term_end].tobytes(),
+                kinds[term:term_end].tobytes(),
+                spellings[character:character_end].removesuffix("\n"),
+                tokens[token:token_end].tobytes(),
+                body_start - token,
+                ends[sentence:sentence_end].tobytes(),
+                hashes[sentence:sentence_end].tobytes(),
+            )
+            texts.append(text)
+            term, character, token, sentence = term_end, character_end, token_end, sentence_end
+        return texts
 
 
 @kernel
 def _assemble(
-    codes: Codes, table: Table, title_end: int, spans: Spans, entries: Entries, sentences: Sentences
-) -> tuple[
-    NDArray[np.uint32],
-    NDArray[np.uint8],
-    Codes,
-    NDArray[np.uint16],
-    int,
-    NDArray[np.uint16],
-    NDArray[np.uint64],
-]:
-    words, verdicts = judge_capitals(codes, table, spans, entries, sentences)
-    title_tokens = _count_before(spans, words, 0, title_end)
+    codes: Codes,
+    table: Table,
+    lengths: Indices,
+    spans: Spans,
+    entries: Entries,
+    sentences: Sentences,
+    terms: NDArray[np.uint32],
+    kinds: NDArray[np.uint8],
+    spellings: Codes,
+    tokens: NDArray[np.uint16],
+    sentence_ends: NDArray[np.uint16],
+    sentence_hashes: NDArray[np.uint64],
+) -> Indices:
+    """Fill the last six arrays with one article after another.
 
-    # Sorted by term, then by token, so that each term's tokens lie together in reading order.
+    Returns a row for each, with where its terms, spellings, title, tokens and sentences end.
+    """
+    words, verdicts = judge_capitals(codes, table, spans, entries, sentences)
     order = np.empty(len(words), np.int64)
     for token, word in enumerate(words):
-        order[token] = np.int64(entries[word, TERM]) << _WORD_BITS | token
-    order.sort()
+        order[token] = np.int64(entries[word, TERM]) << _TOKEN_BITS | token
 
-    terms = np.empty(len(words), np.uint32)
-    kinds = np.empty(len(words), np.uint8)
-    examples = np.empty(len(words), np.int64)
-    tokens = np.empty(len(words), np.uint16)
-    count = first = 0
-    for last in range(len(order)):
-        term = order[last] >> _WORD_BITS
-        order[last] -= term << _WORD_BITS
-        tokens[order[last]] = count
-        if last + 1 == len(order) or order[last + 1] >> _WORD_BITS != term:
-            is_name, example = _elect(order, first, last + 1, verdicts, title_tokens)
-            is_number = entries[words[example], ROLE] == NUMBER
-            terms[count] = term
-            kinds[count] = _NUMBER if is_number else _NAME if is_name else _WORD
-            examples[count] = example
-            count += 1
-            first = last + 1
+    shares = np.empty((len(lengths), 5), np.int64)
+    end = term = character = token_end = sentence = kept = 0
+    for article, length in enumerate(lengths):
+        title_end, end = _line_end(codes, end), end + length
+        first_term, first_token = term, token_end
+        body_start = _count_before(spans, words, first_token, title_end)
+        token_end = _count_before(spans, words, body_start, end)
 
-    spellings = _spell(codes, table, spans, entries, words, verdicts, examples[:count])
-    ends, hashes = _body_sentences(spans, words, sentences, title_end)
-    return terms[:count], kinds[:count], spellings, tokens, title_tokens, ends, hashes
+        # By term, then by token, so that each term's tokens lie together in reading order.
+        order[first_token:token_end].sort()
+        first = first_token
+        for last in range(first_token, token_end):
+            terms[term] = order[last] >> _TOKEN_BITS
+            order[last] &= _TOKEN_MASK
+            tokens[order[last]] = term - first_term
+            if last + 1 < token_end and order[last + 1] >> _TOKEN_BITS == terms[term]:
+                continue
+            is_name, example = _elect(order, first, last + 1, verdicts, body_start)
+            word, shouted = words[example], verdicts[example] == SHOUTED
+            kinds[term] = _NUMBER if entries[word, ROLE] == NUMBER else _NAME if is_name else _WORD
+            character = _spell(codes, table, spans, entries, word, shouted, spellings, character)
+            term, first = term + 1, last + 1
+
+        token = first_token
+        while sentence < len(sentences) and sentences[sentence, SENTENCE_END] < end:
+            token = _count_before(spans, words, token, sentences[sentence, SENTENCE_END])
+            if sentences[sentence, SENTENCE_END] > title_end:
+                sentence_ends[kept] = token - first_token
+                sentence_hashes[kept] = sentences[sentence, SENTENCE_HASH]
+                kept += 1
+            sentence += 1
+
+        for column, value in enumerate((term, character, body_start, token_end, kept)):
+            shares[article, column] = value
+    return shares
 
 
 @inlined
 def _elect(
-    order: Indices, first: int, last: int, verdicts: NDArray[np.uint8], title_tokens: int
+    order: Indices, first: int, last: int, verdicts: NDArray[np.uint8], body_start: int
 ) -> tuple[bool, int]:
     """Whether the tokens of one term make it a name, and which of them spells it best."""
     lead = 0
@@ -98,55 +141,40 @@ def _elect(
     for at in range(first, last):
         token = order[at]
         merit = 4 * (verdicts[token] == wanted) + 2 * (verdicts[token] == UNCLEAR)
-        merit += token >= title_tokens
+        merit += token >= body_start
         if merit > best:
             example, best = token, merit
     return lead > 0, example
 
 
-@kernel
+@inlined
 def _spell(
     codes: Codes,
     table: Table,
     spans: Spans,
     entries: Entries,
-    words: Indices,
-    verdicts: NDArray[np.uint8],
-    examples: Indices,
-) -> Codes:
-    room = 0
-    for token in examples:
-        room += entries[words[token], LAST] + 2
-    spellings = np.empty(room, np.uint32)
-    length = 0
-    for token in examples:
-        word = words[token]
-        start = spans[word, START]
-        for at in range(start + entries[word, FIRST], start + entries[word, LAST]):
-            spellings[length] = fold(table, codes[at]) if verdicts[token] == SHOUTED else codes[at]
-            length += 1
-        if entries[word, ENDING]:
-            spellings[length] = entries[word, ENDING]
-            length += 1
-        spellings[length] = _NEWLINE
+    word: int,
+    shouted: bool,
+    spellings: Codes,
+    length: int,
+) -> int:
+    """Add a line for `word` to the first `length` of `spellings`, and return their new length."""
+    start = spans[word, START]
+    for at in range(start + entries[word, FIRST], start + entries[word, LAST]):
+        spellings[length] = fold(table, codes[at]) if shouted else codes[at]
         length += 1
-    return spellings[: max(length - 1, 0)]
+    if entries[word, ENDING]:
+        spellings[length] = entries[word, ENDING]
+        length += 1
+    spellings[length] = _NEWLINE
+    return length + 1
 
 
-@kernel
-def _body_sentences(
-    spans: Spans, words: Indices, sentences: Sentences, title_end: int
-) -> tuple[NDArray[np.uint16], NDArray[np.uint64]]:
-    ends = np.empty(len(sentences), np.uint16)
-    hashes = np.empty(len(sentences), np.uint64)
-    count = token = 0
-    for sentence in range(len(sentences)):
-        end = sentences[sentence, SENTENCE_END]
-        token = _count_before(spans, words, token, end)
-        if end > title_end:
-            ends[count], hashes[count] = token, sentences[sentence, SENTENCE_HASH]
-            count += 1
-    return ends[:count], hashes[:count]
+@inlined
+def _line_end(codes: Codes, at: int) -> int:
+    while codes[at] != _NEWLINE:
+        at += 1
+    return at
 
 
 @inlined

@@ -71,7 +71,7 @@ def to_codes(text: str) -> Codes:
     return np.frombuffer(utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
 
 
-def to_text(codes: Codes) -> str:
+def to_text(codes: Codes | memoryview) -> str:
     return utf_32_le_decode(codes.tobytes())[0]
 
 
@@ -105,8 +105,18 @@ def class_of(table: Table, code: int) -> int:
 
 
 @inlined
+def class_at(codes: Codes, table: Table, at: int) -> int:
+    """Beyond either end of the text, there are line breaks."""
+    return class_of(table, codes[at]) if 0 <= at < len(codes) else LINE_BREAK
+
+
+@inlined
 def fold(table: Table, code: int) -> int:
     return table[code] >> 8  # type: ignore[no-any-return]
+
+
+def fold_all(table: Table, codes: Codes) -> Codes:
+    return (table.take(codes) >> 8).view(np.uint32)
 
 
 @inlined

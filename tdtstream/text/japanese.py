@@ -1,18 +1,29 @@
 """Japanese words, from Sudachi."""
 
+from itertools import accumulate, pairwise
+
 import numpy as np
 from numpy.typing import NDArray
-from sudachipy import Dictionary, Morpheme
+from sudachipy import Morpheme
 
 from tdtstream.jit import inlined, kernel
-from tdtstream.text.characters import DIGIT, KANJI, LINE_BREAK, Codes, Table, class_of
+from tdtstream.text.characters import (
+    DIGIT,
+    KANJI,
+    LINE_BREAK,
+    Codes,
+    Table,
+    class_at,
+    class_of,
+    fold_all,
+    to_text,
+)
 from tdtstream.text.lexicon import NAME, NOTHING, NUMBER, WORD, Entries, Entry, Lexicon, term_of
-from tdtstream.text.limits import check_words
+from tdtstream.text.limits import LONGEST_WORD
+from tdtstream.text.morphemes import Splitter
+from tdtstream.text.pages import Page
 from tdtstream.text.scanning import END, KEY, START, Spans, key_of
-from tdtstream.text.stemming import LONGEST_WORD, WordReader, plain_number
-
-#: Sudachi takes 49,149 bytes at most, and time that grows with the square of a run of katakana.
-_CHUNK_CHARACTERS = 2000
+from tdtstream.text.words import WordReader, plain_number
 
 _CONTENT = {"名詞", "動詞", "形容詞", "形状詞", "接尾辞"}
 #: Auxiliary uses of those, and suffixes that only inflect.
@@ -24,6 +35,8 @@ _STOP_WORDS = frozenset(
     言う 因る つく 就く 於く 対する 関する
     """.split()  # noqa: SIM905
 )
+_KANJI_NUMERALS = tuple(map(ord, "〇一二三四五六七八九十百千万億兆"))
+_SEPARATORS = (ord("."), ord(","))
 _NOT_A_MORPHEME = -1
 
 
@@ -34,56 +47,71 @@ class JapaneseReader:
         self._table = table
         self._lexicon = lexicon
         self._latin = latin
-        fields = {"pos", "normalized_form", "dictionary_form"}
-        # The shortest units match best: one report writes 都知事選 and the next 知事選挙.
-        self._tokenize = Dictionary().tokenizer("A", fields).tokenize
+        self._splitter = Splitter()
 
-    def read(self, text: str, codes: Codes, scanned: Spans) -> tuple[Spans, Entries]:
-        morphemes = self._morphemes(text)
+    def read(self, page: Page, codes: Codes, scanned: Spans) -> tuple[Spans, Entries]:
+        folded = to_text(fold_all(self._table, codes))
+        morphemes: list[Morpheme] = []
+        # Sudachi looks at a word's neighbours, so each article is split on its own.
+        for start, end in pairwise(accumulate(map(len, page.articles), initial=0)):
+            morphemes += self._splitter.split(folded[start:end])
         lengths = np.fromiter(map(len, morphemes), np.int64, len(morphemes))
         ids = np.fromiter(map(Morpheme.word_id, morphemes), np.int64, len(morphemes))
+        _join_numbers(codes, self._table, lengths)
         spans, origins = _merge(codes, self._table, scanned, lengths, ids)
 
         def read(row: int, word: str) -> Entry:
             if origins[row] == _NOT_A_MORPHEME:
                 return self._latin.read(row, word)
-            return _read_morpheme(morphemes[origins[row]], word)
+            return self._read_morpheme(morphemes[origins[row]], word)
 
         return spans, self._lexicon.look_up(codes, spans, read)
 
-    def _morphemes(self, text: str) -> list[Morpheme]:
-        morphemes: list[Morpheme] = []
-        start = 0
-        while start < len(text):
-            end = start + _CHUNK_CHARACTERS
-            sentence_end = max(text.rfind("。", start, end), text.rfind("\n", start, end)) + 1
-            if end < len(text) and sentence_end:
-                end = sentence_end
-            morphemes += self._tokenize(text[start:end])
-            if end < len(text) and not sentence_end and len(morphemes[-1]) <= LONGEST_WORD:
-                end -= len(morphemes.pop())  # it may have been cut in two
-            check_words(len(morphemes))
-            start = end
-        return morphemes
+    def _read_morpheme(self, morpheme: Morpheme, word: str) -> Entry:
+        part, subpart, _, _, conjugation, _ = morpheme.part_of_speech()
+        stem = morpheme.normalized_form().lower()
+        if part not in _CONTENT or subpart in _GRAMMAR or stem in _STOP_WORDS:
+            return NOTHING
+        # Sudachi takes a reading in brackets for part of the word before it.
+        word = word.partition("(")[0]
+        if len(word) > LONGEST_WORD:
+            return NOTHING
+        if subpart == "数詞":
+            number = self._splitter.in_digits(word if len(word) > len(morpheme) else stem)
+            return term_of(plain_number(number)), NUMBER, 0, len(word), 0
+        if conjugation != "*":
+            # Spelt in its dictionary form: 決め as 決める, 狙っ as 狙う.
+            lemma = morpheme.dictionary_form()
+            if word.startswith(lemma[:-1]):
+                return term_of(stem), WORD, 0, len(lemma) - 1, ord(lemma[-1])
+        return term_of(stem), NAME if subpart == "固有名詞" else WORD, 0, len(word), 0
 
 
-def _read_morpheme(morpheme: Morpheme, word: str) -> Entry:
-    part, subpart, _, _, conjugation, _ = morpheme.part_of_speech()
-    stem = morpheme.normalized_form().lower()
-    if part not in _CONTENT or subpart in _GRAMMAR or stem in _STOP_WORDS:
-        return NOTHING
-    # Sudachi takes a reading in brackets for part of the word before it.
-    word = word.partition("(")[0]
-    if len(word) > LONGEST_WORD:
-        return NOTHING
-    if subpart == "数詞":
-        return term_of(plain_number(stem)), NUMBER, 0, len(word), 0
-    if conjugation != "*":
-        # Spelt in its dictionary form: 決め as 決める, 狙っ as 狙う.
-        lemma = morpheme.dictionary_form()
-        if word.startswith(lemma[:-1]):
-            return term_of(stem), WORD, 0, len(lemma) - 1, ord(lemma[-1])
-    return term_of(stem), NAME if subpart == "固有名詞" else WORD, 0, len(word), 0
+@kernel
+def _join_numbers(codes: Codes, table: Table, lengths: NDArray[np.int64]) -> None:
+    """Lengthen the first morpheme of each run of numerals to cover the rest, which become empty."""
+    end = first = 0
+    in_number = False
+    for morpheme in range(len(lengths)):
+        start, end = end, end + lengths[morpheme]
+        if not _is_numeral(codes, table, start, end):
+            in_number = False
+        elif in_number:
+            lengths[first] += lengths[morpheme]
+            lengths[morpheme] = 0
+        else:
+            first, in_number = morpheme, True
+
+
+@inlined
+def _is_numeral(codes: Codes, table: Table, start: int, end: int) -> bool:
+    for at in range(start, end):
+        if codes[at] in _SEPARATORS:
+            if not class_at(codes, table, at - 1) == class_at(codes, table, at + 1) == DIGIT:
+                return False
+        elif class_of(table, codes[at]) != DIGIT and codes[at] not in _KANJI_NUMERALS:
+            return False
+    return True
 
 
 @kernel

@@ -1,129 +1,90 @@
-"""Which language an article is in: by its tag, or else by its script."""
+"""What is particular to each language. To add one, or read one better, give it a line in `RULES`.
 
-import re
-from functools import cache, lru_cache
+A language with no line gets the defaults: Snowball's stemmer and stopwords-iso's short words, if
+they know its code.
+"""
 
-import langcodes
-import numpy as np
-from numpy.typing import NDArray
-
-from tdtstream.jit import kernel
-from tdtstream.text.characters import (
-    HIRAGANA,
-    KANJI,
-    KATAKANA,
-    LOWER,
-    UNSPACED,
-    Codes,
-    Table,
-    character_table,
-    class_of,
-    to_codes,
-)
+from msgspec import Struct
 
 ENGLISH = "en"
 JAPANESE = "ja"
 CHINESE = "zh"
-#: ISO 639's code for "some other language". It keeps the set of languages small.
-UNCODED = "mis"
 
-_PRIMARY_SUBTAG = re.compile(r"[a-z]{2,3}(?![^-_,; ])")
-#: Tags for what is one language here, and country codes often sent in place of a language.
-_ALIASES = {"nb": "no", "nn": "no", "fil": "tl", "yue": "zh", "jp": "ja", "cn": "zh"}
-_NOT_A_LANGUAGE = {"und", "mul", "zxx", "unk", "nil", "nan"}
 
-#: The language taken for each script. All others count as Latin, and so as English.
-_SCRIPTS = {
-    "el": (0x0370, 0x03FF),
-    "ru": (0x0400, 0x052F),
-    "hy": (0x0530, 0x058F),
-    "he": (0x0590, 0x05FF),
-    "ar": (0x0600, 0x077F),
-    "hi": (0x0900, 0x097F),
-    "bn": (0x0980, 0x09FF),
-    "pa": (0x0A00, 0x0A7F),
-    "gu": (0x0A80, 0x0AFF),
-    "or": (0x0B00, 0x0B7F),
-    "ta": (0x0B80, 0x0BFF),
-    "te": (0x0C00, 0x0C7F),
-    "kn": (0x0C80, 0x0CFF),
-    "ml": (0x0D00, 0x0D7F),
-    "si": (0x0D80, 0x0DFF),
-    "th": (0x0E00, 0x0E7F),
-    "lo": (0x0E80, 0x0EFF),
-    "bo": (0x0F00, 0x0FFF),
-    "my": (0x1000, 0x109F),
-    "ka": (0x10A0, 0x10FF),
-    "am": (0x1200, 0x139F),
-    "km": (0x1780, 0x17FF),
-    "ko": (0xAC00, 0xD7FF),
+class Rules(Struct, frozen=True, kw_only=True):
+    #: The first and last code point of a script in which untagged text counts as this language.
+    script: tuple[int, int] | None = None
+    #: The language whose Snowball stemmer serves, if not its own.
+    stemmer: str | None = None
+    #: Matches a word with an apostrophe. The group is the word without what that attaches to it.
+    clitics: str = r"(.+?)(?:'(?:s|d|m|ll|re|ve))*"
+    #: Endings that make a whole word a stop word.
+    stop_endings: tuple[str, ...] = ()
+    #: Stop words to use in place of the published ones.
+    stop_words: str | None = None
+    #: Stop words in lower case, but names with a capital.
+    homographs: str = ""
+    #: Whether one and a half is written 1.5, and not 1,5.
+    decimal_point: bool = False
+    #: Whether every noun has a capital, which then does not show a name.
+    capitalised_nouns: bool = False
+    ignore_accents: bool = False
+
+
+# Published English lists drop news: "fire", "bill", "won", "UK".
+_ENGLISH_STOP_WORDS = """
+    a about above after again against all also am amid among an and any are as at be because been
+    before being below between both but by can cannot could did do does doing down during each few
+    for from further had has have having he her here hers herself him himself his how however i if
+    in into is it its itself just me might more most must my myself no nor not now of off on once
+    only onto or other our ours ourselves out over own said same say says shall she should since so
+    some such than that the their theirs them themselves then there these they this those through
+    to too under until up upon very via vs was we were what when where whether which while who whom
+    whose why will with within without would yet you your yours yourself yourselves
+"""
+_ELISION = r"(?:(?:[cdjlmnst]|un|quest|\w*qu|\w*ll)')?(.+)"
+
+RULES = {
+    ENGLISH: Rules(
+        stop_endings=("n't",),
+        stop_words=_ENGLISH_STOP_WORDS,
+        homographs="may us",
+        decimal_point=True,
+        ignore_accents=True,
+    ),
+    "am": Rules(script=(0x1200, 0x139F)),
+    "ar": Rules(script=(0x0600, 0x077F), decimal_point=True),
+    "bn": Rules(script=(0x0980, 0x09FF)),
+    "bo": Rules(script=(0x0F00, 0x0FFF)),
+    "bs": Rules(stemmer="sr"),
+    "ca": Rules(clitics=_ELISION),
+    "de": Rules(capitalised_nouns=True),
+    "el": Rules(script=(0x0370, 0x03FF)),
+    "fr": Rules(clitics=_ELISION),
+    "ga": Rules(decimal_point=True),
+    "gu": Rules(script=(0x0A80, 0x0AFF)),
+    "he": Rules(script=(0x0590, 0x05FF), decimal_point=True),
+    "hi": Rules(script=(0x0900, 0x097F), decimal_point=True),
+    "hr": Rules(stemmer="sr"),
+    "hy": Rules(script=(0x0530, 0x058F)),
+    "it": Rules(clitics=_ELISION),
+    "ka": Rules(script=(0x10A0, 0x10FF)),
+    "km": Rules(script=(0x1780, 0x17FF)),
+    "kn": Rules(script=(0x0C80, 0x0CFF)),
+    "ko": Rules(script=(0xAC00, 0xD7FF), decimal_point=True),
+    "lb": Rules(capitalised_nouns=True),
+    "lo": Rules(script=(0x0E80, 0x0EFF)),
+    "ml": Rules(script=(0x0D00, 0x0D7F)),
+    "ms": Rules(stemmer="id"),
+    "my": Rules(script=(0x1000, 0x109F)),
+    "ne": Rules(decimal_point=True),
+    "or": Rules(script=(0x0B00, 0x0B7F)),
+    "pa": Rules(script=(0x0A00, 0x0A7F)),
+    "ru": Rules(script=(0x0400, 0x052F)),
+    "si": Rules(script=(0x0D80, 0x0DFF)),
+    "ta": Rules(script=(0x0B80, 0x0BFF), decimal_point=True),
+    "te": Rules(script=(0x0C00, 0x0C7F)),
+    "th": Rules(script=(0x0E00, 0x0E7F), decimal_point=True),
+    "tr": Rules(clitics=r"([^']+).*"),
+    "zh": Rules(decimal_point=True),
 }
-_CANDIDATES = (ENGLISH, JAPANESE, *_SCRIPTS)
-#: Kanji and kana are Chinese when there is at most one kana for this many characters...
-_KANA_RARITY = 20
-#: ...and at least one in this many is missing from Japan's character set.
-_FOREIGN_RARITY = 50
-
-
-def language_of_tag(tag: str) -> str | None:
-    """The two-letter code that `tag` stands for, `UNCODED`, or None if it names no language."""
-    return _language_of_opening(tag.lstrip()[:4])
-
-
-@lru_cache(maxsize=1024)
-def _language_of_opening(opening: str) -> str | None:
-    # Only short subtags reach langcodes, whose own cache has no bound.
-    match = _PRIMARY_SUBTAG.match(opening.lower())
-    if match is None or (subtag := match[0]) in _NOT_A_LANGUAGE:
-        return None
-    if subtag in _ALIASES:
-        return _ALIASES[subtag]
-    if not langcodes.tag_is_valid(subtag):
-        return None
-    code = langcodes.Language.get(subtag).prefer_macrolanguage().language or UNCODED
-    code = _ALIASES.get(code, code)
-    return code if len(code) == 2 else UNCODED
-
-
-def language_of_script(text: str) -> str:
-    """The usual language of the script that most of the normalised `text` is written in."""
-    if text.isascii():
-        return ENGLISH
-    winner, kana, kanji = _vote(to_codes(text), character_table(), _candidate_table())
-    if _CANDIDATES[winner] == JAPANESE and kana * _KANA_RARITY <= kanji:
-        foreign = sum("\u4e00" <= c <= "\u9fff" and c not in _japanese_kanji() for c in text)
-        if foreign * _FOREIGN_RARITY >= kanji:
-            return CHINESE
-    return _CANDIDATES[winner]
-
-
-@cache
-def _candidate_table() -> NDArray[np.uint8]:
-    candidates = np.zeros(0x10000, np.uint8)
-    for language, (first, last) in _SCRIPTS.items():
-        candidates[first : last + 1] = _CANDIDATES.index(language)
-    return candidates
-
-
-@cache
-def _japanese_kanji() -> frozenset[str]:
-    ideographs = "".join(map(chr, range(0x4E00, 0xA000)))
-    return frozenset(ideographs.encode("cp932", "ignore").decode("cp932"))
-
-
-@kernel
-def _vote(codes: Codes, table: Table, candidates: NDArray[np.uint8]) -> tuple[int, int, int]:
-    """The candidate with most of the text, and how many kana and kanji there are."""
-    votes = np.zeros(len(_CANDIDATES), np.int64)
-    kana = kanji = 0
-    for code in codes:
-        letter = class_of(table, code)
-        kana += letter >= KATAKANA
-        kanji += letter == KANJI
-        # A dense script says in one character what Latin says in several. Hiragana is grammar,
-        # which a name quoted in another language would not have.
-        if letter >= KANJI:
-            votes[1] += 12 if letter == HIRAGANA else 4
-        elif letter >= LOWER and code < len(candidates):
-            votes[candidates[code]] += 3 if letter == UNSPACED else 1
-    return int(votes.argmax()), kana, kanji

@@ -58,27 +58,22 @@ class Lexicon:
         size = self._size
         # Until the new rows are filled the cache counts as full, so an interruption empties it.
         self._size = _CAPACITY + 1
-        rows, new, spellings = _enrol(codes, self._table, spans, self._slots, self._keys, size)
-        if len(new):
+        rows, added = _enrol(spans, self._slots, self._keys, size)
+        if added:
+            new, spellings = _spell_new(codes, self._table, spans, rows, size)
             words = to_text(spellings).split("\n")
-            self._entries[size : size + len(new)] = list(map(read, new.tolist(), words))
-        self._size = size + len(new)
-        return self._entries.take(rows, axis=0)
+            self._entries[size : size + added] = list(map(read, new.tolist(), words))
+        self._size = size + added
+        return self._entries.take(rows, 0)
 
 
 @kernel
 def _enrol(
-    codes: Codes,
-    table: Table,
-    spans: Spans,
-    slots: NDArray[np.uint32],
-    keys: NDArray[np.int64],
-    size: int,
-) -> tuple[NDArray[np.int64], NDArray[np.int64], Codes]:
-    """Give each span a row. Also returns the spans that got new rows, and a line for each."""
+    spans: Spans, slots: NDArray[np.uint32], keys: NDArray[np.int64], size: int
+) -> tuple[NDArray[np.int64], int]:
+    """The row of each span, and how many rows were added, from `size` on, for unknown keys."""
     rows = np.empty(len(spans), np.int64)
-    new = np.empty(len(spans), np.int64)
-    added = characters = 0
+    added = 0
     for word in range(len(spans)):
         key = spans[word, KEY]
         slot = key % _SLOTS
@@ -87,10 +82,23 @@ def _enrol(
         if slots[slot] == 0:
             slots[slot] = size + added
             keys[size + added] = key
+            added += 1
+        rows[word] = slots[slot]
+    return rows, added
+
+
+@kernel
+def _spell_new(
+    codes: Codes, table: Table, spans: Spans, rows: NDArray[np.int64], size: int
+) -> tuple[NDArray[np.int64], Codes]:
+    """For each row from `size` on, the first span that has it, and a line with its spelling."""
+    new = np.empty(len(spans), np.int64)
+    added = characters = 0
+    for word in range(len(spans)):
+        if rows[word] == size + added:
             new[added] = word
             added += 1
             characters += spans[word, END] - spans[word, START] + 1
-        rows[word] = slots[slot]
 
     spellings = np.empty(characters, np.uint32)
     length = 0
@@ -100,4 +108,4 @@ def _enrol(
             length += 1
         spellings[length] = _NEWLINE
         length += 1
-    return rows, new[:added], spellings
+    return new[:added], spellings

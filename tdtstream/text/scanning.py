@@ -18,11 +18,12 @@ from tdtstream.text.characters import (
     UPPER,
     Codes,
     Table,
+    class_at,
     class_of,
     fold,
     mix,
 )
-from tdtstream.text.limits import MAX_WORDS
+from tdtstream.text.limits import MAX_CHARACTERS, MAX_WORDS, check_words
 
 #: A row for each word: where it starts and ends, and its key. That is a hash of its case-folded
 #: spelling and its *sense*, which tells apart words spelt alike: their language, or Sudachi's id.
@@ -51,19 +52,34 @@ _ABBREVIATIONS = np.array(
 )
 
 
-@kernel
-def scan(codes: Codes, table: Table, sense: int, japanese: bool) -> tuple[Spans, Sentences]:
-    """Find the words and sentences. It stops one word past `MAX_WORDS`.
+class Scanner:
+    """Keeps the arrays that its kernel fills, so a result lasts only until the next call."""
 
-    Scripts without spaces give overlapping pairs of characters, except that kanji and kana give
-    nothing if the text is `japanese`.
-    """
-    spans = np.empty((min(len(codes), MAX_WORDS + 1), 3), np.int64)
-    sentences = np.empty((len(codes) // 2 + 1, 2), np.int64)
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._spans = np.empty((MAX_WORDS + 1, 3), np.int64)
+        self._sentences = np.empty((MAX_CHARACTERS, 2), np.int64)
+
+    def scan(self, codes: Codes, sense: int, japanese: bool) -> tuple[Spans, Sentences]:
+        """The words and sentences of a page. Raises `RejectedError` past `MAX_WORDS`.
+
+        Scripts without spaces give overlapping pairs of characters, except that kanji and kana
+        give nothing if the text is `japanese`.
+        """
+        words, sentences = _scan(codes, self._table, sense, japanese, self._spans, self._sentences)
+        check_words(words)
+        return self._spans[:words], self._sentences[:sentences]
+
+
+@kernel
+def _scan(
+    codes: Codes, table: Table, sense: int, japanese: bool, spans: Spans, sentences: Sentences
+) -> tuple[int, int]:
+    """Fill `spans` and `sentences`, and count them. It stops one word past `MAX_WORDS`."""
     words = closed = at = pair_end = 0
     digest = _SEED
     while at <= len(codes) and words <= MAX_WORDS:
-        here = _class_at(codes, table, at)
+        here = class_at(codes, table, at)
         if here < DIGIT:
             if here != SPACE and digest != _SEED and _ends_sentence(codes, table, at):
                 sentences[closed, SENTENCE_END] = at
@@ -83,19 +99,14 @@ def scan(codes: Codes, table: Table, sense: int, japanese: bool) -> tuple[Spans,
                 digest = mix(digest, codes[inside])
             if japanese and here >= KANJI:
                 continue
-            if _class_at(codes, table, at) >= UNSPACED:
+            if class_at(codes, table, at) >= UNSPACED:
                 end = pair_end = _cluster_end(codes, table, at)
             elif end == pair_end:
                 continue
             key = key_of(codes, table, start, end, sense)
         spans[words, START], spans[words, END], spans[words, KEY] = start, end, key
         words += 1
-    return spans[:words], sentences[:closed]
-
-
-@inlined
-def _class_at(codes: Codes, table: Table, at: int) -> int:
-    return class_of(table, codes[at]) if 0 <= at < len(codes) else LINE_BREAK
+    return words, closed
 
 
 @inlined
@@ -130,7 +141,7 @@ def _read_word(
         elif here == SPACE:
             return at, key, digest
         elif _joins(codes, table, start, at):
-            if code == _PERIOD and _class_at(codes, table, at + 1) == DIGIT:
+            if code == _PERIOD and class_at(codes, table, at + 1) == DIGIT:
                 digest = mix(digest, folded)  # 1.5 is not 15
         elif _continues_url(codes, at) and (in_url or _starts_url(codes, at)):
             in_url = True
@@ -155,7 +166,7 @@ def _continues_url(codes: Codes, at: int) -> bool:
 def _joins(codes: Codes, table: Table, start: int, at: int) -> bool:
     """Whether this is punctuation inside a word: 1,200.5, U.S., F-35, O'Brien or AT&T."""
     code = codes[at]
-    before, after = _class_at(codes, table, at - 1), _class_at(codes, table, at + 1)
+    before, after = class_at(codes, table, at - 1), class_at(codes, table, at + 1)
     if not DIGIT <= after <= CASELESS:
         return False
     if before == DIGIT and after == DIGIT:
@@ -171,9 +182,9 @@ def _joins(codes: Codes, table: Table, start: int, at: int) -> bool:
 def _is_initial(codes: Codes, table: Table, at: int) -> bool:
     """Whether this is a letter on its own."""
     return (
-        LOWER <= _class_at(codes, table, at) <= UPPER
-        and not MARK <= _class_at(codes, table, at - 1) <= CASELESS
-        and not MARK <= _class_at(codes, table, at + 1) <= CASELESS
+        LOWER <= class_at(codes, table, at) <= UPPER
+        and not MARK <= class_at(codes, table, at - 1) <= CASELESS
+        and not MARK <= class_at(codes, table, at + 1) <= CASELESS
         and not (at > 1 and codes[at - 1] == _APOSTROPHE and class_of(table, codes[at - 2]) >= MARK)
     )
 
@@ -181,10 +192,10 @@ def _is_initial(codes: Codes, table: Table, at: int) -> bool:
 @inlined
 def _ends_sentence(codes: Codes, table: Table, at: int) -> bool:
     """Capitals play no part in this, so that a copy in upper case has the same sentences."""
-    here = _class_at(codes, table, at)
+    here = class_at(codes, table, at)
     if here != OTHER:
         return here in (LINE_BREAK, FULL_STOP)
-    if codes[at] != _PERIOD or DIGIT <= _class_at(codes, table, at + 1) <= CASELESS:
+    if codes[at] != _PERIOD or DIGIT <= class_at(codes, table, at + 1) <= CASELESS:
         return False
     return not (_is_initial(codes, table, at - 1) or _follows_abbreviation(codes, table, at))
 
@@ -193,7 +204,7 @@ def _ends_sentence(codes: Codes, table: Table, at: int) -> bool:
 def _follows_abbreviation(codes: Codes, table: Table, at: int) -> bool:
     packed = 0
     for length in range(7):
-        if not MARK <= _class_at(codes, table, at - 1 - length) <= CASELESS:
+        if not MARK <= class_at(codes, table, at - 1 - length) <= CASELESS:
             break
         packed |= min(fold(table, codes[at - 1 - length]), 0x7F) << 8 * length
     return packed in _ABBREVIATIONS

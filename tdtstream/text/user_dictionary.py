@@ -13,9 +13,8 @@ import numpy as np
 from tdtstream.errors import SettingsError
 from tdtstream.text.characters import normalise
 from tdtstream.text.lexicon import DROPPED, NAME, ROLE, TERM, Entries, term_of
-from tdtstream.text.limits import check_words
+from tdtstream.text.limits import LONGEST_WORD, check_words
 from tdtstream.text.scanning import END, START, Spans
-from tdtstream.text.stemming import LONGEST_WORD
 
 #: A shorter word is often inside another by chance, as 京都 is in 東京都.
 _DISTINCTIVE_LENGTH = 4

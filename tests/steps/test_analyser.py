@@ -12,6 +12,7 @@ from tdtstream.records.articles import Article, InputRecord, Rejection
 from tdtstream.settings import Settings
 from tdtstream.settings.input import FieldPaths
 from tdtstream.steps.analyser import Analyser
+from tdtstream.text import MAX_WORDS
 
 SETTINGS = Settings(input={"pass_through": ["tags", "title.0"]})
 OUTCOMES = {"topic.new", "topic.tracked", "article.skipped", "article.updated", "article.removed"}
@@ -82,6 +83,13 @@ def test_results_keep_their_order_and_partition(analyser):
     assert (first.id, first.partition) == ("a", 3)
     assert (second.cause, second.keys) == ("no_content", ("head",))
     assert (third.id, third.deleted) == ("k", True)
+
+
+def test_a_text_that_is_too_long_is_the_only_one_rejected(analyser):
+    texts = ["Fire", "x " * (MAX_WORDS + 1), None, "Flood"]
+    results = analyser.analyse([InputRecord(json.dumps({"text": t}).encode()) for t in texts])
+    outcomes = [each.cause if isinstance(each, Rejection) else each.headline for each in results]
+    assert outcomes == ["Fire", "too_long", "no_content", "Flood"]
 
 
 def test_the_fingerprint_follows_the_words_and_not_the_markup(analyser):

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from xxhash import xxh64_hexdigest
 
 from tdtstream.errors import RejectedError
-from tdtstream.text import ANALYSIS_VERSION, MAX_CHARACTERS, MAX_WORDS
+from tdtstream.settings.text import TextSettings
+from tdtstream.text import ANALYSIS_VERSION, MAX_CHARACTERS, MAX_WORDS, TextAnalyser
 
 AWKWARD = [
     *"\n\r\0 .,'-&:/(。ー々\u0301\u3099\ud800\udfff\u200d\ufdfaİßǅ㍿ﾞ𠮷กั한1一万",
@@ -23,6 +24,11 @@ def readers(read, new_reader, tmp_path_factory):
     words = tmp_path_factory.mktemp("dictionary") / "words.txt"
     words.write_text("東京決め\n一万\nNASA\n1.", "utf-8")
     return [read, new_reader(user_dictionary=words)]
+
+
+@pytest.fixture(scope="module")
+def analyser():
+    return TextAnalyser(TextSettings())
 
 
 @settings(max_examples=500, derandomize=True, deadline=None)
@@ -40,6 +46,18 @@ def test_any_text_gives_a_well_formed_record(readers, title, body, lang):
         assert ends[-1] == len(reading.tokens)
         assert len(reading.sentence_hashes) == len(reading.sentence_ends)
         assert msgspec.msgpack.decode(msgspec.msgpack.encode(text), type=type(text)) == text
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(articles=st.lists(st.tuples(texts, texts), max_size=5), lang=langs)
+def test_articles_read_together_get_what_each_gets_alone(analyser, articles, lang):
+    written = [(title, body, lang) for title, body in articles]
+    assert analyser.analyse_all(written) == [analyser.analyse(*each) for each in written]
+
+
+def test_the_word_limit_is_for_one_article_and_not_for_many_together(analyser):
+    articles = [("", "ferry " * 1000, "en")] * (MAX_WORDS // 1000 + 1)
+    assert set(analyser.analyse_all(articles)) == {analyser.analyse(*articles[0])}
 
 
 def test_results_do_not_depend_on_what_was_read_before(new_reader):

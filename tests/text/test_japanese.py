@@ -24,6 +24,8 @@ def test_grammar_is_dropped(read):
         ["ｶﾞｿﾘﾝ", "ガソリン", "カ\u3099ソリン"],
         ["サーバ", "サーバー"],
         ["1万2000", "12,000", "１２０００", "一万二千"],
+        ["1.5万", "15,000", "一万五千"],
+        ["三", "3"],
         ["葛飾", "葛\U000e0100飾"],
         ["iPhone", "ＩＰＨＯＮＥ"],
     ],
@@ -35,6 +37,10 @@ def test_variants_are_one_term(read, variants):
 
 def test_numbers_are_marked(read):
     assert read("死者は三千人、被害は1万2000戸で3.5%だ").numbers == {"三千", "1万2000", "3.5"}
+
+
+def test_a_numeral_inside_a_word_is_no_number(read):
+    assert read("千葉と九州で統一").numbers == set()
 
 
 def test_a_reading_in_brackets_is_no_part_of_a_spelling(read):

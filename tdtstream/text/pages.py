@@ -1,0 +1,44 @@
+"""Joins articles into pages, each of which is then read as one text.
+
+Calling a kernel takes longer than reading a headline, so short articles share their calls.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from tdtstream.text.characters import normalise
+from tdtstream.text.identification import language_of_script, language_of_tag
+from tdtstream.text.limits import check_characters
+
+#: An article's title, its text, and its language tag if it has one.
+Written = tuple[str, str, str | None]
+
+#: Well under `MAX_WORDS`, which is checked for a whole page, and small enough to stay in cache.
+_PAGE_CHARACTERS = 16_000
+
+
+class Page(Struct, frozen=True, gc=False):
+    """Consecutive articles in one language. A long article has a page to itself."""
+
+    language: str
+    #: Each is normalised, has its title as its first line, and ends with a line break.
+    articles: list[str]
+
+
+def paginate(articles: Iterable[Written]) -> Iterator[Page]:
+    page, room = None, 0
+    for title, text, lang in articles:
+        check_characters(len(title) + len(text))
+        first_line = title.replace("\n", " ")
+        article = normalise(f"{first_line}\n{text}\n")
+        check_characters(len(article) - 2)  # Normalising can make it longer.
+        language = (lang and language_of_tag(lang)) or language_of_script(article)
+        if page is None or language != page.language or len(article) > room:
+            if page:
+                yield page
+            page, room = Page(language, []), _PAGE_CHARACTERS
+        page.articles.append(article)
+        room -= len(article)
+    if page:
+        yield page
