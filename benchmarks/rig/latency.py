@@ -57,7 +57,7 @@ async def _copy(servers: str, source: str, target: str) -> None:
         AIOKafkaProducer(
             bootstrap_servers=servers,
             transactional_id=target,
-            max_batch_size=768 << 10,
+            max_batch_size=990_000,
             # As in the daemon. The default would make this peer slower than it need be.
             retry_backoff_ms=20,
         ) as producer,

@@ -21,6 +21,7 @@ from aiokafka import AIOKafkaProducer
 
 from tdtstream.cli import main
 from tdtstream.detection import Detector
+from tdtstream.kafka.client.cursor import Batch, Cursor
 from tdtstream.kafka.stage import loop
 from tdtstream.kafka.stage.step import Output
 from tdtstream.kafka.stage.transactions import commit
@@ -113,6 +114,34 @@ def _fail_on(article_id: str) -> None:
     Detector.process = process_then_fail
 
 
+def _hold_commits() -> None:
+    """No commit ends before `release_commits`, and `records_read` tells how far reading has got."""
+    read, count = Cursor.read, 0
+
+    async def read_and_count(self: Cursor, limit: int, **options: Any) -> Batch:
+        nonlocal count
+        batch = await read(self, limit, **options)
+        count += len(batch.records)
+        Path("read.new").write_text(str(count))
+        Path("read.new").replace("read")
+        return batch
+
+    async def commit_when_released(*arguments: Any) -> Any:
+        while not Path("released").exists():
+            await asyncio.sleep(0.05)
+        return await commit(*arguments)
+
+    Cursor.read, loop.commit = read_and_count, commit_when_released
+
+
+def records_read(folder: Path) -> int:
+    return int((folder / "read").read_text()) if (folder / "read").exists() else 0
+
+
+def release_commits(folder: Path) -> None:
+    (folder / "released").touch()
+
+
 def _end_with_the_rig() -> None:
     multiprocessing.parent_process().join()
     os.kill(os.getpid(), signal.SIGKILL)
@@ -129,12 +158,15 @@ def launch(arguments: list[str], folder: Path, environment: dict[str, str]) -> N
 
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--break-commit-order", action="store_true")
+    parser.add_argument("--hold-commits", action="store_true")
     parser.add_argument("--fail-on", metavar="ID", help="a bug in the detector, at this article")
     parser.add_argument("--set", action="append", default=[], metavar="MODULE.CONSTANT=JSON")
     options, sys.argv[1:] = parser.parse_known_args(arguments)
     _wrap_producers()
     if options.break_commit_order:
         loop.commit = _commit_events_first
+    if options.hold_commits:
+        _hold_commits()
     if options.fail_on:
         _fail_on(options.fail_on)
     for assignment in options.set:

@@ -3,16 +3,22 @@
 import asyncio
 import signal
 
+import pytest
 from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from benchmarks.rig import until
+from benchmarks.rig.launcher import records_read, release_commits
 from tdtstream.kafka.stage import dead_letters
 from tdtstream.records import wire
 from tools.broker import free_port
 
 FOREIGN = [{"id": f"f{n}", "headline": f"Story {n}", "body": "Of a ferry."} for n in range(150)]
+HASTY_TICKS = [
+    "--set=tdtstream.kafka.roles.detector.ticks._TICK_SECONDS=0.5",
+    "--set=tdtstream.kafka.deployment.lag._PROBE_SECONDS=0.1",
+]
 
 
 async def test_an_unreachable_broker_is_one_line(rig):
@@ -88,9 +94,7 @@ async def test_input_that_retention_deleted_stops_the_daemon_unless_told_to_skip
 async def test_a_quiet_stream_closes_its_topics_but_not_while_input_waits(make_rig, news):
     rig = await make_rig(detector={"idle_days": 4 / 86_400})
     await rig.send([news[0], *[b"junk"] * 101])
-    hasty = ["--set=tdtstream.kafka.roles.detector.ticks._TICK_SECONDS=0.5"]
-    hasty += ["--set=tdtstream.kafka.deployment.lag._PROBE_SECONDS=0.1"]
-    daemon = rig.start("analyser", "detector", arguments=hasty)
+    daemon = rig.start("analyser", "detector", arguments=HASTY_TICKS)
     await daemon.reaches("paused_partitions", 1)
     await daemon.reaches("events_total", 1)
     await asyncio.sleep(5)
@@ -99,6 +103,42 @@ async def test_a_quiet_stream_closes_its_topics_but_not_while_input_waits(make_r
     daemon.signal(signal.SIGUSR1)
     await daemon.reaches("events_total", 1, type="topic.closed")
     assert (await rig.events())[-1]["cause"] == "quiet"
+
+
+async def test_a_stream_of_nothing_but_resends_counts_as_quiet(make_rig, news):
+    rig = await make_rig(detector={"idle_days": 1 / 86_400})
+    slower_probes = "--set=tdtstream.kafka.deployment.lag._PROBE_SECONDS=0.4"
+    daemon = rig.start("analyser", "detector", arguments=[*HASTY_TICKS, slower_probes])
+
+    async def is_closed_amid_resends():
+        await rig.send(news[:1])
+        return await daemon.metric("events_total", type="topic.closed")
+
+    await until(is_closed_amid_resends, "the topic to close")
+    types = [event["type"] for event in await rig.events()]
+    assert "article.skipped" in types[: types.index("topic.closed")]
+
+
+@pytest.mark.parametrize("stage", ["analyser", "detector"])
+async def test_a_stage_that_cannot_commit_stops_reading(rig, stage):
+    count = 2000
+    await rig.send({"id": n, "title": f"Ferry fire {n}"} for n in range(count))
+    small_batches = [
+        "--set=tdtstream.kafka.roles.analyser.role._BATCH_RECORDS=20",
+        "--set=tdtstream.kafka.roles.detector.intake._BATCH_RECORDS=20",
+    ]
+    if stage == "detector":
+        await rig.start("analyser").reaches("records_total", count)
+    daemon = rig.start(stage, arguments=[*small_batches, "--hold-commits"])
+    await until(lambda: records_read(daemon.folder), "the first read")
+    read = 0
+    while read < (read := records_read(daemon.folder)):
+        await asyncio.sleep(1)
+    assert read <= 40 * 20
+
+    release_commits(daemon.folder)
+    await daemon.reaches("records_total", count, stage=stage)
+    assert records_read(daemon.folder) == count
 
 
 async def test_records_that_the_detector_cannot_use_become_dead_letters(make_rig, news):

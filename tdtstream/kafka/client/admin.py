@@ -1,5 +1,6 @@
 """Asks the cluster about its Kafka topics and its groups' offsets."""
 
+import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -20,6 +21,7 @@ from tdtstream.settings.kafka import KafkaSettings
 _KAFKA_DEFAULT_RECORD_BYTES = 1 << 20
 #: Room for Kafka's framing, and for compression that makes a record larger.
 _FRAMING_BYTES = 1024
+_SECOND_CHANCE_SECONDS = 1.0
 
 
 class TopicError(TdtstreamError):
@@ -83,6 +85,19 @@ async def find_partitions(settings: KafkaSettings, topic: str) -> list[TopicPart
 
 
 async def committed_offsets(
+    admin: AIOKafkaAdminClient,
+    settings: KafkaSettings,
+    group: str,
+    sources: Collection[TopicPartition],
+) -> dict[TopicPartition, int | None]:
+    try:
+        return await _read_offsets(admin, settings, group, sources)
+    except BrokerError:  # One failure may be no more than an expired login.
+        await asyncio.sleep(_SECOND_CHANCE_SECONDS)
+        return await _read_offsets(admin, settings, group, sources)
+
+
+async def _read_offsets(
     admin: AIOKafkaAdminClient,
     settings: KafkaSettings,
     group: str,

@@ -14,6 +14,9 @@ from tdtstream.settings.kafka import KafkaSettings
 
 _WAIT_MS = 500
 _SHORT_WAIT_MS = 20
+#: A fetch usually ends inside a batch, which is then fetched again. Twice the largest batch that
+#: the daemon writes keeps that waste small.
+_FETCH_BYTES = 2 << 20
 
 
 class Batch(NamedTuple):
@@ -61,7 +64,9 @@ class Cursor:
     async def open(cls, settings: KafkaSettings, source: TopicPartition) -> AsyncIterator[Self]:
         """Nothing is fetched before the first `seek`."""
         # A fetch that waits at the broker delays the next request on its connection.
-        consumer = await start_consumer(settings, fetch_max_wait_ms=200)
+        consumer = await start_consumer(
+            settings, fetch_max_wait_ms=200, max_partition_fetch_bytes=_FETCH_BYTES
+        )
         async with closing(consumer):
             yield cls(consumer, source, settings)
 
@@ -78,17 +83,15 @@ class Cursor:
             end = await self._consumer.end_offsets([self.source])
         return start[self.source], end[self.source]
 
-    async def read(self, limit: int, *, wait: bool = True) -> Batch:
-        """Up to `limit` committed records. With `wait`, none only after half a second."""
-        return await self._read(limit, _WAIT_MS if wait else 0)
-
     async def read_until(self, end: int | None, limit: int) -> AsyncIterator[Batch]:
         """Batches up to offset `end`, or with ``None`` for ever."""
         # A fetch of nothing but markers moves the position without ending the wait.
         while end is None or self.position < end:
-            yield await self._read(limit, _WAIT_MS if end is None else _SHORT_WAIT_MS)
+            yield await self.read(limit, briefly=end is not None)
 
-    async def _read(self, limit: int, wait_ms: int) -> Batch:
+    async def read(self, limit: int, *, briefly: bool = False) -> Batch:
+        """Up to `limit` committed records. It waits for the first half a second, or `briefly`."""
+        wait_ms = _SHORT_WAIT_MS if briefly else _WAIT_MS
         try:
             fetched = await self._consumer.getmany(timeout_ms=wait_ms, max_records=limit)
         except OffsetOutOfRangeError:
@@ -102,7 +105,7 @@ class Cursor:
         last_fetch = self._consumer.last_poll_timestamp(self.source)
         if fetched or last_fetch != self._last_fetch:
             self._last_fetch, self._heard_at = last_fetch, time.monotonic()
-        elif wait_ms and time.monotonic() - self._heard_at > self._settings.timeout_seconds:
+        elif time.monotonic() - self._heard_at > self._settings.timeout_seconds:
             raise BrokerError(f"cannot read {self.source.topic}: no answer from Kafka")
         end = self._consumer.last_stable_offset(self.source) or 0
         return Batch(fetched.get(self.source, []), self.position, max(end - self.position, 0))

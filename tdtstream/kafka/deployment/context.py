@@ -54,6 +54,11 @@ class Deployment:
         """How many partitions the streams are spread over."""
         return self.topics[self.names.analysed].partitions
 
+    @property
+    def inputs(self) -> int:
+        """How many partitions the input had at the start."""
+        return self.topics[self.names.articles].partitions
+
     def room(self, topic: str) -> int:
         """The bytes that a record can hold. One that the broker refuses would block its sender."""
         return self.topics[topic].max_record_bytes - _RESERVED_BYTES

@@ -8,7 +8,6 @@ from aiokafka.admin import AIOKafkaAdminClient
 
 from tdtstream.kafka.client.admin import committed_offsets
 from tdtstream.kafka.client.connections import (
-    BrokerError,
     closing,
     deadline,
     start_admin,
@@ -17,7 +16,6 @@ from tdtstream.kafka.client.connections import (
 from tdtstream.kafka.deployment.context import Deployment
 
 _PROBE_SECONDS = 2.0
-_SECOND_CHANCE_SECONDS = 1.0
 _PART = "kafka"
 
 
@@ -35,7 +33,8 @@ class LagMonitor:
 
     def level_for(self) -> float:
         """For how many seconds every stage is known to have kept up with its input."""
-        return 0.0 if self._level_since is None else self._probed_at - self._level_since
+        since = self._level_since  # Read once, since detector threads ask too.
+        return 0.0 if since is None else self._probed_at - since
 
     async def run(self) -> None:
         await self._deployment.persevere("monitor", _PART, self._watch)
@@ -73,11 +72,7 @@ class LagMonitor:
         )
         sources = [TopicPartition(topic, partition) for partition in known]
         group = self._deployment.names.group(stage)
-        try:
-            committed = await committed_offsets(admin, self._settings, group, sources)
-        except BrokerError:  # One failure may be no more than an expired login.
-            await asyncio.sleep(_SECOND_CHANCE_SECONDS)
-            committed = await committed_offsets(admin, self._settings, group, sources)
+        committed = await committed_offsets(admin, self._settings, group, sources)
         async with deadline(self._settings, f"find the ends of {topic}"):
             starts = await reader.beginning_offsets(sources)
             ends = await reader.end_offsets(sources)

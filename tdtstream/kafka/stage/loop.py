@@ -3,6 +3,8 @@
 import asyncio
 import logging
 import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from functools import partial
 
 from aiokafka import AIOKafkaProducer, TopicPartition
@@ -20,9 +22,13 @@ from tdtstream.kafka.tasks import cancel, race
 log = logging.getLogger(__name__)
 
 #: Outputs that may wait for a commit. When it is full the step stops, and so does fetching.
-_OUTBOX = 6
-#: Safely under the 1 MiB that a Kafka topic takes by default.
-_BATCH_BYTES = 768 << 10
+_OUTBOX = 8
+#: A transaction costs as much as a hundred records, so a backlog gathers this many outputs for
+#: each, unless that takes longer than this.
+_GATHERED_OUTPUTS = 16
+_GATHER_SECONDS = 0.5
+#: Just under the least `max.message.bytes` that the daemon accepts.
+_BATCH_BYTES = 990_000
 #: An open transaction hides later records from readers, so a commit is given time to end.
 _GRACE_SECONDS = 3
 _LONGEST_TRANSACTION_SECONDS = 60
@@ -87,9 +93,9 @@ class PartitionLoop:
         async with closing(await start_admin(self._settings)) as admin:
             return (await committed_offsets(admin, self._settings, group, [source]))[source]
 
-    async def _read(self, cursor: Cursor, limit: int, *, wait: bool = True) -> Batch:
+    async def _read(self, cursor: Cursor, limit: int, *, briefly: bool = False) -> Batch:
         try:
-            return await cursor.read(limit, wait=wait)
+            return await cursor.read(limit, briefly=briefly)
         except GapError as gap:
             if self._settings.on_gap == "stop":
                 raise TdtstreamError(f"{gap}: to go on regardless, set kafka.on_gap: skip") from gap
@@ -99,10 +105,7 @@ class PartitionLoop:
             return Batch([], gap.start)
 
     async def _commit_all(self, producer: AIOKafkaProducer, outbox: asyncio.Queue[Output]) -> None:
-        """Commit whatever is ready: one record when idle, thousands under load."""
-        while True:
-            outputs = [await outbox.get()]
-            outputs += [outbox.get_nowait() for _ in range(outbox.qsize())]
+        async for outputs in _gather(outbox):
             committing = asyncio.create_task(self._commit(producer, outputs))
             try:
                 await asyncio.shield(committing)
@@ -124,3 +127,20 @@ class PartitionLoop:
         if timestamps := [each.timestamp for each in outputs if each.timestamp is not None]:
             age = time.time() - min(timestamps) / 1000
             self._metrics.latency.labels(self._stage).observe(max(age, 0))
+
+
+async def _gather(outbox: asyncio.Queue[Output]) -> AsyncIterator[list[Output]]:
+    """The outputs for each transaction: whatever is ready, and in a backlog what soon will be."""
+    behind_since = None
+    while True:
+        outputs = [await outbox.get()]
+        behind_since = behind_since or time.monotonic()
+        # The wait grows with the backlog's age, so that a short burst is hardly delayed.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min(time.monotonic() - behind_since, _GATHER_SECONDS)):
+                while outputs[-1].behind and len(outputs) < _GATHERED_OUTPUTS:
+                    outputs.append(await outbox.get())
+        outputs += [outbox.get_nowait() for _ in range(outbox.qsize())]
+        if not outputs[-1].behind:
+            behind_since = None
+        yield outputs

@@ -23,6 +23,8 @@ class Output:
     consumed: int = 0
     #: The Kafka timestamp of the first of them, in epoch milliseconds.
     timestamp: int | None = None
+    #: Whether more input was waiting, so that another output will follow at once.
+    behind: bool = False
     records: defaultdict[TopicPartition, list[Outgoing]] = field(
         default_factory=lambda: defaultdict(list)
     )
@@ -32,11 +34,12 @@ class Output:
     def of(cls, batch: Batch) -> Self:
         """The output for a batch, with nothing in it yet."""
         records = batch.records
-        return cls(batch.position, len(records), records[0].timestamp if records else None)
+        timestamp = records[0].timestamp if records else None
+        return cls(batch.position, len(records), timestamp, batch.behind)
 
 
 class Read(Protocol):
-    async def __call__(self, limit: int, *, wait: bool = True) -> Batch: ...
+    async def __call__(self, limit: int, *, briefly: bool = False) -> Batch: ...
 
 
 Emit = Callable[[Output], Awaitable[None]]

@@ -49,10 +49,13 @@ class Checkpoint(Struct, frozen=True, array_like=True):
     layout: Layout
     #: Journal entries count from 1, so a missing one cannot pass unnoticed.
     entry: int = 0
-    #: The next offset of the analysed records. A group's own offsets can expire.
+    #: The first analysed record that is not yet done. A group's own offsets can expire.
     position: int = 0
     #: An offset in the journal at or before the next entry.
     journal_offset: int = 0
+    #: Articles are taken in date order, so some past `position` may be done. For each input
+    #: partition that has such, the offset just past the last of them.
+    taken: dict[int, int] = {}
 
 
 class Piece(Struct, frozen=True, array_like=True):

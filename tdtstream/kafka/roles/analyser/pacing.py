@@ -1,4 +1,7 @@
-"""Keeps an analyser's partitions roughly level by date while they work off a backlog."""
+"""Keeps an analyser's partitions roughly level by date while they work off a backlog.
+
+The detector does the fine ordering, but only among the records that it has room to hold.
+"""
 
 import asyncio
 import math

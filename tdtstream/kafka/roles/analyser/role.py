@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import statistics
-from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from tdtstream.kafka.roles.analyser.pacing import Pacer
 from tdtstream.kafka.stage.dead_letters import add_dead_letter
 from tdtstream.kafka.stage.step import Emit, Output, Read, part_name
 from tdtstream.kafka.stage.supervisor import Stage
+from tdtstream.kafka.tasks import race
 from tdtstream.records import wire
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.articles import Rejection
@@ -58,7 +58,8 @@ class AnalyserRole:
 
 class _Job(NamedTuple):
     batch: Batch
-    analysis: asyncio.Future[AnalysedBatch]
+    #: ``None`` if the batch has no records.
+    analysis: asyncio.Future[AnalysedBatch] | None
 
 
 class _AnalyserStep:
@@ -67,6 +68,8 @@ class _AnalyserStep:
         self._deployment = role.deployment
         self._metrics = role.deployment.metrics
         self._partition = partition
+        self._name = part_name(STAGE, partition)
+        #: The input offset that the latest output reached.
         self._position: int | None = None
 
     async def recover(self, cursor: Cursor, committed: int | None) -> int:
@@ -80,27 +83,31 @@ class _AnalyserStep:
 
     async def run(self, read: Read, emit: Emit) -> None:
         pool, pacer = self._role.pool, self._role.pacer
-        jobs: deque[_Job] = deque()
-        guard = RejectionGuard(self._name)
+        jobs: asyncio.Queue[_Job] = asyncio.Queue()
+        # One more than the workers, so that none of them waits for the event loop.
+        room = asyncio.Semaphore(pool.size + 1)
+
+        async def start_jobs() -> None:
+            while await room.acquire():
+                batch = await read(_BATCH_RECORDS)
+                records = [to_input_record(record) for record in batch.records]
+                analysis = asyncio.wrap_future(pool.submit(records)) if records else None
+                jobs.put_nowait(_Job(batch, analysis))
+
+        async def finish_jobs() -> None:
+            guard = RejectionGuard(self._name)
+            while True:
+                await self._finish(await jobs.get(), guard, emit)
+                room.release()
+
         pacer.expect(self._partition)
         try:
-            while True:
-                batch = await read(_BATCH_RECORDS, wait=not jobs)
-                if batch.records:
-                    future = pool.submit([to_input_record(record) for record in batch.records])
-                    jobs.append(_Job(batch, asyncio.wrap_future(future)))
-                    # One more than the workers, so that none waits for this loop.
-                    if len(jobs) <= pool.size:
-                        continue
-                if jobs:
-                    await self._finish(jobs.popleft(), guard, emit)
-                else:
-                    pacer.step_aside(self._partition)
-                    await self._emit(Output(batch.position), emit)
+            await race(start_jobs(), finish_jobs())
         finally:
             pacer.step_aside(self._partition)
-            for job in jobs:
-                job.analysis.cancel()
+            while not jobs.empty():
+                if analysis := jobs.get_nowait().analysis:
+                    analysis.cancel()
 
     async def stand_by(self) -> None:
         """There is no state to keep warm."""
@@ -110,12 +117,8 @@ class _AnalyserStep:
     def close(self) -> None:
         """There is no state to drop."""
 
-    @property
-    def _name(self) -> str:
-        return part_name(STAGE, self._partition)
-
     async def _finish(self, job: _Job, guard: RejectionGuard, emit: Emit) -> None:
-        analysis = await job.analysis
+        analysis = await job.analysis if job.analysis else AnalysedBatch()
         self._role.count_deaths()
         batch, results = job.batch, self._within_limit(analysis.results)
         if (date := _typical_date(results)) is not None:
@@ -129,12 +132,13 @@ class _AnalyserStep:
             before = Batch(batch.records[:alarm], batch.records[alarm].offset)
             await self._emit(self._output(before, results[:alarm]), emit)
             await self._pause()
-            batch, results = Batch(batch.records[alarm:], batch.position), results[alarm:]
+            batch, results = batch._replace(records=batch.records[alarm:]), results[alarm:]
         output = self._output(batch, results)
         output.after_commit.append(lambda _: self._count_tags(analysis))
         await self._emit(output, emit)
 
     async def _emit(self, output: Output, emit: Emit) -> None:
+        """An output of no records counts too, if transaction markers have moved its position."""
         if output.position != self._position:
             self._position = output.position
             await emit(output)

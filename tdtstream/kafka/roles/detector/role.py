@@ -2,20 +2,22 @@
 
 import asyncio
 import logging
+from contextlib import aclosing
 from functools import partial
 
 from aiokafka import ConsumerRecord
 from msgspec.structs import replace
 
 from tdtstream.detection import Detector, warm_up
-from tdtstream.errors import DamagedDataError, IncompatibleDataError, RejectedError
-from tdtstream.kafka.client.cursor import Batch, Cursor, place_of
+from tdtstream.errors import DamagedDataError, RejectedError
+from tdtstream.kafka.client.cursor import Cursor, place_of
 from tdtstream.kafka.client.writer import Outgoing
 from tdtstream.kafka.deployment.context import Deployment, SetbackError
 from tdtstream.kafka.deployment.lag import LagMonitor
 from tdtstream.kafka.roles.detector.events import add_events
+from tdtstream.kafka.roles.detector.intake import Work, read_work
 from tdtstream.kafka.roles.detector.snapshotter import Snapshotter
-from tdtstream.kafka.roles.detector.ticks import Tick, Ticker
+from tdtstream.kafka.roles.detector.ticks import Ticker
 from tdtstream.kafka.stage.dead_letters import add_dead_letter
 from tdtstream.kafka.stage.step import Emit, FirstOffsets, Output, Read, part_name
 from tdtstream.kafka.stage.supervisor import Stage
@@ -23,17 +25,17 @@ from tdtstream.kafka.state import pieces
 from tdtstream.kafka.state.pieces import Layout
 from tdtstream.kafka.state.replica import Replica, State
 from tdtstream.kafka.tasks import race
-from tdtstream.records import wire
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.articles import Rejection
 from tdtstream.records.events import Event
 from tdtstream.records.reports import Candidate
+from tdtstream.records.wire import DetectorInput
 
 log = logging.getLogger(__name__)
 
 STAGE = "detector"
 
-_BATCH_RECORDS = 512
+_BATCHES_AHEAD = 2
 _CENSUS_SECONDS = 1.0
 
 
@@ -103,8 +105,14 @@ class _DetectorStep:
 
     async def run(self, read: Read, emit: Emit) -> None:
         snapshotter = Snapshotter(self._deployment, self._replica, self._state)
+        inbox: asyncio.Queue[Work] = asyncio.Queue(_BATCHES_AHEAD)
         try:
-            await race(self._detect_all(read, emit, snapshotter), snapshotter.run(), self._count())
+            await race(
+                self._read_ahead(read, inbox),
+                self._detect_all(inbox, emit, snapshotter),
+                snapshotter.run(),
+                self._publish_census(),
+            )
         finally:
             self._metrics.show_census(self._partition, None)
             del self._state  # The replica may have to load another.
@@ -122,23 +130,33 @@ class _DetectorStep:
     def close(self) -> None:
         self._role.replicas.pop(self._partition).close()
 
-    async def _count(self) -> None:
+    async def _publish_census(self) -> None:
         while True:
             census = await self._replica.call(self._state.detector.census)
             self._metrics.show_census(self._partition, census)
             await asyncio.sleep(_CENSUS_SECONDS)
 
-    async def _detect_all(self, read: Read, emit: Emit, snapshotter: Snapshotter) -> None:
+    async def _read_ahead(self, read: Read, inbox: asyncio.Queue[Work]) -> None:
+        """Fetching and decoding go on beside detection, so that its thread never waits for them."""
+        checkpoint = self._state.checkpoint
+        async with aclosing(
+            read_work(self._deployment, self._partition, checkpoint, read)
+        ) as works:
+            async for work in works:
+                await inbox.put(work)
+
+    async def _detect_all(
+        self, inbox: asyncio.Queue[Work], emit: Emit, snapshotter: Snapshotter
+    ) -> None:
         state, ticker = self._state, Ticker(self._role.lag)
         while True:
-            batch = await read(_BATCH_RECORDS)
-            tick = ticker.after(batch)
-            has_moved = batch.position != state.checkpoint.position
+            work = await inbox.get()
+            has_moved = work.batch.records or work.batch.position != state.checkpoint.position
             # A journal stays empty until there is input, so that --state can still fill it.
-            if not has_moved and not (tick and state.checkpoint.entry):
+            if not has_moved and not (state.checkpoint.entry and ticker.is_due()):
                 continue
             state.unsettled += 1
-            output = await self._replica.call(self._detect, state, batch, tick)
+            output = await self._replica.call(self._detect, state, work, ticker)
             output.after_commit.append(partial(self._settle, state))
             if snapshotter.is_due():
                 frozen = await self._replica.call(state.detector.freeze)
@@ -149,40 +167,42 @@ class _DetectorStep:
         state.unsettled -= 1
         self._journal_offset = first_offsets[self._replica.journal]
 
-    def _detect(self, state: State, batch: Batch, tick: Tick | None) -> Output:
-        """Runs on the replica's thread."""
-        output = Output.of(batch)
+    def _detect(self, state: State, work: Work, ticker: Ticker) -> Output:
+        """The events, dead letters and journal entry of one batch. Runs on the replica's thread."""
+        output = Output.of(work.batch)
         events: list[Event] = []
-        for record in batch.records:
-            outcome = self._poison.get(record.offset) or self._process(state.detector, record)
+        for record, content in zip(work.batch.records, work.contents, strict=True):
+            outcome = self._process(
+                state.detector, record, self._poison.get(record.offset, content)
+            )
             if isinstance(outcome, Rejection):
                 add_dead_letter(output, self._deployment, STAGE, record, outcome)
             else:
                 events += outcome
-        if tick:
-            events += state.detector.tick(tick.seconds, tick.busy)
+        ticker.note(events)
+        if ticker.is_due():
+            events += ticker.tick(state.detector, behind=work.batch.behind)
         add_events(output, self._deployment, events)
 
         state.checkpoint = replace(
             state.checkpoint,
             entry=state.checkpoint.entry + 1,
-            position=batch.position,
+            position=work.batch.position,
             journal_offset=max(state.checkpoint.journal_offset, self._journal_offset),
+            taken=work.taken,
         )
         for value in pieces.cut(state.checkpoint, state.detector.take_journal()):
             output.records[self._replica.journal].append(Outgoing(None, value))
             state.journal_bytes += len(value)
         return output
 
-    def _process(self, detector: Detector, record: ConsumerRecord) -> list[Event] | Rejection:
+    def _process(
+        self, detector: Detector, record: ConsumerRecord, content: DetectorInput | Rejection
+    ) -> list[Event] | Rejection:
+        if isinstance(content, Rejection):
+            return content
         try:
-            decoded = wire.decode(record.value or b"")
-        except DamagedDataError as error:
-            return Rejection("damaged", str(error))
-        except IncompatibleDataError as error:
-            raise IncompatibleDataError(f"{place_of(record)}: {error}") from error
-        try:
-            return detector.process(decoded)
+            return detector.process(content)
         except RejectedError as error:
             return Rejection(error.cause, error.message)
         except MemoryError:

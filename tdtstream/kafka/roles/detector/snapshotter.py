@@ -16,7 +16,8 @@ log = logging.getLogger(__name__)
 #: A snapshot is due once the journal has grown by this part of the last one's size. The cost
 #: for each article is then constant, and so is the journal's share of a restore.
 _GROWTH = 0.5
-_LEAST_JOURNAL_BYTES = 1 << 20
+#: A journal this short is replayed in about a second, so a snapshot would not repay its cost.
+_LEAST_JOURNAL_BYTES = 32 << 20
 #: So that the text of a removed article also leaves a slow stream's journal.
 _LONGEST_SECONDS = 86_400
 

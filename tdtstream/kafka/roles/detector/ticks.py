@@ -1,18 +1,13 @@
 """Tells the detector of time passing, which it cannot see while a stream has no articles."""
 
 import time
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from tdtstream.kafka.client.cursor import Batch
+from tdtstream.detection import Detector
 from tdtstream.kafka.deployment.lag import LagMonitor
+from tdtstream.records.events import Event, Placement
 
 _TICK_SECONDS = 120.0
-
-
-class Tick(NamedTuple):
-    seconds: float
-    #: The streams that had a record in those seconds.
-    busy: set[str]
 
 
 class Ticker:
@@ -21,15 +16,20 @@ class Ticker:
     def __init__(self, lag: LagMonitor) -> None:
         self._lag = lag
         self._since = time.monotonic()
-        self._keys: set[bytes | None] = set()
+        self._busy: set[str] = set()
 
-    def after(self, batch: Batch) -> Tick | None:
-        """The tick that is due once `batch` has been processed."""
-        self._keys.update(record.key for record in batch.records)
-        seconds = time.monotonic() - self._since
-        if seconds < _TICK_SECONDS:
-            return None
-        busy = {key.decode(errors="replace") for key in self._keys if key}
-        self._since, self._keys = time.monotonic(), set()
-        is_level = self._lag.level_for() >= seconds and not batch.behind
-        return Tick(seconds, busy) if is_level else None
+    def is_due(self) -> bool:
+        return time.monotonic() - self._since >= _TICK_SECONDS
+
+    def note(self, events: Iterable[Event]) -> None:
+        """Only an article that is placed makes its stream busy. Resends and commands do not."""
+        self._busy.update(event.stream for event in events if isinstance(event, Placement))
+
+    def tick(self, detector: Detector, *, behind: bool) -> list[Event]:
+        """Age the streams that have not been busy since the last call, unless a stage lagged."""
+        now = time.monotonic()
+        seconds, busy = now - self._since, self._busy
+        self._since, self._busy = now, set()
+        if behind or self._lag.level_for() < seconds:
+            return []
+        return detector.tick(seconds, busy)
