@@ -5,7 +5,7 @@ import socket
 from contextlib import contextmanager
 from itertools import islice
 
-from tdtstream.web.store import projection
+from tdtstream.web.store import log
 from tests.web.support import Script
 
 
@@ -71,7 +71,8 @@ def test_a_place_holds_in_a_rebuilt_viewer_and_in_no_other(make_site):
 
 
 def test_a_client_that_fell_too_far_behind_is_told(site, script, monkeypatch):
-    monkeypatch.setattr(projection, "KEPT_EVENTS", 3)
+    monkeypatch.setattr(log, "KEPT_EVENTS", 3)
+    monkeypatch.setattr(log, "BLOCK_EVENTS", 2)
     site.take(write(script, [0]))
     with listening(site, after="start") as stream:
         place = next(stream)["place"]

@@ -5,10 +5,12 @@ import uuid
 from contextlib import suppress
 from typing import Any, Literal, TypedDict
 
+import msgspec
 from fastapi import APIRouter, HTTPException, Response
 
 from tdtstream.records import commands
 from tdtstream.records.articles import DEFAULT_STREAM
+from tdtstream.records.events import CommandRejected
 from tdtstream.web.api import bodies
 from tdtstream.web.api.reading import caught_up, found
 from tdtstream.web.context import Context
@@ -157,16 +159,18 @@ class _Steering:
 
     async def _outcome(self, response: Response, ids: tuple[str, ...]) -> Outcome:
         events = await self._model.ask(log.caused_by, ids)
-        reasons = [event["reason"] for event in events if event["type"] == "command.rejected"]
+        reasons = [event.reason for event in events if isinstance(event, CommandRejected)]
         status: Literal["done", "rejected", "pending"]
-        if {event["command_id"] for event in events} != set(ids):
+        if {event.command_id for event in events} != set(ids):
             status, response.status_code = "pending", 202
         elif len(reasons) == len(ids):
             status, response.status_code = "rejected", 409
         else:
             status, response.status_code = "done", 200
         detail = reasons[0] if reasons else None
-        return Outcome(status=status, detail=detail, command_ids=list(ids), events=events)
+        return Outcome(
+            status=status, detail=detail, command_ids=list(ids), events=msgspec.to_builtins(events)
+        )
 
 
 def _envelope(body: bodies.Order, stream: str) -> _Envelope:

@@ -1,23 +1,25 @@
 """The rows that a batch of events adds or alters, and the few statements that store them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from operator import attrgetter
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from tdtstream.records.analysed import Tag
+from tdtstream.records.events import AnyEvent
 from tdtstream.web.store.database import Database, to_json
-from tdtstream.web.store.search import index_words
+from tdtstream.web.store.search import respell
 
 State = Literal["live", "closed", "merged", "emptied"]
 #: An article's stream and id.
 ArticleName = tuple[str, str]
 
 
-class TopicRow(Struct, gc=False):
+class TopicRow(Struct, array_like=True, gc=False):
     key: int
     id: str
     stream: str
@@ -35,6 +37,15 @@ class TopicRow(Struct, gc=False):
     trending_at: int | None = None
     merged_into: str | None = None
     ended_at: float | None = None
+    words: str | None = None
+
+    def cover(self, at: int) -> None:
+        """Stretch the topic's time to take this one in. 0, which is no date, never stays."""
+        if at:
+            if at < self.first_at or not self.first_at:
+                self.first_at = at
+            if at > self.last_at or not self.last_at:
+                self.last_at = at
 
 
 class ArticleRow(Struct, array_like=True, gc=False):
@@ -48,25 +59,13 @@ class ArticleRow(Struct, array_like=True, gc=False):
     words: str | None
     url: str | None
     source: str | None
+    tags: list[Tag] | None
     #: ``None`` for an edit, which leaves the stored reason for joining as it is.
     joined: str | None = None
     score: float | None = None
     shared_words: list[str] = []
     duplicate_of: str | None = None
     actor: str | None = None
-    tags: list[Tag] | None = None
-
-
-class EventRow(Struct, array_like=True, gc=False):
-    number: int
-    checksum: int
-    stream: str
-    type: str
-    command_id: str | None
-    article_id: str | None
-    topic_id: str | None
-    headline: str | None
-    body: str
 
 
 class Milestone(Struct, array_like=True, gc=False):
@@ -90,9 +89,9 @@ class Move(Struct, array_like=True, gc=False):
 class Changes:
     """Each collection holds only the last word on its subject, so order within it is free."""
 
-    events: list[EventRow] = field(default_factory=list)
-    #: Each stream's last ``seq`` and its clock.
-    streams: dict[str, tuple[int, int]] = field(default_factory=dict)
+    events: list[AnyEvent] = field(default_factory=list)
+    #: The time of each stream's last event.
+    clocks: dict[str, int] = field(default_factory=dict)
     topics: dict[str, TopicRow] = field(default_factory=dict)
     articles: dict[ArticleName, ArticleRow] = field(default_factory=dict)
     moves: dict[ArticleName, Move] = field(default_factory=dict)
@@ -104,11 +103,10 @@ class Changes:
     milestones: list[Milestone] = field(default_factory=list)
     merged: list[TopicRow] = field(default_factory=list)
 
-    def store(self, database: Database) -> None:
-        _insert(database, "events", EventRow.__struct_fields__, self.events)
+    def store(self, database: Database, seqs: Mapping[str, int]) -> None:
         database.run_on(
             ("name", "seq", "clock"),
-            [(name, *reached) for name, reached in self.streams.items()],
+            [(name, seqs[name], clock) for name, clock in self.clocks.items()],
             """INSERT INTO streams (name, seq, clock) SELECT * FROM given WHERE true
             ON CONFLICT DO UPDATE SET seq = excluded.seq, clock = excluded.clock""",
         )
@@ -170,13 +168,14 @@ class Changes:
     def _stretch_spans(self, database: Database) -> None:
         """Make each topic's time cover the articles that were moved into it."""
         filled = {move.topic for move in self.moves.values()}
+        dated = "FROM articles WHERE topic = topics.key AND at"
         database.run_on(
             ("key",),
             {(self._survivor(t).key,) for t in self.topics.values() if t.key in filled},
-            """UPDATE topics SET
-                first_at = min(first_at, (SELECT min(at) FROM articles WHERE topic = topics.key)),
-                last_at = max(last_at, (SELECT max(at) FROM articles WHERE topic = topics.key))
-            WHERE key IN given AND EXISTS (SELECT 1 FROM articles WHERE topic = topics.key)""",
+            f"""UPDATE topics SET
+                first_at = min(iif(first_at, first_at, 1e18), (SELECT min(at) {dated})),
+                last_at = max(last_at, (SELECT max(at) {dated}))
+            WHERE key IN given AND EXISTS (SELECT 1 {dated})""",
         )
 
     def _store_merges(self, database: Database) -> None:
@@ -193,28 +192,27 @@ class Changes:
 _decode_topics = msgspec.json.Decoder(list[TopicRow]).decode
 
 
-def load_topics(database: Database, condition: str, wanted: Collection[object]) -> list[TopicRow]:
-    """The topics that meet an SQL condition, in which ``{}`` stands for the `wanted` values."""
-    where = condition.format("(SELECT value FROM json_each(:wanted))")
+def load_topics(
+    database: Database, by: Literal["id", "key"], wanted: Collection[object]
+) -> list[TopicRow]:
+    cells = ", ".join(TopicRow.__struct_fields__).replace("keywords", "json(keywords)")
     return _decode_topics(
-        database.rows(
-            TopicRow.__struct_fields__,
-            f"SELECT * FROM topics WHERE {where}",
-            {"wanted": to_json(list(wanted))},
-            nested={"keywords"},
+        database.value(
+            f"""SELECT json_group_array(json_array({cells})) FROM topics
+            WHERE {by} IN (SELECT value FROM json_each(:wanted))""",
+            wanted=to_json(list(wanted)),
         )
     )
 
 
 def store_topics(database: Database, topics: Collection[TopicRow]) -> None:
-    columns = (*TopicRow.__struct_fields__, "words")
+    for topic in topics:
+        topic.words = respell(f"{topic.headline} {' '.join(topic.keywords)}")
+    columns = TopicRow.__struct_fields__
     database.run_on(
         columns,
         # FTS5 writes a new segment whenever a key is lower than the one before.
-        sorted(
-            (*msgspec.structs.astuple(t), index_words(" ".join([t.headline, *t.keywords])))
-            for t in topics
-        ),
+        sorted(topics, key=attrgetter("key")),
         f"""INSERT INTO topics ({", ".join(columns)}) SELECT * FROM given WHERE true
         ON CONFLICT (key) DO UPDATE
         SET {", ".join(f"{name} = excluded.{name}" for name in columns[3:])}""",

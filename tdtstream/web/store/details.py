@@ -8,7 +8,7 @@ from tdtstream.web.store import answers
 from tdtstream.web.store.answers import Article, ArticlePage, Shape, TopicDetail, select
 from tdtstream.web.store.database import Database, to_json
 from tdtstream.web.store.lists import activity
-from tdtstream.web.store.selection import Cursor, cut_page, read_cursor, summaries
+from tdtstream.web.store.selection import Cursor, cut_page, family, read_cursor, summaries
 
 #: A reprint is listed by itself if its original is elsewhere, or is itself a reprint.
 _FOLDED = """a.duplicate_of IS NOT NULL AND EXISTS (
@@ -52,8 +52,7 @@ def topic_detail(database: Database, topic_id: str) -> TopicDetail | None:
     [topic] = summaries(database, [located.key])
     values = located._asdict() | {"parent_id": topic.parent_id}
     related = database.column(
-        """SELECT key AS found FROM topics
-        WHERE parent_id = :parent_id AND key != :key AND state IN ('live', 'closed')
+        f"""SELECT key AS found FROM topics WHERE key IN {family(":parent_id")} AND key != :key
         ORDER BY size DESC LIMIT 30""",
         values,
     )

@@ -1,7 +1,7 @@
 """Taking a removed article's text out of everything that the read model holds."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from tdtstream.records import events
 from tdtstream.records.events import AnyEvent
-from tdtstream.web.store.changes import TopicRow, load_topics, store_topics
+from tdtstream.web.store import log, search
+from tdtstream.web.store.changes import ArticleName, TopicRow, load_topics, store_topics
 from tdtstream.web.store.database import Database, given, to_json
 
 
@@ -22,85 +23,118 @@ class Removal(Struct, array_like=True):
 
 
 _REMOVED = "(SELECT stream, id FROM given)"
+#: What an event's fields become when its article, its headline or its keywords are erased.
+_NO_KEYWORDS: Mapping[str, object] = {"keywords": []}
+_NO_LABEL = {"headline": "", **_NO_KEYWORDS}
+_NO_TEXT = {
+    "title": "",
+    "url": None,
+    "opening": None,
+    "extra": None,
+    "shared_words": [],
+    **_NO_KEYWORDS,
+}
 
 
 def redact(event: AnyEvent) -> AnyEvent:
     """Blank the text that an event can repeat after its article has been erased."""
-    if isinstance(event, events.ArticleSkipped):
-        return msgspec.structs.replace(event, title="", url=None, extra=None)
-    if isinstance(event, events.TopicClosed) and event.cause == "emptied":
-        return msgspec.structs.replace(event, headline="")
+    if type(event) is events.ArticleSkipped:
+        return _blank(event, _NO_TEXT)
+    if type(event) is events.TopicClosed and event.cause == "emptied":
+        return _blank(event, _NO_LABEL)
     return event
 
 
 def erase(database: Database, removals: Collection[Removal]) -> None:
     if not removals:
         return
-    # Stored events also know the titles that the articles had before an edit.
-    titles = _collect(
-        database,
-        removals,
-        f"""SELECT title AS found FROM articles WHERE (stream, id) IN {_REMOVED}
-        UNION SELECT coalesce(json_extract(body, '$.opening'), json_extract(body, '$.title'))
-        FROM events WHERE (stream, article_id) IN {_REMOVED}""",
-    )
-    erased = set(filter(None, titles))
     homes = "SELECT topic AS found FROM given CROSS JOIN articles USING (stream, id)"
-    left = _collect(database, removals, homes)
+    topics = {t.key: t for t in load_topics(database, "key", _collect(database, removals, homes))}
     uncounted = Counter(_collect(database, removals, f"{homes} WHERE NOT counted"))
 
-    _erase_from_events(database, removals, erased)
+    # The log also knows the titles that the articles had before an edit, and their former topics.
+    logged = list(_events_about(database, {(each.stream, each.id) for each in removals}))
+    stored = f"SELECT title AS found FROM articles WHERE (stream, id) IN {_REMOVED}"
+    former = [e.title or e.opening for e in logged if isinstance(e, events.Placement)]
+    titles = set(filter(None, former + _collect(database, removals, stored)))
+    topic_ids = {
+        *(topic.id for topic in topics.values()),
+        *filter(None, (getattr(event, "topic_id", None) for event in logged)),
+    }
+    _erase_from_log(database, removals, titles | _suspects(database, removals), topic_ids)
     for sql in (
         f"DELETE FROM articles WHERE (stream, id) IN {_REMOVED}",
         f"DELETE FROM corrections WHERE (stream, article_id) IN {_REMOVED}",
     ):
         database.run_on(Removal.__struct_fields__, removals, sql)
 
-    topics = {t.key: t for t in load_topics(database, "key IN {}", left)}
-    topics |= {t.key: t for t in load_topics(database, "headline IN {}", erased)}
+    topics |= {t.key: t for t in load_topics(database, "key", search.headed_by(database, titles))}
     for topic in topics.values():
         topic.size = max(topic.size - uncounted[topic.key], 0)
         # The detector relabels a live topic itself, in an event that may not be here yet.
-        if topic.state != "live" or topic.headline in erased:
-            _relabel(database, topic, keep_headline=topic.headline not in erased)
+        if topic.state != "live" or topic.headline in titles:
+            _relabel(database, topic, keep_headline=topic.headline not in titles)
     store_topics(database, topics.values())
     database.run("UPDATE progress SET needs_scrub = true")
 
 
-def _erase_from_events(database: Database, removals: Collection[Removal], titles: set[str]) -> None:
-    # If an article began before the first event read, any headline of unknown origin may be its.
-    suspects = _collect(
-        database,
-        removals,
-        """, partial AS (
-            SELECT key, id FROM topics WHERE partial AND stream IN (
-                SELECT stream FROM given LEFT JOIN articles USING (stream, id) WHERE joined IS NULL
-            )
-        )
-        SELECT headline AS found FROM events
-        WHERE EXISTS (SELECT 1 FROM partial) AND topic_id IN (SELECT id FROM partial)
-        EXCEPT SELECT title FROM articles WHERE topic IN (SELECT key FROM partial)""",
-    )
-    database.run(
-        """UPDATE events
-        SET headline = '', body = json_replace(body, '$.headline', '', '$.keywords', json('[]'))
-        WHERE headline != '' AND headline IN (SELECT value FROM json_each(:titles))""",
-        titles=to_json([*titles, *filter(None, suspects)]),
-    )
-    for sql in (
-        f"""UPDATE events SET body = json_replace(body, '$.keywords', json('[]'))
-        WHERE type IN ('topic.updated', 'topic.split')
-            AND number < (SELECT max(event_number) FROM given) AND topic_id IN (
-                SELECT topic_id FROM events WHERE (stream, article_id) IN {_REMOVED}
-                UNION SELECT t.id FROM given CROSS JOIN articles a USING (stream, id)
-                CROSS JOIN topics t ON t.key = a.topic
-            )""",
-        f"""UPDATE events SET body = json_replace(
-            json_remove(body, '$.extra', '$.opening'), '$.title', '', '$.url', NULL,
-            '$.keywords', json('[]'), '$.shared_words', json('[]')
-        ) WHERE (stream, article_id) IN {_REMOVED}""",
-    ):
-        database.run_on(Removal.__struct_fields__, removals, sql)
+def _events_about(database: Database, articles: Collection[ArticleName]) -> Iterator[AnyEvent]:
+    for block in log.blocks_about(database, [article_id for _, article_id in articles]):
+        yield from (event for event in block.events if _article_of(event) in articles)
+
+
+def _article_of(event: AnyEvent) -> tuple[str, str | None]:
+    return event.stream, getattr(event, "article_id", None)
+
+
+def _suspects(database: Database, removals: Collection[Removal]) -> set[str]:
+    """The headlines that may be the titles of removed articles from before the first event read."""
+    partial = """FROM topics WHERE partial AND stream IN (
+        SELECT stream FROM given LEFT JOIN articles USING (stream, id) WHERE joined IS NULL
+    )"""
+    ids = set(_collect(database, removals, f"SELECT id AS found {partial}"))
+    if not ids:
+        return set()
+    headlines = {
+        event.headline
+        for block in log.blocks_about(database, ids)
+        for event in block.events
+        if isinstance(event, events.TopicEvent) and event.topic_id in ids and event.headline
+    }
+    known = f"SELECT title AS found FROM articles WHERE topic IN (SELECT key {partial})"
+    return headlines.difference(_collect(database, removals, known))
+
+
+def _erase_from_log(
+    database: Database, removals: Collection[Removal], headlines: set[str], topic_ids: set[str]
+) -> None:
+    """Blank the articles' own text, these headlines, and these topics' keywords until then."""
+    articles = {(each.stream, each.id) for each in removals}
+    last_removal = max(each.event_number for each in removals)
+
+    def erased(number: int, event: AnyEvent) -> AnyEvent:
+        if _article_of(event) in articles:
+            event = _blank(event, _NO_TEXT)
+        if getattr(event, "headline", None) in headlines:
+            event = _blank(event, _NO_LABEL)
+        if (
+            isinstance(event, events.TopicUpdated | events.TopicSplit)
+            and event.topic_id in topic_ids
+            and number < last_removal
+        ):
+            event = _blank(event, _NO_KEYWORDS)
+        return event
+
+    subjects = {each.id for each in removals} | headlines | topic_ids
+    for start, before in log.blocks_about(database, subjects):
+        after = [erased(number, event) for number, event in enumerate(before, start.number + 1)]
+        if after != before:
+            log.overwrite(database, log.Block(start, after))
+
+
+def _blank(event: AnyEvent, blanks: Mapping[str, object]) -> AnyEvent:
+    held = {name: blank for name, blank in blanks.items() if hasattr(event, name)}
+    return msgspec.structs.replace(event, **held)
 
 
 def _collect(database: Database, removals: Collection[Removal], sql: str) -> list[Any]:
@@ -114,7 +148,7 @@ def drop_untraceable_labels(database: Database, topics: Iterable[TopicRow]) -> N
     Their headline may be the title of an article that is not stored, and so could not be erased.
     """
     if keys := [topic.key for topic in topics if topic.partial and topic.state == "closed"]:
-        closed = load_topics(database, "key IN {}", keys)
+        closed = load_topics(database, "key", keys)
         for topic in closed:
             _relabel(database, topic, keep_headline=False)
         store_topics(database, closed)

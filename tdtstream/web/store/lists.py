@@ -9,14 +9,25 @@ from tdtstream.web.store import answers
 from tdtstream.web.store.answers import Family, Lane, Timeline, TopicPage, select
 from tdtstream.web.store.database import Database, to_json
 from tdtstream.web.store.search import match_expression
-from tdtstream.web.store.selection import Cursor, Name, Selection, cut_page, read_cursor, summaries
+from tdtstream.web.store.selection import (
+    Cursor,
+    Name,
+    Selection,
+    cut_page,
+    family,
+    read_cursor,
+    summaries,
+)
 
 _BUCKETS = 72
 _ORDERS = {"latest": "last_at", "newest": "first_at", "largest": "size", "trending": "trending_at"}
 _SPAN_HOURS = (1, 3, 6, 12, *(24 * days for days in (1, 2, 4, 7, 14, 30, 60, 90, 180, 365)))
-_MATCHES = """search LEFT JOIN articles a INDEXED BY homes ON a.key = search.rowid
-    CROSS JOIN topics t ON t.key = coalesce(a.topic, search.rowid)
-    WHERE search MATCH :match AND search.rowid >= :lowest"""
+#: Each label or title that matches: its own key as `hit`, and its topic's as `home`.
+_MATCHES = """(
+    SELECT search.rowid AS hit, coalesce(a.topic, search.rowid) AS home
+    FROM search LEFT JOIN articles a INDEXED BY homes ON a.key = search.rowid
+    WHERE search MATCH :match AND search.rowid >= :lowest
+)"""
 _LOWEST_LIVE_KEY = "SELECT min(coalesce(lowest_key, key)) FROM topics WHERE state = 'live'"
 
 
@@ -51,7 +62,7 @@ def list_topics(database: Database, query: TopicQuery) -> TopicPage:
     if query.followed:
         where += " AND t.followed"
     if query.parent_id is not None:
-        where += " AND t.parent_id = :parent_id"
+        where += f" AND t.key IN {family(':parent_id')}"
     values = query.model_dump() | {"most": query.limit + 1}
     if query.cursor is not None:
         values["mark"], values["tie"] = read_cursor(query.cursor)
@@ -60,7 +71,7 @@ def list_topics(database: Database, query: TopicQuery) -> TopicPage:
         values["lowest"] = (database.value(_LOWEST_LIVE_KEY) or 0) if query.state == "live" else 0
         if query.sort == "latest":
             return _latest_matches(database, query, where, values)
-        where += f" AND t.key IN (SELECT t.key FROM {_MATCHES})"
+        where += f" AND t.key IN (SELECT home FROM {_MATCHES})"
 
     order = f"t.{_ORDERS[query.sort]}"
     if query.sort == "trending":
@@ -85,8 +96,8 @@ def _latest_matches(
     newest = values.setdefault("mark", database.value("SELECT last_key FROM progress"))
     shown = int(str(values.setdefault("tie", 0)))
     keys = database.column(
-        f"""SELECT DISTINCT t.key AS found FROM {_MATCHES} AND search.rowid <= :mark AND {where}
-        ORDER BY search.rowid DESC LIMIT :most OFFSET :tie""",
+        f"""SELECT DISTINCT t.key AS found FROM {_MATCHES} CROSS JOIN topics t ON t.key = home
+        WHERE hit <= :mark AND {where} ORDER BY hit DESC LIMIT :most OFFSET :tie""",
         values,
     )
     return TopicPage(
@@ -154,17 +165,15 @@ def _fitting_hours(database: Database, where: str, values: dict[str, object], un
 
 def families(database: Database, query: FamilyQuery) -> answers.Families:
     """The parents that hold more than one topic, latest first."""
-    members = "FROM topics WHERE parent_id = p.parent_id AND state IN ('live', 'closed')"
+    members = f"FROM topics WHERE key IN {family('p.parent_id')}"
     rows = database.column(
         f"""SELECT json_array(
             parent_id, (SELECT count(*) {members}), (SELECT sum(size) {members}),
             (SELECT json_group_array(key) FROM (SELECT key {members} ORDER BY size DESC LIMIT 30))
         ) AS found FROM (
             SELECT DISTINCT t.parent_id FROM topics t INDEXED BY topics_by_last
-            WHERE {query.condition(database)} AND EXISTS (
-                SELECT 1 FROM topics
-                WHERE parent_id = t.parent_id AND key != t.key AND state IN ('live', 'closed')
-            )
+            WHERE {query.condition(database)}
+                AND EXISTS (SELECT 1 FROM {family("t.parent_id")} WHERE key != t.key)
             ORDER BY t.last_at DESC LIMIT :limit
         ) p""",
         query.model_dump(),

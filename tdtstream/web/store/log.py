@@ -1,14 +1,31 @@
-"""Queries on the latest events.
+"""The latest events, kept for live streams and for the outcomes of commands.
+
+Events are numbered as they are stored, and fall by number into *blocks* of a thousand. A row holds
+all that one write added to one block, since a row for each event would cost as much as the rest of
+the read model.
 
 A *place* in the log is an event's number with a checksum of all the events up to it. So another
 viewer, or a rebuilt one, accepts a place exactly when the same events lie before it.
 """
 
-from typing import Any, NamedTuple
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
+import msgspec
+
+from tdtstream.records import events
+from tdtstream.records.events import AnyEvent
 from tdtstream.web.store.database import Database, to_json
 
-_PAGE_EVENTS = 1000
+#: How many events a live stream can fall behind and still resume.
+KEPT_EVENTS = 100_000
+BLOCK_EVENTS = 1000
+
+#: The fields by which `blocks_about` finds events.
+_SUBJECTS = ("article_id", "topic_id", "headline")
+
+_decode_lines = msgspec.json.Decoder(AnyEvent).decode_lines
 
 
 class Place(NamedTuple):
@@ -18,52 +35,134 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return f"{self.number}-{self.checksum}"
 
+    def after(self, passed: Sequence[AnyEvent]) -> "Place":
+        # A sum names the set of events so far, in whatever order the partitions were read.
+        total = sum([zlib.crc32(event.id.encode()) for event in passed], self.checksum)
+        return Place(self.number + len(passed), total & 0xFFFFFFFF)
+
+
+class Block(NamedTuple):
+    """Consecutive events of one block."""
+
+    start: Place
+    events: list[AnyEvent]
+
+
+def append(database: Database, new: list[AnyEvent]) -> Place:
+    """Add events, drop the blocks that have become too old, and return the new end."""
+    place = end(database)
+    oldest = _block_start(place.number + len(new) - KEPT_EVENTS)
+    database.run("DELETE FROM log WHERE number < :oldest", oldest=oldest)
+    while new:
+        room = BLOCK_EVENTS - place.number % BLOCK_EVENTS
+        fitting, new = new[:room], new[room:]
+        if place.number >= oldest:
+            _insert(database, Block(place, fitting))
+        place = place.after(fitting)
+    database.run(
+        "UPDATE progress SET last_event = :number, checksum = :checksum", **place._asdict()
+    )
+    return place
+
+
+def overwrite(database: Database, block: Block) -> None:
+    """Store a block from `blocks_about` again, with its text altered."""
+    database.run(
+        "DELETE FROM log WHERE number >= :first AND number < :first + :count",
+        first=block.start.number,
+        count=len(block.events),
+    )
+    _insert(database, block)
+
 
 def start(database: Database) -> Place:
-    """The place before the oldest event that is kept, or just after it once older ones are gone."""
-    oldest = database.value("SELECT min(number) FROM events")
-    return Place(0, 0) if oldest in (None, 1) else Place(oldest, _checksum(database, oldest) or 0)
+    """The place before the oldest event that is kept."""
+    sql = "SELECT json_array(number, checksum) FROM log ORDER BY number LIMIT 1"
+    return _place(database.value(sql) or "[0, 0]")
 
 
 def end(database: Database) -> Place:
-    number = database.value("SELECT last_event FROM progress")
-    return Place(number, _checksum(database, number) or 0)
+    return _place(database.value("SELECT json_array(last_event, checksum) FROM progress"))
 
 
 def read_after(
     database: Database, place: Place, stream: str | None, types: tuple[str, ...]
 ) -> tuple[str, Place] | None:
     """The next events as server-sent messages, and the place reached. ``None`` if it is lost."""
-    if _checksum(database, place.number) != place.checksum and place != start(database):
+    if place == end(database):
+        return "", place
+    block = _read(database, place.number)
+    if block is None:
         return None
-    last = min(place.number + _PAGE_EVENTS, end(database).number)
-    messages = database.value(
-        """SELECT group_concat(
-            'id: ' || number || '-' || checksum || char(10) ||
-            'data: ' || replace(replace(body, char(10), ' '), char(13), ' ') || char(10, 10), ''
-        ) FROM (
-            SELECT * FROM events WHERE number > :after AND number <= :last
-                AND (:stream IS NULL OR stream = :stream)
-                AND (:types = '[]' OR type IN (SELECT value FROM json_each(:types)))
-            ORDER BY number
+    seen = place.number - block.start.number
+    if block.start.after(block.events[:seen]) != place:
+        return None
+    messages = []
+    for event in block.events[seen:]:
+        place = place.after([event])
+        if stream in (None, event.stream) and (not types or event.type in types):
+            messages.append(f"id: {place}\ndata: {to_json(event)}\n\n")
+    return "".join(messages), place
+
+
+def caused_by(database: Database, command_ids: tuple[str, ...]) -> list[AnyEvent]:
+    found = _blocks(database, "command_ids", command_ids)
+    return [event for block in found for event in block.events if event.command_id in command_ids]
+
+
+def blocks_about(database: Database, subjects: Collection[str]) -> Iterator[Block]:
+    """The blocks in which some event has one of these article ids, topic ids or headlines."""
+    return _blocks(database, "subjects", subjects)
+
+
+def _blocks(database: Database, column: str, wanted: Collection[str]) -> Iterator[Block]:
+    numbers = database.column(
+        f"""SELECT DISTINCT number - number % {BLOCK_EVENTS} AS found
+        FROM log CROSS JOIN json_each({column}) listed
+        WHERE {column} IS NOT NULL AND listed.value IN (SELECT value FROM json_each(:wanted))""",
+        {"wanted": to_json(list(wanted))},
+    )
+    return filter(None, (_read(database, number) for number in sorted(numbers)))
+
+
+def _read(database: Database, number: int) -> Block | None:
+    """From the row that holds the event after this number, to the end of its block."""
+    first = database.value(
+        """SELECT json_array(number, checksum) FROM log
+        WHERE number BETWEEN :block AND :number ORDER BY number DESC LIMIT 1""",
+        block=_block_start(number),
+        number=number,
+    )
+    if first is None:
+        return None
+    place = _place(first)
+    lines = database.value(
+        """SELECT group_concat(lines, '') FROM (
+            SELECT lines FROM log WHERE number >= :first AND number < :next ORDER BY number
         )""",
-        after=place.number,
-        last=last,
-        stream=stream,
-        types=to_json(types),
+        first=place.number,
+        next=_block_start(number) + BLOCK_EVENTS,
     )
-    return messages or "", Place(last, _checksum(database, last) or 0)
+    return Block(place, _decode_lines(lines))
 
 
-def caused_by(database: Database, command_ids: tuple[str, ...]) -> list[dict[str, Any]]:
-    return database.column(
-        """SELECT body AS found FROM events
-        WHERE command_id IN (SELECT value FROM json_each(:ids)) ORDER BY number""",
-        {"ids": to_json(command_ids)},
-        nested=True,
+def _insert(database: Database, block: Block) -> None:
+    command_ids = {event.command_id for event in block.events if event.command_id}
+    subjects = {getattr(event, name, "") for name in _SUBJECTS for event in block.events}
+    database.run(
+        """INSERT INTO log VALUES (
+            :number, :checksum, nullif(:command_ids, '[]'), :subjects, CAST(:lines AS TEXT)
+        )""",
+        **block.start._asdict(),
+        command_ids=to_json(command_ids),
+        subjects=to_json(subjects),
+        lines=events.encode_lines(block.events),
     )
 
 
-def _checksum(database: Database, number: int) -> int | None:
-    found: int | None = database.value("SELECT checksum FROM events WHERE number = :n", n=number)
-    return found
+def _block_start(number: int) -> int:
+    return number - number % BLOCK_EVENTS
+
+
+def _place(pair: str) -> Place:
+    return msgspec.json.decode(pair, type=Place)

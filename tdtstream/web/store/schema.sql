@@ -1,5 +1,5 @@
--- Times are epoch seconds on the stream's clock. Topics and articles draw their keys from one
--- counter, so that a row of `search` names either.
+-- Times are epoch seconds on the stream's clock, which is 0 until the stream has seen a date.
+-- Topics and articles draw their keys from one counter, so that a row of `search` names either.
 
 CREATE TABLE progress (
     origin TEXT NOT NULL,
@@ -39,7 +39,9 @@ CREATE TABLE topics (
     merged_into TEXT,
     -- On the wall clock, for retention.
     ended_at REAL,
-    words TEXT NOT NULL,
+    -- The label as the search index takes it, if that differs.
+    words TEXT,
+    indexed TEXT AS (coalesce(words, headline || ' ' || keywords)),
     -- The lowest key of an article that was moved here, if that is below the topic's own.
     lowest_key INTEGER
 );
@@ -49,7 +51,9 @@ CREATE INDEX topics_by_first ON topics (first_at, key, state, stream);
 CREATE INDEX topics_by_size ON topics (size, key, state, stream, last_at, first_at);
 CREATE INDEX topics_by_trend ON topics (trending_at, key) WHERE trending_at IS NOT NULL;
 CREATE INDEX topics_followed ON topics (last_at, key) WHERE followed;
-CREATE INDEX topics_by_parent ON topics (parent_id, state);
+-- Most topics are their own parent, and are found by id. Ids are random, so each entry in an index
+-- of them dirties a page of its own.
+CREATE INDEX topics_by_parent ON topics (parent_id) WHERE parent_id != id;
 CREATE INDEX topics_by_end ON topics (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX topics_live ON topics (coalesce(lowest_key, key)) WHERE state = 'live';
 CREATE INDEX topics_partial ON topics (stream) WHERE partial;
@@ -65,14 +69,15 @@ CREATE TABLE articles (
     title TEXT NOT NULL,
     -- The title as the search index takes it, if that differs.
     words TEXT,
+    indexed TEXT AS (coalesce(words, title)),
     url TEXT,
     source TEXT,
+    tags TEXT,
     joined TEXT,
     score REAL,
     shared_words TEXT NOT NULL,
     duplicate_of TEXT,
     actor TEXT,
-    tags TEXT,
     UNIQUE (stream, id)
 );
 CREATE INDEX articles_by_topic ON articles (topic, at);
@@ -121,19 +126,17 @@ CREATE TABLE corrections (
     PRIMARY KEY (stream, article_id)
 ) WITHOUT ROWID;
 
--- The latest events, for live streams and for the outcomes of commands.
-CREATE TABLE events (
+-- The latest events, some to a row: see log.py.
+CREATE TABLE log (
+    -- The place before the row's first event.
     number INTEGER PRIMARY KEY,
     checksum INTEGER NOT NULL,
-    stream TEXT NOT NULL,
-    type TEXT NOT NULL,
-    command_id TEXT,
-    article_id TEXT,
-    topic_id TEXT,
-    headline TEXT,
-    body TEXT NOT NULL
+    -- JSON arrays, by which rows are found without reading their events.
+    command_ids TEXT,
+    subjects TEXT NOT NULL,
+    lines TEXT NOT NULL
 );
-CREATE INDEX events_by_command ON events (command_id) WHERE command_id IS NOT NULL;
+CREATE INDEX log_of_commands ON log (number, command_ids) WHERE command_ids IS NOT NULL;
 
 CREATE VIRTUAL TABLE search USING fts5 (
     words,
@@ -143,13 +146,14 @@ CREATE VIRTUAL TABLE search USING fts5 (
 );
 
 CREATE TRIGGER topic_added AFTER INSERT ON topics BEGIN
-    INSERT INTO search (rowid, words) VALUES (new.key, new.words);
+    INSERT INTO search (rowid, words) VALUES (new.key, new.indexed);
     UPDATE streams SET live_topics = live_topics + (new.state = 'live') WHERE name = new.stream;
 END;
 
-CREATE TRIGGER topic_relabelled AFTER UPDATE OF words ON topics WHEN new.words != old.words BEGIN
-    INSERT INTO search (search, rowid, words) VALUES ('delete', old.key, old.words);
-    INSERT INTO search (rowid, words) VALUES (new.key, new.words);
+CREATE TRIGGER topic_relabelled AFTER UPDATE OF headline, keywords ON topics
+WHEN (new.headline, new.keywords) != (old.headline, old.keywords) BEGIN
+    INSERT INTO search (search, rowid, words) VALUES ('delete', old.key, old.indexed);
+    INSERT INTO search (rowid, words) VALUES (new.key, new.indexed);
 END;
 
 CREATE TRIGGER topic_ended AFTER UPDATE OF state ON topics WHEN new.state != old.state BEGIN
@@ -158,7 +162,7 @@ CREATE TRIGGER topic_ended AFTER UPDATE OF state ON topics WHEN new.state != old
 END;
 
 CREATE TRIGGER topic_dropped AFTER DELETE ON topics BEGIN
-    INSERT INTO search (search, rowid, words) VALUES ('delete', old.key, old.words);
+    INSERT INTO search (search, rowid, words) VALUES ('delete', old.key, old.indexed);
     DELETE FROM milestones WHERE topic = old.key;
     DELETE FROM mentions WHERE topic_id = old.id;
 END;
@@ -182,15 +186,14 @@ CREATE TRIGGER facet_emptied AFTER UPDATE ON facets WHEN new.articles = 0 BEGIN
 END;
 
 CREATE TRIGGER article_added AFTER INSERT ON articles BEGIN
-    INSERT INTO search (rowid, words) VALUES (new.key, coalesce(new.words, new.title));
+    INSERT INTO search (rowid, words) VALUES (new.key, new.indexed);
     INSERT INTO tally VALUES (new.topic, new.source, new.tags, 1);
     UPDATE streams SET articles = articles + 1 WHERE name = new.stream;
 END;
 
 CREATE TRIGGER article_retitled AFTER UPDATE OF title ON articles BEGIN
-    INSERT INTO search (search, rowid, words)
-    VALUES ('delete', old.key, coalesce(old.words, old.title));
-    INSERT INTO search (rowid, words) VALUES (new.key, coalesce(new.words, new.title));
+    INSERT INTO search (search, rowid, words) VALUES ('delete', old.key, old.indexed);
+    INSERT INTO search (rowid, words) VALUES (new.key, new.indexed);
     DELETE FROM mentions WHERE article = old.key;
 END;
 
@@ -202,8 +205,7 @@ CREATE TRIGGER article_changed AFTER UPDATE OF topic, source, tags ON articles B
 END;
 
 CREATE TRIGGER article_dropped AFTER DELETE ON articles BEGIN
-    INSERT INTO search (search, rowid, words)
-    VALUES ('delete', old.key, coalesce(old.words, old.title));
+    INSERT INTO search (search, rowid, words) VALUES ('delete', old.key, old.indexed);
     INSERT INTO tally VALUES (old.topic, old.source, old.tags, -1);
     UPDATE streams SET articles = articles - 1 WHERE name = old.stream;
     DELETE FROM mentions WHERE article = old.key;

@@ -6,8 +6,9 @@ of characters. A query in such a script is then a phrase of pairs, and needs no 
 
 import re
 import unicodedata
+from collections.abc import Collection
 
-from tdtstream.web.store.database import Database
+from tdtstream.web.store.database import Database, to_json
 
 _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
@@ -19,13 +20,15 @@ _QUERY_PART = re.compile(rf"([{_UNSPACED}]+)|([^\s\x00-\x1f{_UNSPACED}]+)")
 _SHORTEST_PREFIX = 3
 
 
-def index_words(text: str) -> str:
+def respell(text: str) -> str | None:
+    """The text as the index takes it, or ``None`` if it can take it as it is."""
     if text.isascii():
-        return text
+        return None
     # A run ends with its last character alone, so that every character begins some word.
-    return _RUN.sub(
+    words = _RUN.sub(
         lambda run: f" {_pairs(run[0])} {run[0][-1]} ", unicodedata.normalize("NFKC", text)
     )
+    return None if words == text else words
 
 
 def match_expression(database: Database, query: str) -> str:
@@ -33,16 +36,28 @@ def match_expression(database: Database, query: str) -> str:
     phrases = []
     word = ""
     for run, word in _QUERY_PART.findall(unicodedata.normalize("NFKC", query)):
-        if len(run) == 1:
-            phrases.append(f'"{run}"*')
-        else:
-            phrases.append('"{}"'.format(_pairs(run) or word.replace('"', " ")))
+        phrases.append(f"{_phrase(run)}*" if len(run) == 1 else _phrase(_pairs(run) or word))
     # Prefixes are slow to look up, so the last word is one only if it is still being typed.
     if len(word) >= _SHORTEST_PREFIX and not database.value(
         "SELECT 1 FROM search WHERE search MATCH :phrase LIMIT 1", phrase=phrases[-1]
     ):
         phrases[-1] += "*"
     return " ".join(phrases) or '""'
+
+
+def headed_by(database: Database, headlines: Collection[str]) -> list[int]:
+    """The keys of the topics with these headlines, found by their words."""
+    phrases = {headline: _phrase(respell(headline) or headline) for headline in headlines}
+    return database.column(
+        """SELECT t.key AS found FROM json_each(:phrases) wanted
+        CROSS JOIN search ON search MATCH '^' || wanted.value
+        CROSS JOIN topics t ON t.key = search.rowid AND t.headline = wanted.key""",
+        {"phrases": to_json(phrases)},
+    )
+
+
+def _phrase(words: str) -> str:
+    return '"{}"'.format(words.replace('"', " "))
 
 
 def _pairs(run: str) -> str:

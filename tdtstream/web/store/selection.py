@@ -41,6 +41,15 @@ class Selection(Shape):
         return " AND ".join(terms)
 
 
+def family(parent_id: str) -> str:
+    """SQL for the keys of the live and closed topics whose parent is this SQL expression."""
+    member = f"parent_id = {parent_id} AND state IN ('live', 'closed')"
+    return f"""(
+        SELECT key FROM topics WHERE {member} AND parent_id != id
+        UNION ALL SELECT key FROM topics WHERE {member} AND id = {parent_id}
+    )"""
+
+
 def summaries(database: Database, keys: Iterable[int]) -> list[Topic]:
     """The topics with these keys, in the same order."""
     return select(

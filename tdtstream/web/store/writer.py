@@ -50,15 +50,16 @@ class Writer:
                 # SQLite's JSON functions would end the string there.
                 body = _ESCAPED_NUL.sub(rb"\1\\ufffd", body)
             try:
-                batch.append((events.decode(body), body))
+                batch.append(events.decode(body))
             except (msgspec.DecodeError, UnicodeDecodeError) as error:
                 faults.append(error)
         if faults:
             log.warning("the viewer skipped %d unreadable events: %s", len(faults), faults[0])
+        articles_before = self._projection.articles_read
         with self._database.transaction():
             self._projection.apply(batch)
             self._database.run("UPDATE progress SET positions = :new", new=to_json(positions))
-        return sum(isinstance(e, (events.Placement, events.ArticleSkipped)) for e, _ in batch)
+        return self._projection.articles_read - articles_before
 
     def scrub(self, at_once: bool = False) -> None:
         started = time.monotonic()
