@@ -3,14 +3,18 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 P = ParamSpec("P")
 R = TypeVar("R")
+S = TypeVar("S")
 
 #: What a kernel may use from outside its own part of the package.
 _SHARED_SOURCES = ("jit.py", "mixture.py", "records/analysed.py", "text/everyday_words.py")
@@ -37,6 +41,36 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
         _nrt=False,
     )
     return cast(Callable[P, R], compile_(function))
+
+
+def bind(function: Callable[Concatenate[S, P], R], state: S) -> Callable[P, R]:
+    """A kernel, compiled now, with `state` as its first argument.
+
+    The others must be annotated as bytes, int, float or bool. Calls go straight to the machine
+    code, since numba takes longer to work out the type of a struct than most kernels take to run.
+    """
+    return partial(_entry_point(function, numba.typeof(state)), state)
+
+
+@cache
+def _entry_point(dispatcher: Any, state_type: object) -> Any:
+    _state, *others, _result = dispatcher.py_func.__annotations__.values()
+    return dispatcher.compile((state_type, *(numba.typeof(kind()) for kind in others)))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_typing: object, array: Any, index: Any) -> Any:
+    """In a kernel, `prefetch(array, index)` starts to bring that item into the cache."""
+
+    def emit(context: Any, builder: Any, _signature: object, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        for_reading, every_level, as_data = (cgutils.int32_t(flag) for flag in (0, 3, 1))
+        shape = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        instruction = builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape)
+        builder.call(instruction, [address, for_reading, every_level, as_data])
+
+    return numba.void(array, numba.int64), emit
 
 
 def _compile_and_cache(function: Callable[..., object], **options: Any) -> Any:

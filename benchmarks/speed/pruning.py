@@ -32,7 +32,7 @@ def agreement(name: str, detector: Detector, articles: Sequence[Analysed], every
     same = []
     for number, article in enumerate(articles):
         if number % every == 0 and detector.census().live_topics:
-            same.append(_same_decision(detector, article))
+            same += _compare(detector, article)
         detector.process(article)
     return Figure(
         f"same decision as scoring every topic, {name}",
@@ -43,24 +43,22 @@ def agreement(name: str, detector: Detector, articles: Sequence[Analysed], every
     )
 
 
-def _same_decision(detector: Detector, article: Analysed) -> bool:
+def _compare(detector: Detector, article: Analysed) -> list[bool]:
+    """Whether the two decisions agree. A reprint is not scored, and so gives no answer."""
     # The product has no way to score every topic, so this reaches in for the ranking kernel.
-    state, policy = detector._streams[article.stream], detector._policy
-    language, scoring = state.language(article.text.lang), policy.scoring
+    state, scoring = detector._streams[article.stream], detector._policy.scoring
+    language = state.language(article.text.lang)
     time = state.clock.believe(article.published_at, article.partition)
-    vector = language.engine.read(article.text, scoring).vector
+    reading = language.engine.read(article.text, time, scoring)
+    if reading.original >= 0:
+        return []
     exhaustive = ranking.rank(
         language.engine._memory,
         np.fromiter(language.topics, np.int64),
-        np.frombuffer(vector, ENTRY).copy(),
+        np.frombuffer(reading.vector, ENTRY).copy(),
         time,
-        -1,
-        scoring.measure,
-        scoring.bias,
-        scoring.spans_events,
-        scoring.floor,
+        ranking.NO_REPORT,
+        scoring,
     )
-    pruned = language.engine.search(vector, time, scoring)
-    return [match.slot for match in pruned[:1] if match.score > policy.threshold] == [
-        match["slot"] for match in exhaustive[:1] if match["score"] > policy.threshold
-    ]
+    fits = [match["slot"] for match in exhaustive if match["score"] > scoring.threshold]
+    return [reading.slot == (fits[0] if fits else -1)]

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from xxhash import xxh3_64_intdigest
 
-from tdtstream.detection import changes, families, labels, lifecycle, review
+from tdtstream.detection import changes, labels, lifecycle, review
 from tdtstream.detection.choice import Choice, choose
 from tdtstream.detection.engine import Reading
 from tdtstream.detection.language import Language
@@ -13,7 +13,7 @@ from tdtstream.detection.state import StreamState
 from tdtstream.detection.turn import Turn, moment
 from tdtstream.errors import RejectedError
 from tdtstream.records import events
-from tdtstream.records.analysed import Analysed, TermKind, Text
+from tdtstream.records.analysed import Analysed, Tagging, TermKind, Text
 
 _NUMBER = bytes([TermKind.NUMBER])
 
@@ -59,8 +59,8 @@ def handle(turn: Turn, article: Analysed) -> None:
         _skip(turn, article, "unchanged")
     elif not has_words(article.text):
         _skip(turn, article, "no_words")
-        if topic is None and not (member and member.tagged_by_hand):
-            _tell_tags(turn, article)
+        if topic is None and article.tagging:
+            _tell_tags(turn, article, article.tagging)
     elif member and topic:
         _edit(turn, article, member, topic)
     else:
@@ -74,33 +74,38 @@ def _skip(turn: Turn, article: Analysed, reason: str, **overrides: Any) -> None:
 
 
 def _place(turn: Turn, article: Analysed) -> None:
-    state, text = turn.state, article.text
+    text = article.text
+    language = turn.state.language(text.lang)
     if article.known_topic is not None:
-        _check_room(turn, state.language(text.lang), article.known_topic)
-    time = state.clock.believe(article.published_at, article.partition)
-    if article.published_at is not None:
-        turn.commit(changes.Observe(article.published_at, article.partition, article.id))
-        lifecycle.expire(turn, state.clock.watermark(state.count))
+        _check_room(turn, language, article.known_topic)
+    time = _advance_clock(turn, article)
 
-    language = state.language(text.lang)
-    reading = language.engine.read(text, turn.policy.scoring)
+    reading = language.engine.read(text, time, turn.policy.scoring)
     choice = choose(language, article, reading, time, turn.policy)
     member = _member(article, reading, choice.by_hand)
+    scored = not choice.by_hand
     report = changes.Report(
-        reading.vector, text.terms, reading.passages, reading.self_contained, time
+        reading.vector, text.terms, reading.passages, reading.self_contained, time, scored
     )
-    if choice.topic is None:
-        topic = _start_topic(turn, language, article, member, report, choice)
+    topic = choice.topic
+    if topic is None:
+        parent_id = language.find_parent(reading) if scored else None
+        topic = _start_topic(turn, article, member, report, choice, parent_id)
     else:
-        topic = choice.topic
-        _join_topic(turn, language, article, member, report, choice, topic)
-    if member.serial is not None and not choice.by_hand:
-        idle_days = None if choice.topic is None else choice.matches[0].idle_days
-        if topic.permanent:
-            # It is never taken to be idle, so it says nothing about the stream's pace.
-            idle_days = language.engine.usual_idle_days()
-        turn.commit(changes.Calibrate(text.lang, idle_days))
-        review.after_report(turn, member.serial, topic, choice.matches)
+        _join_topic(turn, article, member, report, choice, topic, reading)
+    if scored and member.serial is not None:
+        review.after_report(turn, turn.state.languages[text.lang], reading, member.serial, topic)
+
+
+def _advance_clock(turn: Turn, article: Analysed) -> float:
+    """Take in an article's date, close the topics that it outdates, and return its time."""
+    state, date = turn.state, article.published_at
+    time = state.clock.believe(date, article.partition)
+    if date is not None:
+        turn.commit(changes.Observe(date, time, article.partition, article.id))
+        if state.clock.now - state.idle.earliest > turn.policy.idle_seconds:
+            lifecycle.expire(turn, state.clock.watermark(state.count))
+    return time
 
 
 def _check_room(turn: Turn, language: Language, name: str) -> None:
@@ -114,57 +119,46 @@ def _check_room(turn: Turn, language: Language, name: str) -> None:
 
 def _start_topic(
     turn: Turn,
-    language: Language,
     article: Analysed,
     member: Member,
     report: changes.Report,
     choice: Choice,
+    parent_id: str | None,
 ) -> Topic:
-    member.topic_id = turn.new_id("topic")
-    topic = Topic(
-        id=member.topic_id,
-        lang=article.text.lang,
-        headline=article.headline,
-        headline_from=article.id,
-        keywords=labels.keywords_of(member),
-        parent_id=families.find_parent(language, choice.matches, None) or member.topic_id,
-        known_as=article.known_topic,
-    )
+    member.topic_id = topic_id = turn.new_id("topic")
+    topic = lifecycle.new_topic(topic_id, article.text.lang, member, parent_id or topic_id)
+    if article.known_topic is not None:
+        topic.known_as, topic.permanent = article.known_topic, True
     turn.commit(changes.Open(topic))
     turn.commit(changes.Admit(member, report))
-    fields = {
-        "score": round(choice.score, 4),
-        "keywords": list(topic.keywords),
-        "parent_id": topic.parent_id,
-    }
+    fields = _describe(turn, article)
+    fields["score"], fields["keywords"] = _rounded(choice.score), topic.keywords.copy()
+    fields["parent_id"] = topic.parent_id
     _tell_outcome(turn, article, topic, events.TopicNew, fields)
-    _tell_tags(turn, article)
     return topic
 
 
 def _join_topic(
     turn: Turn,
-    language: Language,
     article: Analysed,
     member: Member,
     report: changes.Report,
     choice: Choice,
     topic: Topic,
+    reading: Reading,
 ) -> None:
+    language, slot = turn.state.languages[topic.lang], topic.live_slot
     member.topic_id = topic.id
     member.original = choice.original.id if choice.original else None
-    fields = {
-        "score": round(choice.score, 4),
-        "shared_words": language.engine.shared_words(article.text, report.vector, topic.live_slot),
-        "duplicate_of": member.original,
-        "shares": choice.shares,
-    }
+    fields = _describe(turn, article)
+    fields["shared_words"] = language.engine.shared_words(article.text, reading.vector, slot)
+    fields["score"], fields["shares"] = _rounded(choice.score), choice.shares
+    fields["duplicate_of"] = member.original
     has_a_say = choice.original is None and choice.shares is None
     turn.commit(changes.Admit(member, report if has_a_say else None))
     if has_a_say and labels.is_due(topic):
-        labels.relabel(turn, topic, families.find_parent(language, choice.matches, topic))
+        labels.relabel(turn, topic, language.find_parent(reading, slot) if report.scored else None)
     _tell_outcome(turn, article, topic, events.TopicTracked, fields)
-    _tell_tags(turn, article)
     if has_a_say:
         lifecycle.announce(turn, topic)
 
@@ -173,7 +167,8 @@ def _edit(turn: Turn, article: Analysed, old: Member, topic: Topic) -> None:
     """The article stays in its topic, with the same standing unless it has ceased to be a copy."""
     state = turn.state
     language = state.languages[topic.lang]
-    reading = language.engine.read(article.text, turn.policy.scoring, replaces=old.serial)
+    time = state.clock.believe(article.published_at, article.partition)
+    reading = language.engine.read(article.text, time, turn.policy.scoring, replaces=old.serial)
     member = _member(article, reading, old.placed_by_hand)
     member.topic_id, member.tagged_by_hand = topic.id, old.tagged_by_hand
     copied = language.reports.get(reading.original)
@@ -182,13 +177,12 @@ def _edit(turn: Turn, article: Analysed, old: Member, topic: Topic) -> None:
     if topic.slot is None or still_a_copy:
         member.original = old.original
     elif old.serial is not None or old.original is not None:
-        time = state.clock.believe(article.published_at, article.partition)
-        report = changes.Report(reading.vector, b"", reading.passages, reading.self_contained, time)
+        report = changes.Report(
+            reading.vector, b"", reading.passages, reading.self_contained, time, scored=False
+        )
     turn.commit(changes.Admit(member, report))
     labels.relabel(turn, topic)
-    _tell_outcome(turn, article, topic, events.ArticleUpdated, {})
-    if not member.tagged_by_hand:
-        _tell_tags(turn, article)
+    _tell_outcome(turn, article, topic, events.ArticleUpdated, _describe(turn, article))
     if report is not None:
         lifecycle.announce(turn, topic)
 
@@ -228,10 +222,17 @@ def _tell_outcome(
     fields: dict[str, Any],
 ) -> None:
     fields["opening"] = None if article.title else article.headline
-    turn.emit_about(topic, kind, _describe(turn, article) | fields)
+    turn.emit_about(topic, kind, fields)
+    if article.tagging:
+        _tell_tags(turn, article, article.tagging)
 
 
-def _tell_tags(turn: Turn, article: Analysed) -> None:
-    if (tagging := article.tagging) is not None:
+def _tell_tags(turn: Turn, article: Analysed, tagging: Tagging) -> None:
+    if not turn.state.members[article.id].tagged_by_hand:
         fields = {"tags": tagging.tags, "keywords": tagging.keywords, "model": tagging.model}
         turn.emit(events.ArticleTagged, {"article_id": article.id, **fields})
+
+
+def _rounded(score: float) -> float:
+    # The same as `round(score, 4)`, which takes a long way round through decimal digits.
+    return round(score * 1e4) / 1e4

@@ -28,13 +28,16 @@ class UsualHeat(Struct, array_like=True):
 
     def warm(self, topic: Topic, time: float) -> None:
         """Add a report to a topic's heat. A late report counts for as much as is left of it."""
-        fade = math.exp(-abs(time - topic.heat_at) / COOLING)
-        if time >= topic.heat_at:
-            topic.heat, topic.heat_at = topic.heat * fade + 1, time
+        elapsed = (time - topic.heat_at) / COOLING
+        if not topic.heat:
+            topic.heat, topic.heat_at = 1.0, time
+        elif elapsed >= 0:
+            topic.heat, topic.heat_at = topic.heat * math.exp(-elapsed) + 1, time
         else:
-            topic.heat += fade
+            topic.heat += math.exp(elapsed)
         level = math.log(topic.heat)
-        self.reports = min(self.reports + 1, MEMORY)
+        if self.reports < MEMORY:
+            self.reports += 1
         self.mean += (level - self.mean) / self.reports
         self.square += (level * level - self.square) / self.reports
 

@@ -19,6 +19,8 @@ class Report(Struct, array_like=True, gc=False):
     #: Whether its body alone tells which story it is.
     self_contained: bool
     time: float
+    #: Whether the measure placed it, and not a person.
+    scored: bool
 
 
 class Change(Struct, array_like=True, gc=False):
@@ -29,6 +31,8 @@ class Observe(Change, tag=1):
     """An article's date reaches the clock."""
 
     date: float
+    #: The date as far as it is believed.
+    time: float
     partition: int
     article_id: str
 
@@ -52,21 +56,13 @@ class Admit(Change, tag=4):
     report: Report | None = None
 
 
-class Calibrate(Change, tag=5):
-    """A new report was scored."""
-
-    lang: str
-    #: How long the topic that it joined had been idle. ``None`` if it opened one.
-    idle_days: float | None
-
-
-class Withdraw(Change, tag=6):
+class Withdraw(Change, tag=5):
     """An article leaves its topic. Its first reprint, if any, becomes the original."""
 
     article_id: str
 
 
-class Relocate(Change, tag=7):
+class Relocate(Change, tag=6):
     """One article goes to another topic."""
 
     article_id: str
@@ -74,13 +70,13 @@ class Relocate(Change, tag=7):
     by_hand: bool
 
 
-class Absorb(Change, tag=8):
+class Absorb(Change, tag=7):
     topic_id: str
     into: str
     by_hand: bool
 
 
-class Label(Change, tag=9):
+class Label(Change, tag=8):
     topic_id: str
     headline: str
     headline_from: str | None
@@ -88,39 +84,33 @@ class Label(Change, tag=9):
     parent_id: str
 
 
-class Flag(Change, tag=10):
+class Flag(Change, tag=9):
     topic_id: str
     confirmed: bool
     trending: bool
 
 
-class Shut(Change, tag=11):
+class Shut(Change, tag=10):
     topic_id: str
 
 
-class Forget(Change, tag=12):
+class Forget(Change, tag=11):
     """The oldest remembered article is dropped. Its topic keeps what it contributed."""
 
 
-class Ban(Change, tag=13):
+class Ban(Change, tag=12):
     """Articles whose id or URL has this hash are refused from now on."""
 
     hash: int
 
 
-class HoldTags(Change, tag=14):
+class HoldTags(Change, tag=13):
     """A person has tagged this article."""
 
     article_id: str
 
 
-class Count(Change, tag=15):
-    """Events have been sent up to this sequence number."""
-
-    seq: int
-
-
-class Tested(Change, tag=16):
+class Tested(Change, tag=14):
     """A topic has been tested for being two stories."""
 
     topic_id: str
@@ -131,7 +121,6 @@ AnyChange = (
     | Wait
     | Open
     | Admit
-    | Calibrate
     | Withdraw
     | Relocate
     | Absorb
@@ -141,6 +130,5 @@ AnyChange = (
     | Forget
     | Ban
     | HoldTags
-    | Count
     | Tested
 )

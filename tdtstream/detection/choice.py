@@ -1,25 +1,18 @@
 """Which live topic an article belongs to, if any. Choosing changes nothing."""
 
-from collections.abc import Sequence
-
 from msgspec import Struct
 
-from tdtstream.detection.engine import Match, Reading
+from tdtstream.detection.engine import Reading
 from tdtstream.detection.language import Language
 from tdtstream.detection.model import Member, Topic
 from tdtstream.detection.policy import Policy
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.events import TopicShare
 
-#: A part of an article that is this close to a topic retells it, however long ago that was.
-RETOLD = 0.5
-
 
 class Choice(Struct, gc=False):
     topic: Topic | None
     score: float = 1.0
-    #: The closest topics, best first. Empty if the article was placed without scoring.
-    matches: Sequence[Match] = ()
     #: A person decided, by naming a known topic or following keywords.
     by_hand: bool = False
     #: The article that this one reprints.
@@ -44,40 +37,13 @@ def choose(
             if topic.required_terms and terms.issuperset(topic.required_terms):
                 return Choice(topic, by_hand=True)
 
-    matches = engine.search(reading.vector, time, policy.scoring)
-    if stories := _stories(language, article, reading, matches, time, policy):
-        total = sum(weight for _, weight in stories)
-        shares = [
-            TopicShare(topics[match.slot].id, round(weight / total, 3)) for match, weight in stories
-        ]
-        first = stories[0][0]
-        return Choice(topics[first.slot], first.score, matches, shares=shares)
-    if not matches:
-        return Choice(None, score=0.0)
-    best = matches[0]
-    return Choice(topics[best.slot] if best.score > policy.threshold else None, best.score, matches)
-
-
-def _stories(
-    language: Language,
-    article: Analysed,
-    reading: Reading,
-    matches: Sequence[Match],
-    time: float,
-    policy: Policy,
-) -> list[tuple[Match, float]]:
-    """A roundup's stories with their weights, heaviest first. Any other article has none.
-
-    A roundup has parts that would join different topics if each were sent alone.
-    """
-    if policy.as_in_paper or len(memoryview(article.text.sentence_ends).cast("H")) < 2:
-        return []
-    parts = language.engine.parts(article.text, reading, matches)
-    if len(parts) < 2:
-        return []
-    stories: dict[int, tuple[Match, float]] = {}
-    for part in parts:
-        for match in language.engine.search(part.vector, time, policy.scoring)[:1]:
-            if match.score > policy.threshold or match.cosine > RETOLD:
-                stories.setdefault(match.slot, (match, part.weight))
-    return list(stories.values()) if len(stories) > 1 else []
+    if reading.may_be_roundup:
+        stories = engine.stories(article.text, time, policy.scoring)
+        if len(stories) > 1:
+            total = sum(story.weight for story in stories)
+            shares = [
+                TopicShare(topics[story.slot].id, round(story.weight / total, 3))
+                for story in stories
+            ]
+            return Choice(topics[stories[0].slot], stories[0].score, shares=shares)
+    return Choice(topics.get(reading.slot), reading.score)

@@ -25,6 +25,18 @@ class Feed(Struct, array_like=True):
     #: The stream's article count when this partition was last heard from.
     heard: int
 
+    def review_doubts(self, date: float, time: float, article_id: str) -> list[tuple[float, str]]:
+        """Note the latest article if it is doubted, and return those whose dates it bears out."""
+        if time < date:
+            self.doubted.append((date, article_id))
+        borne_out = [doubt for doubt in self.doubted if doubt[0] <= time + LEAP]
+        self.doubted = [
+            doubt
+            for doubt in self.doubted[-WINDOW:]
+            if doubt[0] > time + LEAP and doubt[0] in self.dates
+        ]
+        return borne_out
+
 
 class Clock(Struct, array_like=True):
     #: The latest believed date, in epoch seconds, or 0 before the first.
@@ -32,11 +44,8 @@ class Clock(Struct, array_like=True):
     #: Seconds for which the stream has been known to be silent, since its last article.
     quiet: float = 0.0
     feeds: dict[int, Feed] = {}
-
-    @property
-    def checked(self) -> bool:
-        """Whether a partition has filled its window. Until then, dates are taken on trust."""
-        return WINDOW in [len(feed.dates) for feed in self.feeds.values()]
+    #: Whether a partition has filled its window. Until then, dates are taken on trust.
+    checked: bool = False
 
     def believe(self, date: float | None, partition: int) -> float:
         """The time at which to place an article: its date, unless that is missing or wild."""
@@ -52,40 +61,35 @@ class Clock(Struct, array_like=True):
             return date
         return max(other for other in window if other <= median + leap)
 
-    def observe(
-        self, date: float, partition: int, article_id: str, count: int
-    ) -> list[tuple[float, str]]:
-        """Take in an article's date. Returns earlier articles whose doubted dates it bears out."""
-        time = self.believe(date, partition)
+    def observe(self, date: float, time: float, partition: int, count: int) -> Feed:
+        """Take in an article's date, which is believed as `time`."""
         feed = self.feeds.get(partition)
         if feed is None:
             feed = self.feeds[partition] = Feed([], [], date, count)
-        young = len(feed.dates) < WINDOW
-        checked = not young or self.checked
-        feed.dates = [*feed.dates[1 - WINDOW :], date]
-        feed.position = sorted(feed.dates)[(len(feed.dates) - 1) // 2]
+        dates = feed.dates
+        dates.append(date)
         feed.heard = count
+        if len(dates) <= WINDOW:
+            self._get_bearings(feed, time)
+            return feed
+        del dates[0]
+        feed.position = sorted(dates)[WINDOW // 2]
+        if time > self.now:
+            self.now = time
+        return feed
 
-        alone = len(self.feeds) == 1
-        if not checked and len(feed.dates) == WINDOW:
+    def _get_bearings(self, feed: Feed, time: float) -> None:
+        """Follow a partition's first few dates, which nothing vouches for yet."""
+        window = sorted(feed.dates)
+        feed.position = window[(len(window) - 1) // 2]
+        if not self.checked and len(window) == WINDOW:
             # The very first dates were taken on trust, and can only now be checked.
-            limit = feed.position + max(_leap(sorted(feed.dates)), LATENESS)
+            self.checked = True
+            limit = feed.position + max(_leap(window), LATENESS)
             dates = (other for each in self.feeds.values() for other in each.dates)
             self.now = max(other for other in dates if other <= limit)
-        if time > self.now and (alone or not young or time <= self.now + LEAP):
+        if time > self.now and (len(self.feeds) == 1 or time <= self.now + LEAP):
             self.now = time
-
-        if time < date:
-            feed.doubted.append((date, article_id))
-        if not feed.doubted:
-            return []
-        borne_out = [doubt for doubt in feed.doubted if doubt[0] <= time + LEAP]
-        feed.doubted = [
-            doubt
-            for doubt in feed.doubted[-WINDOW:]
-            if doubt[0] > time + LEAP and doubt[0] in feed.dates
-        ]
-        return borne_out
 
     def watermark(self, count: int) -> float:
         """The time that every active partition has reached."""

@@ -1,7 +1,6 @@
 """Articles and commands in, events out, with no I/O and no clock."""
 
 from collections.abc import Callable, Container
-from functools import partial
 from typing import Self
 
 from tdtstream.detection import articles, changes, lifecycle, snapshot, steering
@@ -78,10 +77,11 @@ class Detector:
 
     def apply_journal(self, entry: bytes) -> None:
         """Catch up with the detector that wrote `entry`, whatever its settings were."""
-        for stream, made in read_entry(entry) if entry else ():
-            state = self._streams.setdefault(stream, StreamState(stream))
-            for change in made:
+        for progress in read_entry(entry) if entry else ():
+            state = self._streams.setdefault(progress.stream, StreamState(progress.stream))
+            for change in progress.changes:
                 state.apply(change)
+            state.seq = progress.seq
 
     def freeze(self) -> FrozenState:
         return FrozenState(self._streams.values())
@@ -109,7 +109,8 @@ class Detector:
         return state
 
     def _obey(self, state: StreamState, command: AnyCommand) -> list[Event]:
-        turn = self._turn(state, f"\0command\0{command.id}")
+        # Its place in the stream is part of its cause, since a client may send one id twice.
+        turn = self._turn(state, f"\0command\0{command.id}\0{state.seq}")
         steering.obey(turn, command)
         events = turn.finish()
         for event in events:
@@ -117,5 +118,5 @@ class Detector:
         return events
 
     def _turn(self, state: StreamState, cause: str) -> Turn:
-        commit = partial(self._journal.commit, state) if self._journal else state.apply
+        commit = self._journal.committer(state) if self._journal else state.apply
         return Turn(state, self._policy, commit, cause)

@@ -2,8 +2,6 @@
 
 import math
 
-from msgspec.structs import replace
-
 from tdtstream.detection.choice import choose
 from tdtstream.detection.engine import Match
 from tdtstream.detection.policy import Policy
@@ -15,7 +13,7 @@ from tdtstream.records.reports import Candidate
 def candidates(state: StreamState, article: Analysed, policy: Policy) -> list[Candidate]:
     language = state.language(article.text.lang)
     time = state.clock.believe(article.published_at, article.partition)
-    reading = language.engine.read(article.text, policy.scoring)
+    reading = language.engine.read(article.text, time, policy.scoring)
     choice = choose(language, article, reading, time, policy)
 
     def describe(match: Match) -> Candidate:
@@ -30,8 +28,8 @@ def candidates(state: StreamState, article: Analysed, policy: Policy) -> list[Ca
             chosen=topic is choice.topic,
         )
 
-    exact = replace(policy.scoring, floor=-math.inf)
+    exact = policy.scoring._replace(threshold=-math.inf)
     matches = [match for match in language.engine.search(reading.vector, time, exact) if match.z]
     if choice.topic and all(match.slot != choice.topic.slot for match in matches):
-        matches.append(Match(choice.topic.live_slot, choice.score, 0.0, 0.0, 0.0))
+        matches.append(Match(choice.topic.live_slot, choice.score))
     return sorted(map(describe, matches), key=lambda candidate: not candidate.chosen)

@@ -1,5 +1,6 @@
 """The live topics that can expire, in the order in which they would."""
 
+import math
 from collections import OrderedDict
 from collections.abc import Iterable
 
@@ -12,11 +13,14 @@ class IdleQueue:
     def __init__(self, lone: Iterable[Topic] = (), grown: Iterable[Topic] = ()) -> None:
         self.lone = OrderedDict((topic.id, topic) for topic in lone)
         self.grown = OrderedDict((topic.id, topic) for topic in grown)
+        #: No topic has been idle since before this, which spares most articles a look.
+        self.earliest = -math.inf
 
     def __len__(self) -> int:
         return len(self.lone) + len(self.grown)
 
-    def touch(self, topic: Topic) -> None:
+    def touch(self, topic: Topic, now: float) -> None:
+        topic.active_at = now
         self.remove(topic)
         if not topic.permanent:
             (self.grown if topic.size > 1 else self.lone)[topic.id] = topic
@@ -25,14 +29,22 @@ class IdleQueue:
         if self.lone.pop(topic.id, None) is None:
             self.grown.pop(topic.id, None)
 
-    def idle_since(self, time: float) -> Topic | None:
-        """A topic that has had no article since `time`."""
+    def restart(self, now: float) -> None:
+        for topic in (*self.lone.values(), *self.grown.values()):
+            topic.active_at = now
+        self.earliest = -math.inf
+
+    def idle_since(self, time: float, now: float, limit: int) -> list[Topic]:
+        """Up to `limit` topics that have had no article since `time`. Close them all."""
+        found: list[Topic] = []
+        self.earliest = now
         for queue in (self.lone, self.grown):
             for topic in queue.values():
-                if topic.active_at < time:
-                    return topic
-                break
-        return None
+                if topic.active_at >= time or len(found) == limit:
+                    self.earliest = min(self.earliest, topic.active_at)
+                    break
+                found.append(topic)
+        return found
 
     def most_expendable(self) -> Topic:
         """The idlest of the longer queue, so that a flood of one-offs cannot evict the stories."""

@@ -21,9 +21,12 @@ def keywords_of(member: Member) -> list[str]:
 
 def _phrases(words: list[str], headline: str) -> list[str]:
     """Join the parts of a name or of a Japanese compound that stand together in the headline."""
+    parts = [word for word in words if word in headline and not word.islower()]
+    if len(parts) < 2:
+        return words
     phrases: list[str] = []
     for word in words:
-        if word.islower():
+        if word not in parts:
             phrases.append(word)
             continue
         gap = " " if word[0].isupper() else ""

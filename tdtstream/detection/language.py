@@ -1,9 +1,10 @@
 """Ties the topics and articles of one language to their slots and serials in its engine."""
 
-from collections import Counter
 from collections.abc import Iterable
 
-from tdtstream.detection.engine import Engine
+from xxhash import xxh3_64_intdigest
+
+from tdtstream.detection.engine import Engine, Reading
 from tdtstream.detection.model import Member, Topic
 
 
@@ -16,22 +17,18 @@ class Language:
         self.reports = {member.serial: member for member in reports if member.serial is not None}
         self.known = {t.known_as: t for t in self.topics.values() if t.known_as is not None}
         self.followed = {topic.id: topic for topic in self.topics.values() if topic.followed}
-        #: The articles in the live topics of each parent.
-        self.family_sizes: Counter[str] = Counter()
-        for topic in self.topics.values():
-            self._count(topic, topic.size)
         slots = range(max(self.topics, default=0))
         self._free_slots = [slot for slot in slots if slot not in self.topics]
 
     def open(self, topic: Topic, seeds: tuple[bytes, ...]) -> None:
         topic.slot = self._free_slots.pop() if self._free_slots else len(self.topics)
         self.topics[topic.slot] = topic
-        self.engine.open(topic.slot, topic.permanent)
+        self.engine.open(topic.slot, topic.permanent, _family_key(topic))
         for seed in seeds:
             self.engine.seed(topic.slot, seed)
         if topic.known_as is not None:
             self.known[topic.known_as] = topic
-        if topic.followed:
+        elif topic.permanent:
             self.followed[topic.id] = topic
             self.engine.watch(topic.slot)
 
@@ -42,19 +39,18 @@ class Language:
         self._free_slots.append(slot)
         if topic.known_as is not None:
             del self.known[topic.known_as]
-        self.followed.pop(topic.id, None)
-        self._count(topic, -topic.size)
+        elif topic.permanent:
+            del self.followed[topic.id]
         topic.slot = None
 
-    def resize(self, topic: Topic, change: int) -> None:
-        topic.size += change
-        if topic.slot is not None:
-            self._count(topic, change)
-
     def adopt(self, topic: Topic, parent_id: str) -> None:
-        self._count(topic, -topic.size)
         topic.parent_id = parent_id
-        self._count(topic, topic.size)
+        self.engine.adopt(topic.live_slot, _family_key(topic))
+
+    def find_parent(self, reading: Reading, slot: int = -1) -> str | None:
+        """The family near an article for the topic in `slot`, or for one that it will open."""
+        relative = self.engine.closest_relative(reading.nearby, slot)
+        return self.topics[relative].parent_id if relative >= 0 else None
 
     def retire(self, member: Member) -> None:
         """Drop an article's vector, but leave what it gave to its topic."""
@@ -70,9 +66,7 @@ class Language:
             del self.reports[member.serial]
             member.serial = None
 
-    def _count(self, topic: Topic, change: int) -> None:
-        sizes = self.family_sizes
-        if size := sizes.get(topic.parent_id, 0) + change:
-            sizes[topic.parent_id] = size
-        else:
-            sizes.pop(topic.parent_id, None)
+
+def _family_key(topic: Topic) -> int:
+    """Positive, as the engine's tables need."""
+    return xxh3_64_intdigest(topic.parent_id.encode()) >> 2 | 1 << 62

@@ -18,6 +18,12 @@ MAX_SOURCES = 20
 BURST_REPORTS = 3
 
 
+def new_topic(topic_id: str, lang: str, first: Member, parent_id: str) -> Topic:
+    """A topic labelled by the article that is about to be its first."""
+    keywords = labels.keywords_of(first)
+    return Topic(topic_id, lang, first.headline, keywords, parent_id, headline_from=first.id)
+
+
 def close(
     turn: Turn, topic: Topic, cause: Literal["quiet", "evicted", "emptied", "command"]
 ) -> None:
@@ -52,14 +58,7 @@ def move(turn: Turn, members: Sequence[Member], source: Topic, into: Topic, caus
 
 def split(turn: Turn, members: Sequence[Member], source: Topic, cause: Cause) -> None:
     first = members[0]
-    topic = Topic(
-        id=turn.new_id(f"split\0{first.id}"),
-        lang=source.lang,
-        headline=first.headline,
-        headline_from=first.id,
-        keywords=labels.keywords_of(first),
-        parent_id=source.parent_id,
-    )
+    topic = new_topic(turn.new_id(f"split\0{first.id}"), source.lang, first, source.parent_id)
     turn.commit(changes.Open(topic))
     turn.emit_about(
         topic,
@@ -119,11 +118,8 @@ def _latest_sources(turn: Turn, topic: Topic) -> list[str | None]:
 
 def expire(turn: Turn, reached: float) -> None:
     """Close the topics that have been idle for too long, now that the stream has `reached` here."""
-    deadline = reached - turn.policy.idle_seconds
-    for _ in range(MAX_CLOSINGS):
-        topic = turn.state.idle.idle_since(deadline)
-        if topic is None:
-            return
+    deadline, state = reached - turn.policy.idle_seconds, turn.state
+    for topic in state.idle.idle_since(deadline, state.clock.now, MAX_CLOSINGS):
         close(turn, topic, "quiet")
 
 

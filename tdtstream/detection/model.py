@@ -29,7 +29,7 @@ class Member(Struct, array_like=True, kw_only=True, gc=False):
     tagged_by_hand: bool = False
 
 
-class Topic(Struct, array_like=True, kw_only=True, gc=False):
+class Topic(Struct, array_like=True, gc=False):
     """A live topic, or a closed one that remembered articles still belong to."""
 
     id: str
@@ -58,9 +58,10 @@ class Topic(Struct, array_like=True, kw_only=True, gc=False):
     heat_at: float = 0.0
     confirmed: bool = False
     trending: bool = False
+    #: A person defined it, so it never expires: it is either known or followed.
+    permanent: bool = False
     #: The `known_topic` that names it.
     known_as: str | None = None
-    followed: bool = False
     #: For a followed topic, terms that together place an article in it.
     required_terms: tuple[int, ...] = ()
     #: A person split or merged it, so the detector does neither.
@@ -72,8 +73,8 @@ class Topic(Struct, array_like=True, kw_only=True, gc=False):
         return self.slot
 
     @property
-    def permanent(self) -> bool:
-        return self.followed or self.known_as is not None
+    def followed(self) -> bool:
+        return self.permanent and self.known_as is None
 
     @property
     def absorbable(self) -> bool:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tdtstream.detection.clock import DAY
-from tdtstream.detection.engine import Scoring
+from tdtstream.detection.engine import MEASURES, Scoring
 from tdtstream.settings.detector import DetectorSettings
 
 #: The paper's are the z-scores that group best when no topic is known in advance.
@@ -30,13 +30,14 @@ class Policy:
     def __init__(self, settings: DetectorSettings) -> None:
         granularity = GRANULARITIES[settings.granularity]
         threshold = settings.threshold
-        self.threshold = THRESHOLDS[settings.measure] if threshold is None else threshold
-        self.scoring = Scoring.of(
-            settings.measure, granularity.bias, self.threshold, granularity.spans_events
+        self.scoring = Scoring(
+            MEASURES[settings.measure],
+            granularity.bias,
+            granularity.spans_events,
+            THRESHOLDS[settings.measure] if threshold is None else threshold,
         )
         #: The paper's measures run as the paper has them: no merges, splits or roundups.
         self.as_in_paper = settings.measure != "default"
-        self.spans_events = granularity.spans_events
         self.idle_seconds = DAY * (settings.idle_days or granularity.idle_days)
         self.confirm_reports = settings.confirm_reports
         self.max_topics = settings.max_topics

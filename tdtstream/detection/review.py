@@ -1,9 +1,7 @@
 """Re-estimation: earlier decisions are looked at again, now that more is known."""
 
-from collections.abc import Sequence
-
 from tdtstream.detection import changes, lifecycle
-from tdtstream.detection.engine import Match
+from tdtstream.detection.engine import Reading, to_matches
 from tdtstream.detection.language import Language
 from tdtstream.detection.model import Member, Topic
 from tdtstream.detection.turn import Turn
@@ -11,35 +9,36 @@ from tdtstream.detection.turn import Turn
 #: Under the paper's measures every report is scored once more, this many reports later.
 LAG = 40
 #: A topic is tested for a split from this size, and whenever it has grown by this factor.
-SPLIT_SIZE, SPLIT_GROWTH = 6, 1.1
+SPLIT_SIZE, SPLIT_GROWTH = 6, 1.3
 #: Past this size a topic is left whole: the test would stall the stream.
 MAX_SPLIT_SIZE = 2000
 
 
-def after_report(turn: Turn, serial: int, topic: Topic, matches: Sequence[Match]) -> None:
+def after_report(
+    turn: Turn, language: Language, reading: Reading, serial: int, topic: Topic
+) -> None:
     """Do the bounded share of re-estimation that falls to a new report, now in `topic`."""
-    language = turn.state.languages[topic.lang]
     if turn.policy.as_in_paper:
         if earlier := language.reports.get(serial - LAG):
             _score_again(turn, language, earlier)
-    elif topic.size > 1:
-        topic = _merge_runner_up(turn, language, serial, topic, matches)
+        return
+    if reading.fits > 1:
+        topic = _merge_runner_up(turn, language, reading, serial, topic)
+    if topic.size >= SPLIT_SIZE and topic.size >= SPLIT_GROWTH * topic.tested_size:
         _split_if_two_stories(turn, language, topic)
 
 
 def _merge_runner_up(
-    turn: Turn, language: Language, serial: int, topic: Topic, matches: Sequence[Match]
+    turn: Turn, language: Language, reading: Reading, serial: int, topic: Topic
 ) -> Topic:
     """A report that fits two topics may show that they are one. Returns the survivor."""
-    for match in matches[1:]:
-        if match.score <= turn.policy.threshold:
-            break
+    for match in to_matches(reading.nearby)[1 : reading.fits]:
         pair = [topic, language.topics[match.slot]]
         lesser, greater = sorted(pair, key=lambda each: (not each.absorbable, each.size))
         if (
             lesser.absorbable
             and not greater.shaped_by_hand
-            and language.engine.is_one_story(serial, match.slot, turn.policy.spans_events)
+            and language.engine.is_one_story(serial, match.slot, turn.policy.scoring.spans_events)
         ):
             lifecycle.merge(turn, lesser, greater, "re-estimation")
             return greater
@@ -47,8 +46,8 @@ def _merge_runner_up(
 
 
 def _split_if_two_stories(turn: Turn, language: Language, topic: Topic) -> None:
-    due = max(SPLIT_SIZE, SPLIT_GROWTH * topic.tested_size) <= topic.size <= MAX_SPLIT_SIZE
-    if not due or turn.policy.spans_events or topic.permanent or topic.shaped_by_hand:
+    left_whole = turn.policy.scoring.spans_events or topic.permanent or topic.shaped_by_hand
+    if left_whole or topic.size > MAX_SPLIT_SIZE:
         return
     members = map(turn.state.members.__getitem__, topic.articles)
     serials = [member.serial for member in members if member.serial is not None]
@@ -65,7 +64,11 @@ def _score_again(turn: Turn, language: Language, member: Member) -> None:
     if alone and not topic.absorbable:
         return
     matches = language.engine.search_again(member.serial, turn.policy.scoring)
-    if matches and matches[0].slot != topic.slot and matches[0].score > turn.policy.threshold:
+    if (
+        matches
+        and matches[0].slot != topic.slot
+        and matches[0].score > turn.policy.scoring.threshold
+    ):
         into = language.topics[matches[0].slot]
         if alone:
             lifecycle.merge(turn, topic, into, "re-estimation")

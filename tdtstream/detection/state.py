@@ -1,11 +1,14 @@
 """One stream's state, and the effect of each change on it.
 
-Live processing and recovery from the journal both go through `apply`, and nothing else writes.
+Live processing and recovery from the journal both go through `apply`. Nothing else writes,
+except that each event advances `seq`.
 """
 
 from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any
+
+from msgspec.structs import astuple
 
 from tdtstream.detection import changes
 from tdtstream.detection.bursts import UsualHeat
@@ -23,6 +26,7 @@ MAX_WATCHED = 1000
 class StreamState:
     def __init__(self, name: str) -> None:
         self.name = name
+        #: How many events have been sent.
         self.seq = 0
         #: How many articles have ever been admitted.
         self.count = 0
@@ -48,21 +52,21 @@ class StreamState:
         _EFFECTS[type(change)](self, change)
 
     def _observe(self, change: changes.Observe) -> None:
-        before, checked = self.clock.now, self.clock.checked
-        borne_out = self.clock.observe(change.date, change.partition, change.article_id, self.count)
-        now = self.clock.now
-        if not checked and not before <= now <= before + LATENESS:
+        clock = self.clock
+        before, checked = clock.now, clock.checked
+        feed = clock.observe(change.date, change.time, change.partition, self.count)
+        if not checked and not before <= clock.now <= before + LATENESS:
             # The clock has only now found its bearings, so idle times start here.
-            for topic in self.topics.values():
-                topic.active_at = now
-        for date, article_id in borne_out:
-            self._redate(article_id, date)
+            self.idle.restart(clock.now)
+        if feed.doubted or change.time < change.date:
+            for date, article_id in feed.review_doubts(change.date, change.time, change.article_id):
+                self._redate(article_id, date)
 
     def _redate(self, article_id: str, date: float) -> None:
         member = self.members.get(article_id)
         topic = self.topic_of(member)
         if member is not None and topic is not None and topic.slot is not None:
-            self._touch(topic)
+            self.idle.touch(topic, self.clock.now)
             if member.serial is not None:
                 self.languages[topic.lang].engine.redate(member.serial, date)
 
@@ -71,42 +75,25 @@ class StreamState:
 
     def _open(self, change: changes.Open) -> None:
         topic = self.topics[change.topic.id] = change.topic
-        language = self.languages[topic.lang] = self.language(topic.lang)
-        language.open(topic, change.seeds)
+        if topic.lang not in self.languages:
+            self.languages[topic.lang] = Language(Engine())
+        self.languages[topic.lang].open(topic, change.seeds)
 
     def _admit(self, change: changes.Admit) -> None:
         member, report = change.member, change.report
-        replaced = self.members.pop(member.id, None)
-        old_topic = self.topic_of(replaced)
-        if replaced is not None and replaced.published_at is not None:
-            # `forgotten_until` has to cover every version of the article.
-            member.published_at = max(replaced.published_at, member.published_at or 0.0)
-        if replaced is not None and old_topic is not None:
-            member.reprints = replaced.reprints
-            self._detach(replaced)
-            self._leave(replaced, old_topic)
-            self.languages[old_topic.lang].withdraw(replaced)
+        is_edit = member.id in self.members and self._displace(member)
         self.members[member.id] = member
         self.count += 1
-
-        topic = self.topic_of(member)
-        if topic is None:
+        if member.topic_id is None:
             return
+
+        topic = self.topics[member.topic_id]
         self.clock.quiet = 0.0
         if report is not None:
             language = self.languages[topic.lang]
-            member.serial = language.engine.add(
-                topic.live_slot,
-                report.vector,
-                report.terms,
-                report.passages,
-                report.self_contained,
-                report.time,
-            )
+            member.serial = language.engine.add(topic.live_slot, *astuple(report))
             language.reports[member.serial] = member
-            if old_topic is None:
-                if not topic.heat:
-                    topic.heat_at = report.time
+            if not is_edit:
                 self.usual_heat.warm(topic, report.time)
         elif member.original is not None:
             original = self.members[member.original]
@@ -114,15 +101,26 @@ class StreamState:
             original.reprints.append(member.id)
         self._enter(member, topic)
 
-    def _calibrate(self, change: changes.Calibrate) -> None:
-        self.languages[change.lang].engine.calibrate(change.idle_days)
+    def _displace(self, member: Member) -> bool:
+        """Drop the earlier version of an article, and say whether that was in a topic."""
+        replaced = self.members.pop(member.id)
+        if replaced.published_at is not None:
+            # `forgotten_until` has to cover every version of the article.
+            member.published_at = max(replaced.published_at, member.published_at or 0.0)
+        topic = self.topic_of(replaced)
+        if topic is not None:
+            member.reprints = replaced.reprints
+            self._detach(replaced)
+            _leave(replaced, topic)
+            self.languages[topic.lang].withdraw(replaced)
+        return topic is not None
 
     def _withdraw(self, change: changes.Withdraw) -> None:
         member = self.members[change.article_id]
         topic = self.topics[member.topic_id or ""]
         language = self.languages[topic.lang]
         self._detach(member)
-        self._leave(member, topic)
+        _leave(member, topic)
         if member.reprints:
             heir = self.members[member.reprints[0]]
             heir.original, heir.reprints = None, member.reprints[1:]
@@ -151,7 +149,7 @@ class StreamState:
         source, into = self.topics[change.topic_id], self.topics[change.into]
         for article_id in list(source.articles):
             self._move(self.members[article_id], source, into, change.by_hand)
-        self.languages[into.lang].resize(into, source.size)
+        into.size += source.size  # those that have been forgotten
         into.confirmed |= source.confirmed
         self._shut(changes.Shut(source.id))
 
@@ -206,15 +204,12 @@ class StreamState:
     def _hold_tags(self, change: changes.HoldTags) -> None:
         self.members[change.article_id].tagged_by_hand = True
 
-    def _count(self, change: changes.Count) -> None:
-        self.seq = change.seq
-
     def _tested(self, change: changes.Tested) -> None:
         topic = self.topics[change.topic_id]
         topic.tested_size = topic.size
 
     def _move(self, member: Member, source: Topic, into: Topic, by_hand: bool) -> None:
-        self._leave(member, source)
+        _leave(member, source)
         if member.serial is not None:
             self.languages[into.lang].engine.move(member.serial, into.live_slot)
         member.topic_id = into.id
@@ -224,19 +219,10 @@ class StreamState:
 
     def _enter(self, member: Member, topic: Topic) -> None:
         topic.articles[member.id] = None
-        self.languages[topic.lang].resize(topic, 1)
+        topic.size += 1
         _count_source(member, topic, 1)
         if topic.slot is not None:
-            self._touch(topic)
-
-    def _leave(self, member: Member, topic: Topic) -> None:
-        del topic.articles[member.id]
-        self.languages[topic.lang].resize(topic, -1)
-        _count_source(member, topic, -1)
-
-    def _touch(self, topic: Topic) -> None:
-        topic.active_at = self.clock.now
-        self.idle.touch(topic)
+            self.idle.touch(topic, self.clock.now)
 
     def _detach(self, member: Member) -> None:
         """End a reprint's tie to its original."""
@@ -245,11 +231,18 @@ class StreamState:
             member.original = None
 
 
+def _leave(member: Member, topic: Topic) -> None:
+    del topic.articles[member.id]
+    topic.size -= 1
+    _count_source(member, topic, -1)
+
+
 def _count_source(member: Member, topic: Topic, change: int) -> None:
     if member.serial is not None:
         source = member.source or ""
-        topic.sources[source] = topic.sources.get(source, 0) + change
-        if not topic.sources[source]:
+        if count := topic.sources.get(source, 0) + change:
+            topic.sources[source] = count
+        else:
             del topic.sources[source]
 
 
@@ -258,7 +251,6 @@ _EFFECTS: dict[type[changes.Change], Callable[[StreamState, Any], None]] = {
     changes.Wait: StreamState._wait,
     changes.Open: StreamState._open,
     changes.Admit: StreamState._admit,
-    changes.Calibrate: StreamState._calibrate,
     changes.Withdraw: StreamState._withdraw,
     changes.Relocate: StreamState._relocate,
     changes.Absorb: StreamState._absorb,
@@ -268,6 +260,5 @@ _EFFECTS: dict[type[changes.Change], Callable[[StreamState, Any], None]] = {
     changes.Forget: StreamState._forget,
     changes.Ban: StreamState._ban,
     changes.HoldTags: StreamState._hold_tags,
-    changes.Count: StreamState._count,
     changes.Tested: StreamState._tested,
 }

@@ -6,7 +6,7 @@ from tdtstream.detection import changes, labels, lifecycle
 from tdtstream.detection.articles import ban_hash, has_words
 from tdtstream.detection.engine import to_words
 from tdtstream.detection.model import Member, Topic
-from tdtstream.detection.turn import Turn
+from tdtstream.detection.turn import Turn, make_id
 from tdtstream.records import commands, events
 from tdtstream.records.analysed import Tag
 
@@ -53,11 +53,11 @@ def _follow(turn: Turn, command: commands.Follow) -> None:
     language = turn.state.language(texts[0].lang)
     if len(language.followed) >= MAX_FOLLOWED:
         raise _RefusedError(f"{MAX_FOLLOWED} topics are followed already: close one first")
-    topic_id = turn.new_id("topic")
+    topic_id = make_id(f"{turn.state.name}\0\0follow\0{command.id}")
     if topic_id in turn.state.topics:
         raise _RefusedError(f"command {command.id} has been carried out before")
 
-    readings = [language.engine.read(text, turn.policy.scoring) for text in texts]
+    readings = [language.engine.read(text, 0.0, turn.policy.scoring) for text in texts]
     topic = Topic(
         id=topic_id,
         lang=texts[0].lang,
@@ -65,7 +65,7 @@ def _follow(turn: Turn, command: commands.Follow) -> None:
         headline_from=None,
         keywords=to_words(readings[-1].key_words),
         parent_id=topic_id,
-        followed=True,
+        permanent=True,
         required_terms=tuple(memoryview(keywords.terms).cast("I")) if keywords else (),
     )
     # Keywords are no seed: so few words would draw in every article that has just one of them.

@@ -7,7 +7,7 @@ from typing import Any
 
 from xxhash import xxh3_128_hexdigest
 
-from tdtstream.detection.changes import Change, Count
+from tdtstream.detection.changes import Change
 from tdtstream.detection.model import Topic
 from tdtstream.detection.policy import Policy
 from tdtstream.detection.state import StreamState
@@ -19,6 +19,10 @@ _ID_LENGTH = 24
 @lru_cache(maxsize=4)
 def moment(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
+
+
+def make_id(origin: str) -> str:
+    return xxh3_128_hexdigest(origin.encode())[:_ID_LENGTH]
 
 
 class Turn:
@@ -39,15 +43,18 @@ class Turn:
         self._events: list[Event] = []
 
     def new_id(self, purpose: str) -> str:
-        return xxh3_128_hexdigest((self._cause + purpose).encode())[:_ID_LENGTH]
+        return make_id(self._cause + purpose)
 
     def emit(self, kind: type[Event], fields: dict[str, Any]) -> None:
         state = self.state
+        state.seq += 1
         # The same id must mean the same thing even after a reset, so it names the subject too.
-        subject = f"{fields.get('topic_id')}\0{fields.get('article_id')}"
-        fields["id"] = self.new_id(f"{kind.__struct_config__.tag}\0{subject}")
-        fields["stream"], fields["time"] = state.name, moment(state.clock.now)
-        fields["seq"] = state.seq + len(self._events) + 1
+        fields["id"] = make_id(
+            f"{self._cause}{kind.__struct_config__.tag}"
+            f"\0{fields.get('topic_id')}\0{fields.get('article_id')}"
+        )
+        fields["stream"], fields["seq"] = state.name, state.seq
+        fields["time"] = moment(state.clock.now)
         self._events.append(kind(**fields))
 
     def emit_about(self, topic: Topic, kind: type[TopicEvent], fields: dict[str, Any]) -> None:
@@ -60,6 +67,4 @@ class Turn:
             if topic.slot is not None:
                 label = {"keywords": list(topic.keywords), "parent_id": topic.parent_id}
                 self.emit_about(topic, TopicUpdated, label)
-        if self._events:
-            self.commit(Count(self._events[-1].seq))
         return self._events

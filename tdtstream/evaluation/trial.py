@@ -27,7 +27,7 @@ class Result(Struct, frozen=True):
 def sweep_thresholds(settings: DetectorSettings) -> list[float]:
     """Thresholds from lax to strict on the measure's scale, with the one in force."""
     grid = _SCORES if settings.measure == "default" else _Z_SCORES
-    return sorted({*grid, Policy(settings).threshold})
+    return sorted({*grid, Policy(settings).scoring.threshold})
 
 
 def detect(articles: Iterable[Analysed], settings: DetectorSettings) -> Grouping:
@@ -49,5 +49,7 @@ def evaluate(
     runs = [score(c.answers, grouping) for c, grouping in zip(corpora, groupings, strict=True)]
     figures = Figures.mean(runs) if len(runs) > 1 else runs[0]
     return Result(
-        Policy(settings).threshold, figures, *worst_mistakes(corpora[0], groupings[0], mistakes)
+        Policy(settings).scoring.threshold,
+        figures,
+        *worst_mistakes(corpora[0], groupings[0], mistakes),
     )

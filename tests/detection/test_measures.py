@@ -4,10 +4,11 @@ import random
 from collections import Counter
 from math import log, sqrt
 
+import numpy as np
 import pytest
 from scipy.optimize import minimize_scalar
 
-from tdtstream.detection.engine import Engine, Scoring, measures
+from tdtstream.detection.engine import Engine, Scoring, layout, measures
 from tests.detection.support import Desk, analyse, words
 
 VOCABULARY = words("vocabulary", 60)
@@ -101,15 +102,15 @@ def test_em_finds_the_most_likely_mixing_weight():
         first = rng.choices(vocabulary, k=20)
         second = [rng.choice(first if rng.random() < 0.55 else vocabulary) for _ in range(20)]
         pairs.append((first, second))
-        engine.open(slot, False)
+        engine.open(slot, False, 1)
         for article in (first, second):
-            reading = engine.read(
-                analyse({"title": " ".join(article)}).text, Scoring.of("ir", 0, 0)
-            )
-            engine.add(slot, reading.vector, b"", reading.passages, True, 0.0)
+            text = analyse({"title": " ".join(article)}).text
+            reading = engine.read(text, 0.0, Scoring(measures.IR, 0.0, False, 0.0))
+            engine.add(slot, reading.vector, b"", reading.passages, True, 0.0, False)
 
     shares = [first.count(word) / 20 for first, second in pairs for word in second]
     best = minimize_scalar(
         lambda a: -sum(log(a * share + (1 - a) / 400) for share in shares), bounds=(0.01, 0.99)
     )
-    assert measures.mixing(engine._memory) == pytest.approx(best.x, abs=0.03)
+    [stream] = np.frombuffer(engine.freeze().image().totals, layout.TOTALS)
+    assert measures.mixing.py_func(stream) == pytest.approx(best.x, abs=0.03)

@@ -163,3 +163,14 @@ def test_an_article_can_be_deleted_though_its_url_was_taken_down_with_another(de
     desk.send_all([report("fire", url=url), report("flood", url=url)])
     desk.command(TakeDown, article_id="fire-0")
     assert desk.send(report("flood", url=url, deleted=True))["type"] == "article.removed"
+
+
+def test_a_command_sent_twice_repeats_no_event_id_and_follows_no_second_topic(desk):
+    common = {"id": "twice", "stream": "default", "actor": "editor"}
+    rename = Rename(**common, topic_id=desk.topic_of("dam-0"), headline="The dam")
+    first, second = (desk.detector.process(rename)[0] for _ in range(2))
+    assert first.id != second.id
+
+    follow = Follow(**common, name="Ferries", keywords=text(title="ferry"))
+    kinds = [desk.detector.process(follow)[0].type for _ in range(2)]
+    assert kinds == ["topic.followed", "command.rejected"]

@@ -2,7 +2,9 @@
 
 import pytest
 
-from tdtstream.detection.clock import WINDOW, Clock
+from tdtstream.detection.changes import Observe
+from tdtstream.detection.clock import WINDOW
+from tdtstream.detection.state import StreamState
 from tests.detection.support import Desk, day, report
 
 DAY = 86400
@@ -114,8 +116,9 @@ def test_two_wild_dates_in_a_row_do_not_move_the_clock(desk, wild):
 
 
 def test_a_wild_date_that_keeps_coming_is_not_hoarded():
-    clock = Clock()
+    state = StreamState("default")
     for number in range(1000):
-        clock.observe(2e9 if number % 5 == 4 else 1e9 + number, 0, f"a{number}", number)
-    assert clock.now < 2e9
-    assert len(clock.feeds[0].doubted) <= WINDOW
+        date = 2e9 if number % 5 == 4 else 1e9 + number
+        state.apply(Observe(date, state.clock.believe(date, 0), 0, f"a{number}"))
+    assert state.clock.now < 2e9
+    assert 0 < len(state.clock.feeds[0].doubted) <= WINDOW

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from tdtstream.detection.engine import index, layout, table
+from tdtstream.detection.engine import families, index, layout, table
 from tdtstream.detection.engine.layout import Memory, place_of
 from tdtstream.detection.engine.table import Rows
 from tdtstream.detection.engine.vectors import ENTRY, Vector
@@ -22,6 +22,7 @@ class Image(Struct):
     totals: memoryview
     counts: memoryview
     passages: memoryview
+    slots: memoryview
     reports: memoryview
     topics: memoryview
     watched: memoryview
@@ -60,6 +61,7 @@ def thaw(image: Image) -> Memory:
     _fill_vectors(
         memory,
         image.oldest,
+        read(image.slots, np.int32),
         read(image.reports, layout.REPORT),
         read(image.entries, ENTRY),
         read(image.lengths, np.int64).copy(),
@@ -72,7 +74,11 @@ def _freeze(memory: Memory) -> Memory:
     copy = layout.new_memory()
     copy.totals, copy.terms = memory.totals.copy(), memory.terms.copy()
     copy.passages, copy.reports = memory.passages.copy(), memory.reports.copy()
-    copy.topics, copy.watched = memory.topics.copy(), memory.watched
+    copy.slots, copy.topics, copy.watched = (
+        memory.slots.copy(),
+        memory.topics.copy(),
+        memory.watched,
+    )
     copy.oldest, copy.next_serial = memory.oldest, memory.next_serial
     copy.vectors = layout.blank_vectors(memory, 0)
     for vector in memory.vectors:
@@ -99,12 +105,13 @@ def _flatten(memory: Memory) -> tuple[Any, ...]:
 
     span, slots = memory.next_serial - memory.oldest, len(memory.profiles)
     reports, lengths = np.empty(span, layout.REPORT), np.empty(span + slots, np.int64)
+    report_slots = np.empty(span, np.int32)
     for slot in range(slots):
         lengths[span + slot] = len(memory.profiles[slot])
     for i in range(span):
         place = place_of(memory, memory.oldest + i)
         reports[i], lengths[i] = memory.reports[place], len(memory.vectors[place])
-        slot = reports[i]["slot"]
+        slot = report_slots[i] = memory.slots[place]
         if slot >= 0 and memory.profiles[slot] is memory.vectors[place]:
             lengths[span + slot] = -1 - i
 
@@ -126,6 +133,7 @@ def _flatten(memory: Memory) -> tuple[Any, ...]:
         memory.totals,
         counts[:counted],
         passages[:passage_count],
+        report_slots,
         reports,
         memory.topics[:slots],
         memory.watched,
@@ -144,27 +152,29 @@ def _fill_tables(
     watched: NDArray[np.int64],
 ) -> None:
     memory.totals, memory.topics, memory.watched = totals, topics, watched
+    memory.tallies = np.zeros(len(topics) + 1, np.float32)
+    for topic in topics:
+        families.resize(memory, topic["family"], topic["size"])
     memory.passages, memory.passage_count = table.build(passages, 0)
     index.make_room(memory, len(counts))
-    terms = memory.terms
+    terms, memory.term_count = memory.terms, len(counts)
     for counted in counts:
-        term = terms[index.row_for(memory, terms, counted["term"])]
+        term = terms[table.claim(terms, counted["term"] + 1)[0]]
         term["holders"] = counted["holders"]
         term["articles"], term["count"] = counted["articles"], counted["count"]
 
 
 @kernel
 def _fill_vectors(
-    memory: Memory, oldest: int, reports: Rows, entries: Vector, lengths: NDArray[np.int64]
+    memory: Memory,
+    oldest: int,
+    slots: NDArray[np.int32],
+    reports: Rows,
+    entries: Vector,
+    lengths: NDArray[np.int64],
 ) -> None:
-    size = 1
-    while size < len(reports):
-        size *= 2
     memory.oldest, memory.next_serial = oldest, oldest + len(reports)
-    memory.reports, memory.vectors = (
-        np.zeros(size, layout.REPORT),
-        layout.blank_vectors(memory, size),
-    )
+    layout.allocate_rings(memory, len(reports))
     at = 0
     for i in range(len(lengths)):
         if lengths[i] < 0:
@@ -174,7 +184,8 @@ def _fill_vectors(
             at += lengths[i]
         if i < len(reports):
             place = place_of(memory, oldest + i)
-            memory.reports[place], memory.vectors[place] = reports[i], vector
+            memory.slots[place], memory.reports[place] = slots[i], reports[i]
+            memory.vectors[place] = vector
             index.post(memory, oldest + i)
         else:
             memory.profiles.append(vector)

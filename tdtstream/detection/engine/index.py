@@ -7,13 +7,14 @@ postings, and compaction drops them, so when compaction happens has no effect on
 import numpy as np
 
 from tdtstream.detection.engine import table
-from tdtstream.detection.engine.layout import POSTING, RESERVOIR, WITHDRAWN, Memory
+from tdtstream.detection.engine.layout import POSTING, RESERVOIR, WITHDRAWN, Memory, place_of
 from tdtstream.detection.engine.table import Rows
-from tdtstream.jit import inlined, kernel
+from tdtstream.jit import inlined, kernel, prefetch
 
 WEIGHT_SCALE = 65535
 #: How many of its terms keep a report findable once it has left the reservoir.
 LASTING_TERMS = 32
+_POSTINGS_PER_CACHE_LINE = 64 // POSTING.itemsize
 
 
 @inlined
@@ -23,37 +24,39 @@ def age_of(posting: np.void, next_serial: int) -> int:
 
 
 @inlined
-def quantise(weight: float) -> int:
-    return int(weight * WEIGHT_SCALE + 0.5)
+def expect(postings: Rows, term: np.void, count: int) -> None:
+    """Start to fetch a term's latest postings."""
+    for back in range(1, min(term["length"], count) + 1, _POSTINGS_PER_CACHE_LINE):
+        prefetch(postings, term["start"] + term["length"] - back)
 
 
 @inlined
-def is_current(weight: int, age: int, report: np.void) -> bool:
-    """Whether a posting of this weight and age, for a report still in the ring, counts."""
-    if age <= RESERVOIR:
-        return bool(report["slot"] != WITHDRAWN)
-    return bool(report["slot"] >= 0 and weight >= quantise(report["floor"]))
+def is_current(lasting: bool, age: int, slot: int) -> bool:
+    """Whether a posting counts, for a report that is still in the ring."""
+    return (slot != WITHDRAWN) & ((age <= RESERVOIR) | (lasting & (slot >= 0)))
 
 
 @kernel
 def post(memory: Memory, serial: int) -> None:
     """List a report under its terms."""
-    place = serial & (len(memory.reports) - 1)
-    vector, report = memory.vectors[place], memory.reports[place]
+    place, age = place_of(memory, serial), memory.next_serial - serial
+    vector, slot, floor = memory.vectors[place], memory.slots[place], memory.reports[place]["floor"]
     make_room(memory, len(vector))
     terms, postings = memory.terms, memory.postings
-    for i in range(len(vector)):
-        weight = quantise(vector[i]["weight"])
-        if not is_current(weight, memory.next_serial - serial, report):
+    for entry in vector:
+        lasting = entry["weight"] >= floor
+        if not is_current(lasting, age, slot):
             continue
-        term = terms[row_for(memory, terms, vector[i]["term"])]
+        row, is_new = table.claim(terms, entry["term"] + 1)
+        memory.term_count += is_new
+        term = terms[row]
         if term["length"] == term["capacity"]:
             _extend(memory, term)
             postings = memory.postings
         posting = postings[term["start"] + term["length"]]
-        posting["serial"] = serial & 0xFFFFFFFF
-        posting["weight"] = weight
-        posting["count"] = vector[i]["count"]
+        posting["serial"], posting["lasting"] = serial & 0xFFFFFFFF, lasting
+        posting["weight"] = int(entry["weight"] * WEIGHT_SCALE + 0.5)
+        posting["count"] = min(entry["count"], 0xFF)
         term["length"] += 1
 
 
@@ -72,7 +75,7 @@ def _extend(memory: Memory, term: np.void) -> None:
 
 @kernel
 def _compact(memory: Memory, room: int) -> None:
-    terms, old, reports = memory.terms, memory.postings, memory.reports
+    terms, old, slots = memory.terms, memory.postings, memory.slots
     next_serial, span = memory.next_serial, memory.next_serial - memory.oldest
     needed = 0
     for row in range(len(terms)):
@@ -80,10 +83,9 @@ def _compact(memory: Memory, room: int) -> None:
         kept = 0
         for i in range(term["start"], term["start"] + term["length"]):
             age = age_of(old[i], next_serial)
-            report = reports[(next_serial - age) & (len(reports) - 1)]
-            if age <= span and is_current(old[i]["weight"], age, report):
-                old[term["start"] + kept] = old[i]
-                kept += 1
+            slot = slots[(next_serial - age) & (len(slots) - 1)]
+            old[term["start"] + kept] = old[i]
+            kept += (age <= span) & is_current(old[i]["lasting"], age, slot)
         term["length"], term["capacity"] = kept, kept + kept // 2
         needed += term["capacity"]
 
@@ -108,13 +110,3 @@ def make_room(memory: Memory, count: int) -> None:
             if terms[row]["articles"] + terms[row]["holders"] + terms[row]["length"] == 0:
                 terms[row]["key"] = 0
         memory.terms, memory.term_count = table.build(terms, count)
-
-
-@kernel
-def row_for(memory: Memory, terms: Rows, term: int) -> int:
-    """A term's row, made if need be. Call `make_room` first."""
-    row = table.find(terms, term + 1)
-    if terms[row]["key"] == 0:
-        terms[row]["key"] = term + 1
-        memory.term_count += 1
-    return row

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdtstream.detection.engine.layout import Memory
-from tdtstream.detection.engine.vectors import Vector, locate, top
+from tdtstream.detection.engine.vectors import Vector, locate, seek, top
 from tdtstream.jit import inlined, kernel
 from tdtstream.records.analysed import TermKind
 
@@ -33,13 +33,12 @@ def telling(terms: bytes, words: bytes, vector: Vector, profile: Vector) -> Pick
         term = vector[i]["term"]
         while listed[position] != term:
             position += 1
-        while j < len(profile) and profile[j]["term"] < term:
-            j += 1
+        j, shared = seek(profile, j, term)
         if vector[i]["kind"] == _NUMBER:
             continue
         if len(profile) == 0:
             scores[position] = vector[i]["weight"]
-        elif j < len(profile) and profile[j]["term"] == term:
+        elif shared:
             scores[position] = vector[i]["weight"] * profile[j]["weight"]
     return _pick(listed, np.frombuffer(words, np.uint8), scores)
 

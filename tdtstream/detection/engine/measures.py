@@ -18,9 +18,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtstream.detection.engine import table
-from tdtstream.detection.engine.layout import Memory
-from tdtstream.detection.engine.vectors import Vector, locate, totals
-from tdtstream.jit import inlined, kernel
+from tdtstream.detection.engine.table import Rows
+from tdtstream.detection.engine.vectors import Vector, seek, totals
+from tdtstream.jit import inlined
 
 COSINE, TS, IR, RF, WP = range(5)
 MEASURES = {"default": COSINE, "ts": TS, "ir": IR, "rf": RF, "wp": WP}
@@ -43,11 +43,10 @@ class Subject(NamedTuple):
     mixing: float
 
 
-@kernel
+@inlined
 def subject(
-    memory: Memory, measure: int, norm: float, tokens: float, distinct: int, articles: int
+    stream: np.void, measure: int, norm: float, tokens: float, distinct: int, articles: int
 ) -> Subject:
-    stream = memory.totals[0]
     return Subject(
         int(measure),
         np.float64(norm),
@@ -56,7 +55,7 @@ def subject(
         np.float64(articles),
         max(stream["tokens"], 1.0),
         stream["articles"],
-        mixing(memory),
+        mixing(stream),
     )
 
 
@@ -85,23 +84,22 @@ def token_cost(topic: Subject) -> float:
     return 0.0
 
 
-@kernel
-def mixing(memory: Memory) -> float:
+@inlined
+def mixing(stream: np.void) -> float:
     """IR's `a`."""
-    stream = memory.totals[0]
     a = (stream["explained"] + PRIOR_MIXING * PRIOR_TOKENS) / (stream["paired"] + PRIOR_TOKENS)
     return float(min(a, MAX_MIXING))
 
 
-@kernel
-def learn_mixing(memory: Memory, vector: Vector, partner: Vector) -> None:
+@inlined
+def learn_mixing(stream: np.void, terms: Rows, vector: Vector, partner: Vector) -> None:
     """One step of incremental EM, on the words of one article under a mixture from another."""
-    stream, terms, a = memory.totals[0], memory.terms, mixing(memory)
-    partner_tokens = totals(partner)[1]
-    for i in range(len(vector)):
-        stream["paired"] += vector[i]["count"]
-        shared = locate(partner, vector[i]["term"])
-        if shared >= 0:
-            own = a * partner[shared]["count"] / partner_tokens
-            background = terms[table.find(terms, vector[i]["term"] + 1)]["count"] / stream["tokens"]
-            stream["explained"] += vector[i]["count"] * own / (own + (1 - a) * background)
+    a, partner_tokens = mixing(stream), totals(partner)[1]
+    j = 0
+    for entry in vector:
+        stream["paired"] += entry["count"]
+        j, shared = seek(partner, j, entry["term"])
+        if shared:
+            own = a * partner[j]["count"] / partner_tokens
+            background = terms[table.find(terms, entry["term"] + 1)]["count"] / stream["tokens"]
+            stream["explained"] += entry["count"] * own / (own + (1 - a) * background)

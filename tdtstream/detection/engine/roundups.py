@@ -7,16 +7,19 @@ from tdtstream.detection.engine import passages, table
 from tdtstream.detection.engine.layout import Memory, slot_of
 from tdtstream.detection.engine.shortlist import shortlist
 from tdtstream.detection.engine.structure import topic_cosine
-from tdtstream.detection.engine.vectors import Vector, dot, locate, top, totals
+from tdtstream.detection.engine.table import Rows
+from tdtstream.detection.engine.vectors import Vector, cosines, dot, locate, seek, top, totals
 from tdtstream.detection.engine.weighting import weigh_evenly
 from tdtstream.detection.engine.words import Words
 from tdtstream.jit import inlined, kernel
 from tdtstream.mixture import fit_shares
 
 #: An article is worth dividing if a second topic gets this cosine, and this share of its cosine,
-#: from terms that the first lacks.
+#: from terms that the first lacks, and has sentences of its own.
 SECOND_COSINE, SECOND_SHARE = 0.13, 0.75
-#: Or if this share of it is sentences from other topics.
+#: Such a sentence gives it this cosine, over and above this many times what it gives the first.
+OWN_COSINE, OWN_FACTOR = 0.05, 3.0
+#: It is also worth dividing if this share of it is sentences from other topics.
 QUOTED_SHARE = 0.15
 #: The article as a whole has at least this cosine with each of its stories.
 MIN_COSINE = 0.1
@@ -35,13 +38,22 @@ ALPHA = 1.0
 
 @kernel
 def may_be_roundup(
-    memory: Memory, words: Words, vector: Vector, keys: NDArray[np.int64], slots: NDArray[np.int64]
+    memory: Memory, words: Words, vector: Vector, keys: NDArray[np.int64], matches: Rows
 ) -> bool:
-    """A quick test for signs of a story besides the first of `slots`."""
-    first = slots[0] if len(slots) else -1
-    for slot in slots[1:]:
+    """A quick test for signs of a story besides the closest of `matches`."""
+    if len(words.sentence_ends) < 2:
+        return False
+    first = -1
+    for match in matches:
+        slot = match["slot"]
+        if match["cosine"] <= SECOND_COSINE:
+            continue
+        if first < 0:
+            first = slot
+            continue
         product, beyond = _products(vector, memory.profiles[slot], memory.profiles[first])
-        if beyond > max(SECOND_COSINE * memory.topics[slot]["norm"], SECOND_SHARE * product):
+        needed = max(SECOND_COSINE * memory.topics[slot]["norm"], SECOND_SHARE * product)
+        if beyond > needed and _has_own_sentences(memory, words, vector, slot, first):
             return True
 
     # Sentences that have been seen before are not in the vector.
@@ -64,9 +76,8 @@ def _products(vector: Vector, profile: Vector, other: Vector) -> tuple[float, fl
     j = 0
     for i in range(len(vector)):
         term = vector[i]["term"]
-        while j < len(profile) and profile[j]["term"] < term:
-            j += 1
-        if j < len(profile) and profile[j]["term"] == term:
+        j, shared = seek(profile, j, term)
+        if shared:
             gain = vector[i]["weight"] * profile[j]["weight"]
             product += gain
             beyond += gain * (locate(other, term) < 0)
@@ -74,7 +85,30 @@ def _products(vector: Vector, profile: Vector, other: Vector) -> tuple[float, fl
 
 
 @kernel
-def divide(memory: Memory, words: Words, limit: int) -> list[tuple[bytes, float]]:
+def _has_own_sentences(memory: Memory, words: Words, vector: Vector, slot: int, first: int) -> bool:
+    """Whether enough of the article is sentences that are far closer to `slot` than to `first`."""
+    leaning = np.zeros(len(words.terms))
+    for topic, factor in ((slot, 1.0), (first, -OWN_FACTOR)):
+        profile, norm = memory.profiles[topic], memory.topics[topic]["norm"]
+        j = word = 0
+        for entry in vector:
+            j, shared = seek(profile, j, entry["term"])
+            if shared:
+                while words.terms[word] != entry["term"]:
+                    word += 1
+                leaning[word] += factor * entry["weight"] * profile[j]["weight"] / norm
+    own, start = 0, words.title_tokens
+    for i in range(len(words.sentence_ends)):
+        end, lead = int(words.sentence_ends[i]), 0.0
+        for position in range(start, end):
+            lead += leaning[words.tokens[position]]
+        own += (end - start) * (lead > OWN_COSINE)
+        start = end
+    return own >= max(MIN_TERMS, MIN_SHARE * len(words.tokens))
+
+
+@kernel
+def divide(memory: Memory, words: Words, limit: int) -> list[tuple[Vector, float]]:
     """The vector and PDMM's γ of each group of sentences that has a story of its own."""
     parts = [(memory.nothing, 0.0) for _ in range(0)]
     owners = np.full(len(words.sentence_ends), -1)
@@ -88,7 +122,7 @@ def divide(memory: Memory, words: Words, limit: int) -> list[tuple[bytes, float]
                 apart = apart and dot(vector, other) < MAX_OVERLAP
             if apart:
                 parts.append((vector, gamma[k]))
-    return [(vector.view(np.uint8).tobytes(), weight) for vector, weight in parts]
+    return parts
 
 
 @kernel
@@ -123,13 +157,11 @@ def _assign_sentences(
 def _candidates(memory: Memory, vector: Vector) -> NDArray[np.int64]:
     """The closest topics, without any that is like a closer one."""
     slots = shortlist(memory, vector)
-    cosines = np.empty(len(slots))
-    for i in range(len(slots)):
-        cosines[i] = dot(vector, memory.profiles[slots[i]]) / memory.topics[slots[i]]["norm"]
+    similarities = cosines(vector, memory.profiles, memory.topics, slots)
     kept = np.empty(len(slots), np.int64)
     size = 0
-    for i in top(cosines, len(slots) + 1):
-        apart = cosines[i] >= MIN_COSINE and size < MAX_STORIES
+    for i in top(similarities, len(slots)):
+        apart = similarities[i] >= MIN_COSINE and size < MAX_STORIES
         for other in kept[:size]:
             apart = apart and topic_cosine(memory, slots[i], other) < RELATED
         kept[size] = slots[i]
@@ -147,8 +179,9 @@ def _likelihoods(memory: Memory, words: Words, slots: NDArray[np.int64]) -> NDAr
         likelihoods[word, -1] = (holders + 0.5) / (stream_tokens + 1)
     for k in range(len(slots)):
         profile, topic_tokens = memory.profiles[slots[k]], memory.topics[slots[k]]["tokens"]
+        at = 0
         for word in range(len(words.terms)):
-            at = locate(profile, words.terms[word])
-            if at >= 0:
+            at, shared = seek(profile, at, words.terms[word])
+            if shared:
                 likelihoods[word, k] = profile[at]["count"] / topic_tokens
     return likelihoods

@@ -6,9 +6,11 @@ docs/method.md gives the reason for each, and what it is worth.
 
 import math
 
-from tdtstream.detection.engine.layout import Memory
-from tdtstream.detection.engine.vectors import Vector
-from tdtstream.jit import inlined, kernel
+import numpy as np
+
+from tdtstream.detection.engine.layout import idle_days
+from tdtstream.detection.engine.vectors import Vector, seek
+from tdtstream.jit import inlined
 from tdtstream.records.analysed import TermKind
 
 BIAS = 0.0
@@ -28,15 +30,15 @@ DECISION_MEMORY, JOIN_MEMORY = 500, 200
 _WORD = int(TermKind.WORD)
 
 
-@kernel
-def article_evidence(memory: Memory, vector: Vector, rivals: float) -> float:
+@inlined
+def article_evidence(stream: np.void, terms: int, rivals: float) -> float:
     """The part that is the same for every topic. `rivals` is the cosine of the also-rans."""
-    join_rate = min(max(usual(memory)[0], 0.05), 0.95)
+    join_rate = min(max(_usual(stream)[0], 0.05), 0.95)
     return (
         BIAS
         + JOIN_RATE * math.log(join_rate / (1 - join_rate))
         + RIVALS * math.log((rivals + 0.01) / 0.08)
-        + LENGTH * math.log((1 + len(vector)) / 50)
+        + LENGTH * math.log((1 + terms) / 50)
     )
 
 
@@ -49,9 +51,9 @@ def similarity_evidence(cosine: float, best_other: float, size: float) -> float:
     )
 
 
-@kernel
-def recency_evidence(memory: Memory, idle_days: float, articles_since: int) -> float:
-    by_time = IDLE_DAYS * math.log1p(idle_days / (usual(memory)[1] + 0.1))
+@inlined
+def recency_evidence(stream: np.void, days_since: float, articles_since: int) -> float:
+    by_time = IDLE_DAYS * math.log1p(days_since / (_usual(stream)[1] + 0.1))
     return by_time + ARTICLES_SINCE * math.log((10 + articles_since) / 50)
 
 
@@ -61,11 +63,10 @@ def fact_evidence(vector: Vector, profile: Vector) -> float:
     facts = facts_held = held = product = facts_product = 0.0
     j = 0
     for i in range(len(vector)):
-        while j < len(profile) and profile[j]["term"] < vector[i]["term"]:
-            j += 1
+        j, shared = seek(profile, j, vector[i]["term"])
         weight, is_fact = vector[i]["weight"], vector[i]["kind"] != _WORD
         facts += weight**2 * is_fact
-        if j < len(profile) and profile[j]["term"] == vector[i]["term"]:
+        if shared:
             held += weight**2
             facts_held += weight**2 * is_fact
             product += weight * profile[j]["weight"]
@@ -83,23 +84,24 @@ def score(evidence: float, z: float) -> float:
     return 1 / (1 + math.exp(-4 * (evidence + Z * math.log(max(z, 0.1) / 8))))
 
 
-@kernel
-def calibrate(memory: Memory, joined: bool, idle_days: float) -> None:
-    stream = memory.totals[0]
-    join_rate, usual_idle_days = usual(memory)
+@inlined
+def calibrate(stream: np.void, topic: np.void, time: float) -> None:
+    """Learn what is usual from a scored report, before it enters its topic."""
+    joined = topic["latest"] >= 0 or topic["permanent"] != 0
+    join_rate, usual_idle_days = _usual(stream)
     join_rate += (joined - join_rate) / min(DECISION_MEMORY, stream["decisions"] + 10)
     stream["decisions"] += 1
-    if joined:
+    # A permanent topic is never taken to be idle, so it says nothing about the stream's pace.
+    if joined and not topic["permanent"]:
         stream["joins"] += 1
         memory_span = min(JOIN_MEMORY, stream["joins"] + 5)
-        usual_idle_days += (min(idle_days, 30) - usual_idle_days) / memory_span
+        usual_idle_days += (min(idle_days(topic, time), 30) - usual_idle_days) / memory_span
     stream["join_rate"], stream["usual_idle_days"] = join_rate, usual_idle_days
 
 
-@kernel
-def usual(memory: Memory) -> tuple[float, float]:
+@inlined
+def _usual(stream: np.void) -> tuple[float, float]:
     """The stream's join rate, and how many days a topic has usually been idle when joined."""
-    stream = memory.totals[0]
     if stream["decisions"] == 0:
         return FIRST_JOIN_RATE, FIRST_IDLE_DAYS
     return stream["join_rate"], stream["usual_idle_days"]

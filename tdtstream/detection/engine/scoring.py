@@ -3,11 +3,12 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tdtstream.detection.engine import index, table
 from tdtstream.detection.engine.layout import RESERVOIR, WITHDRAWN, Memory
 from tdtstream.detection.engine.measures import COSINE, Subject, gain, token_cost
-from tdtstream.detection.engine.vectors import Vector
+from tdtstream.detection.engine.vectors import Vector, seek
 from tdtstream.jit import inlined, kernel
 
 #: Before there are off-topic articles, the moments come from a prior worth this many of them.
@@ -26,9 +27,8 @@ def paper_score(
     total = tokens * token_cost(topic)
     j = 0
     for i in range(len(vector)):
-        while j < len(profile) and profile[j]["term"] < vector[i]["term"]:
-            j += 1
-        if j < len(profile) and profile[j]["term"] == vector[i]["term"]:
+        j, shared = seek(profile, j, vector[i]["term"])
+        if shared:
             term = terms[table.find(terms, vector[i]["term"] + 1)]
             total += gain(topic, profile[j], term, vector[i]["count"], tokens)
     return total
@@ -39,34 +39,14 @@ def off_topic_moments(
     memory: Memory, topic: Subject, profile: Vector, slot: int, own: int
 ) -> tuple[float, float]:
     """The mean and deviation of the scores of the latest reports outside `slot`, except `own`."""
-    terms, postings, reports = memory.terms, memory.postings, memory.reports
-    next_serial, mask = memory.next_serial, len(memory.reports) - 1
-    window = min(RESERVOIR, next_serial - memory.oldest)
-    by_age = np.zeros(window + 1)
-    for i in range(len(profile)):
-        entry = profile[i]
-        if topic.measure == COSINE and entry["weight"] < NEGLIGIBLE * topic.norm:
-            continue
-        term = terms[table.find(terms, entry["term"] + 1)]
-        weight = entry["weight"] / (topic.norm * index.WEIGHT_SCALE)
-        end = term["start"] + term["length"]
-        for back in range(1, term["length"] + 1):
-            posting = postings[np.uint64(end - back)]
-            age = index.age_of(posting, next_serial)
-            if age > window:
-                break
-            if topic.measure == COSINE:
-                by_age[np.uint64(age)] += weight * posting["weight"]
-            else:
-                tokens = reports[(next_serial - age) & mask]["tokens"]
-                by_age[age] += gain(topic, entry, term, posting["count"], tokens)
-
+    reports, slots, next_serial = memory.reports, memory.slots, memory.next_serial
+    gains = _gains_by_age(memory, topic, profile)
     cost = token_cost(topic)
     count = total = square = 0.0
-    for age in range(1, window + 1):
-        report = reports[np.uint64((next_serial - age) & mask)]
-        if report["slot"] != slot and report["slot"] != WITHDRAWN and next_serial - age != own:
-            score = by_age[age] + cost * report["tokens"]
+    for age in range(1, len(gains)):
+        place = np.uint64((next_serial - age) & (len(slots) - 1))
+        if slots[place] != slot and slots[place] != WITHDRAWN and next_serial - age != own:
+            score = gains[age] + (cost * reports[place]["tokens"] if cost else 0.0)
             count += 1
             total += score
             square += score * score
@@ -75,6 +55,35 @@ def off_topic_moments(
     mean = (total + prior * prior_mean) / (count + prior)
     square = (square + prior * (prior_mean**2 + prior_deviation**2)) / (count + prior)
     return mean, max(math.sqrt(square - mean * mean), MIN_COSINE_DEVIATION)
+
+
+@kernel
+def _gains_by_age(memory: Memory, topic: Subject, profile: Vector) -> NDArray[np.float64]:
+    """What each report in the reservoir gets from the terms that it shares with a topic."""
+    terms, postings, reports = memory.terms, memory.postings, memory.reports
+    next_serial = memory.next_serial
+    least = NEGLIGIBLE * topic.norm if topic.measure == COSINE else 0.0
+    for entry in profile:
+        if entry["weight"] >= least:
+            table.expect(terms, entry["term"] + 1)
+    gains = np.zeros(min(RESERVOIR, next_serial - memory.oldest) + 1)
+    for entry in profile:
+        if entry["weight"] < least:
+            continue
+        term = terms[table.find(terms, entry["term"] + 1)]
+        weight = entry["weight"] / (topic.norm * index.WEIGHT_SCALE)
+        end = term["start"] + term["length"]
+        for back in range(1, term["length"] + 1):
+            posting = postings[np.uint64(end - back)]
+            age = index.age_of(posting, next_serial)
+            if age >= len(gains):
+                break
+            if topic.measure == COSINE:
+                gains[np.uint64(age)] += weight * posting["weight"]
+            else:
+                tokens = reports[(next_serial - age) & (len(reports) - 1)]["tokens"]
+                gains[age] += gain(topic, entry, term, posting["count"], tokens)
+    return gains
 
 
 @inlined

@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 
 from tdtstream.detection.engine import index, table
 from tdtstream.detection.engine.layout import Memory
-from tdtstream.detection.engine.table import Rows
-from tdtstream.detection.engine.vectors import Vector, top, weight_at_rank
+from tdtstream.detection.engine.vectors import Vector, insert, weight_at_rank
 from tdtstream.jit import inlined, kernel
 
 #: The article's heaviest terms are looked up, and the latest postings of each are read.
@@ -32,63 +31,58 @@ def presence(topic: np.void, next_serial: int) -> float:
 @kernel
 def shortlist(memory: Memory, vector: Vector) -> NDArray[np.int64]:
     """The slots with the highest estimated cosines, and the watched ones."""
-    terms, postings, reports, topics = memory.terms, memory.postings, memory.reports, memory.topics
+    topics, tallies, watched = memory.topics, memory.tallies, memory.watched
+    touched = _tally(memory, vector)
+    for slot in watched:
+        tallies[slot] = 0
+    slots, estimates = np.empty(SHORTLIST + len(watched), np.int64), np.zeros(SHORTLIST)
+    size, least, next_serial = 0, 0.0, memory.next_serial
+    for slot in touched:
+        tally, tallies[slot] = tallies[slot], 0
+        # No estimate is above its tally, so most topics need not be looked at.
+        if tally > least:
+            topic = topics[slot]
+            estimate = presence(topic, next_serial) * tally / min(topic["norm"], MAX_NORM)
+            size = insert(estimates, slots, size, estimate, slot)
+            least = estimates[-1]
+    for i, slot in enumerate(watched):
+        slots[size + i] = slot
+    return slots[: size + len(watched)]
+
+
+@kernel
+def _tally(memory: Memory, vector: Vector) -> NDArray[np.uint32]:
+    """Add up the article's products with recent reports, by topic. Returns the slots touched."""
+    terms, postings, slots, tallies = memory.terms, memory.postings, memory.slots, memory.tallies
     next_serial, span = memory.next_serial, memory.next_serial - memory.oldest
     floor = weight_at_rank(vector, QUERY_TERMS)
     depth = DEPTH * QUERY_TERMS // min(max(len(vector), 1), QUERY_TERMS)
-    touched = np.empty(len(vector) * depth + 1, np.int64)
-    size = 0
-    for i in range(len(vector)):
-        weight = vector[i]["weight"]
-        if weight < floor:
+    room = 1
+    for entry in vector:
+        if entry["weight"] >= floor:
+            term = terms[table.find(terms, entry["term"] + 1)]
+            room += min(term["length"], depth)
+            index.expect(postings, term, DEPTH)
+
+    # This loop is the detector's tightest. It has unsigned indices, which spare a test for negative
+    # ones, and no branch that depends on a report: those that do not count go to a spare tally.
+    touched, size, spare = np.empty(room, np.uint32), np.uint64(0), len(tallies) - 1
+    for entry in vector:
+        if entry["weight"] < floor:
             continue
-        term = terms[table.find(terms, vector[i]["term"] + 1)]
-        size = _tally(
-            postings, term, weight, depth, reports, next_serial, span, topics, touched, size
-        )
-
-    for slot in memory.watched:
-        topics[slot]["tally"] = 0
-    estimates = np.empty(size)
-    for i in range(size):
-        topic = topics[touched[i]]
-        estimates[i] = presence(topic, next_serial) * topic["tally"] / min(topic["norm"], MAX_NORM)
-        topic["tally"] = 0
-    best = top(estimates, SHORTLIST)
-    slots = np.empty(len(best) + len(memory.watched), np.int64)
-    for i in range(len(slots)):
-        slots[i] = touched[best[i]] if i < len(best) else memory.watched[i - len(best)]
-    return slots
-
-
-@inlined
-def _tally(
-    postings: Rows,
-    term: np.void,
-    weight: float,
-    depth: int,
-    reports: Rows,
-    next_serial: int,
-    span: int,
-    topics: Rows,
-    touched: NDArray[np.int64],
-    size: int,
-) -> int:
-    """Add a term's latest postings to their topics. Returns the new size of `touched`."""
-    # Unsigned indices spare a test for negative ones, which shows in a loop this tight.
-    end, mask = term["start"] + term["length"], len(reports) - 1
-    for back in range(1, term["length"] + 1):
-        posting = postings[np.uint64(end - back)]
-        age = index.age_of(posting, next_serial)
-        if age > span or depth == 0:
-            break
-        report = reports[np.uint64((next_serial - age) & mask)]
-        slot = report["slot"]
-        if slot >= 0 and index.is_current(posting["weight"], age, report):
-            topic = topics[np.uint64(slot)]
-            tally = topic["tally"]
-            topic["tally"] = tally + weight * np.float32(posting["weight"] + 1)
-            touched[np.uint64(size)] = slot
-            size += tally == 0
-            depth -= 1
-    return size
+        term, wanted = terms[table.find(terms, entry["term"] + 1)], depth
+        end = term["start"] + term["length"]
+        for back in range(1, term["length"] + 1):
+            posting = postings[np.uint64(end - back)]
+            age = index.age_of(posting, next_serial)
+            if age > span or wanted == 0:
+                break
+            slot = slots[np.uint64((next_serial - age) & (len(slots) - 1))]
+            counts = (slot >= 0) & index.is_current(posting["lasting"], age, slot)
+            at = np.uint64(spare + counts * (slot - spare))
+            touched[size] = at
+            size += np.uint64(counts & (tallies[at] == 0))
+            tallies[at] += entry["weight"] * np.float32(posting["weight"] + 1)
+            wanted -= counts
+    tallies[spare] = 0
+    return touched[:size]

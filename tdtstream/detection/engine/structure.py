@@ -31,7 +31,7 @@ _Links = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64], NDArra
 def centrality(memory: Memory, serial: int) -> float:
     """A report's cosine with its topic."""
     place = place_of(memory, serial)
-    slot = memory.reports[place]["slot"]
+    slot = memory.slots[place]
     return dot(memory.vectors[place], memory.profiles[slot]) / float(memory.topics[slot]["norm"])
 
 
@@ -45,7 +45,7 @@ def topic_cosine(memory: Memory, slot: int, other: int) -> float:
 def is_one_story(memory: Memory, serial: int, other: int, spans_events: bool) -> bool:
     """Whether a report's topic and `other` are alike even without it, since it may be a roundup."""
     place = place_of(memory, serial)
-    slot = memory.reports[place]["slot"]
+    slot = memory.slots[place]
     first, second = memory.topics[slot], memory.topics[other]
     profile, other_profile = memory.profiles[slot], memory.profiles[other]
     before = combine(profile, memory.vectors[place], -1)
@@ -57,8 +57,9 @@ def is_one_story(memory: Memory, serial: int, other: int, spans_events: bool) ->
 
 
 @kernel
-def breakaway(memory: Memory, slot: int, serials: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The positions in `serials` of a minority that is another story, or none."""
+def breakaway(memory: Memory, slot: int, packed: bytes) -> NDArray[np.int64]:
+    """Of a topic's reports, given as int64 serials, a minority that is another story, or none."""
+    serials = np.frombuffer(packed, np.int64)
     leaning = _leaning(memory, memory.profiles[slot], serials)
     positives = 0
     for value in leaning:
@@ -74,7 +75,7 @@ def breakaway(memory: Memory, slot: int, serials: NDArray[np.int64]) -> NDArray[
         vector = memory.vectors[place_of(memory, serials[i])]
         if (leaning[i] > 0) == (positives == size):
             part = combine(part, vector, 1)
-            minority[found] = i
+            minority[found] = serials[i]
             found += 1
         else:
             whole = combine(whole, vector, 1)

@@ -6,7 +6,7 @@ Keys are hashes already. Rows are never deleted: owners rebuild the table from t
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.jit import inlined, kernel
+from tdtstream.jit import inlined, kernel, prefetch
 
 Rows = NDArray[np.void]
 
@@ -21,6 +21,21 @@ def find(table: Rows, key: int) -> int:
     while table[row]["key"] != key and table[row]["key"] != 0:
         row = (row + 1) & mask
     return row
+
+
+@inlined
+def expect(table: Rows, key: int) -> None:
+    """Start to fetch the row of `key`. A large table is far from the processor's cache."""
+    prefetch(table, key & (len(table) - 1))
+
+
+@inlined
+def claim(table: Rows, key: int) -> tuple[int, bool]:
+    """The row of `key`, and whether it had to be made. The table must not be crowded."""
+    row = find(table, key)
+    is_new = table[row]["key"] == 0
+    table[row]["key"] = key
+    return row, is_new
 
 
 @kernel

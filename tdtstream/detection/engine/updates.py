@@ -3,19 +3,25 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.detection.engine import index, measures, passages, table
+from tdtstream.detection.engine import families, index, measures, passages, rule, table
 from tdtstream.detection.engine.layout import (
-    REPORT,
     RESERVOIR,
     RETIRED,
     TOPIC,
     WITHDRAWN,
     Memory,
-    blank_vectors,
+    allocate_rings,
     place_of,
     slot_of,
 )
-from tdtstream.detection.engine.vectors import Vector, combine, totals, unpack, weight_at_rank
+from tdtstream.detection.engine.vectors import (
+    Vector,
+    combine,
+    seek,
+    totals,
+    unpack,
+    weight_at_rank,
+)
 from tdtstream.jit import kernel
 
 #: Term counts halve after each this many reports, so the background follows the news.
@@ -25,22 +31,24 @@ FADED = 0.3
 
 
 @kernel
-def open_topic(memory: Memory, slot: int, permanent: bool) -> None:
+def open_topic(memory: Memory, slot: int, permanent: bool, family: int) -> None:
     while slot >= len(memory.profiles):
         memory.profiles.append(memory.nothing)
     if slot >= len(memory.topics):
         grown = np.zeros(2 * slot + 1, TOPIC)
         for i in range(len(memory.topics)):
             grown[i] = memory.topics[i]
-        memory.topics = grown
+        memory.topics, memory.tallies = grown, np.zeros(len(grown) + 1, np.float32)
     topic = memory.topics[slot]
     topic["size"], topic["latest"], topic["permanent"] = 0, -1, permanent
+    topic["family"] = family
     topic["earliest_time"], topic["latest_time"] = np.inf, -np.inf
     _set_profile(memory, slot, memory.nothing)
 
 
 @kernel
 def seed_topic(memory: Memory, slot: int, packed: bytes) -> None:
+    """Add an example, which is no report, to a topic."""
     _contribute(memory, slot, unpack(packed), 1)
 
 
@@ -55,6 +63,7 @@ def _set_profile(memory: Memory, slot: int, profile: Vector) -> None:
 def _contribute(memory: Memory, slot: int, vector: Vector, sign: int) -> None:
     topic = memory.topics[slot]
     topic["size"] += sign
+    families.resize(memory, topic["family"], sign)
     if topic["size"] == 0:
         _set_profile(memory, slot, memory.nothing)
     elif topic["size"] == 1 and sign > 0:
@@ -72,26 +81,32 @@ def add_report(
     keys: bytes,
     self_contained: bool,
     time: float,
+    scored: bool,
 ) -> int:
     """Put a new report in a topic, and return its serial.
 
-    `terms` are all that it has, in its vector or not, and `keys` name its passages.
+    `terms` are all that it has, in its vector or not, and `keys` name its passages. The default
+    measure calibrates itself by the reports that were `scored`.
     """
     serial, vector = memory.next_serial, unpack(packed)
     _advance_ring(memory)
     memory.vectors[place_of(memory, serial)] = vector
     report = memory.reports[place_of(memory, serial)]
-    report["slot"], report["time"], report["self_contained"] = slot, time, self_contained
+    report["time"], report["self_contained"] = time, self_contained
     report["floor"] = weight_at_rank(vector, index.LASTING_TERMS)
     report["tokens"] = totals(vector)[1]
+    memory.slots[place_of(memory, serial)] = slot
 
+    stream, topic = memory.totals[0], memory.topics[slot]
+    if scored:
+        rule.calibrate(stream, topic, time)
     _count_terms(memory, vector, 1.0)
     _count_topic_terms(memory, slot, np.frombuffer(terms, np.uint32))
     index.post(memory, serial)
     passages.record(memory, np.frombuffer(keys, np.int64), serial)
-    partner = memory.topics[slot]["latest"]
-    if partner >= 0 and slot_of(memory, partner) == slot:
-        measures.learn_mixing(memory, vector, memory.vectors[place_of(memory, partner)])
+    if topic["latest"] >= 0 and slot_of(memory, topic["latest"]) == slot:
+        partner = memory.vectors[place_of(memory, topic["latest"])]
+        measures.learn_mixing(stream, memory.terms, vector, partner)
     _enter(memory, serial, slot)
     if memory.next_serial % HALF_LIFE == 0:
         _fade(memory)
@@ -101,15 +116,14 @@ def add_report(
 @kernel
 def move_report(memory: Memory, serial: int, slot: int) -> None:
     place = place_of(memory, serial)
-    _contribute(memory, memory.reports[place]["slot"], memory.vectors[place], -1)
+    _contribute(memory, memory.slots[place], memory.vectors[place], -1)
     _enter(memory, serial, slot)
 
 
 @kernel
 def redate_report(memory: Memory, serial: int, time: float) -> None:
-    report = memory.reports[place_of(memory, serial)]
-    report["time"] = time
-    topic = memory.topics[report["slot"]]
+    memory.reports[place_of(memory, serial)]["time"] = time
+    topic = memory.topics[slot_of(memory, serial)]
     topic["latest_time"] = max(topic["latest_time"], time)
 
 
@@ -118,10 +132,10 @@ def withdraw_report(memory: Memory, serial: int) -> None:
     """Undo what a report gave to its topic and to the term counts."""
     place = place_of(memory, serial)
     vector = memory.vectors[place]
-    _contribute(memory, memory.reports[place]["slot"], vector, -1)
+    _contribute(memory, memory.slots[place], vector, -1)
     halvings = memory.next_serial // HALF_LIFE - serial // HALF_LIFE
     _count_terms(memory, vector, -(0.5**halvings))
-    memory.reports[place]["slot"] = WITHDRAWN
+    memory.slots[place] = WITHDRAWN
     memory.vectors[place] = memory.nothing
 
 
@@ -129,19 +143,23 @@ def withdraw_report(memory: Memory, serial: int) -> None:
 def retire_report(memory: Memory, serial: int) -> None:
     """Let go of a report, but leave what it gave."""
     place = place_of(memory, serial)
-    memory.reports[place]["slot"] = RETIRED
+    memory.slots[place] = RETIRED
     if memory.next_serial - serial > RESERVOIR:
         memory.vectors[place] = memory.nothing
 
 
 @kernel
 def close_topic(memory: Memory, slot: int) -> None:
-    memory.profiles[slot] = memory.nothing
-    _set_watch(memory, slot, False)
+    topic = memory.topics[slot]
+    families.resize(memory, topic["family"], -topic["size"])
+    topic["size"], memory.profiles[slot] = 0, memory.nothing
+    if len(memory.watched):
+        _set_watch(memory, slot, False)
 
 
 @kernel
 def watch_topic(memory: Memory, slot: int) -> None:
+    """Score this topic for every article from now on."""
     _set_watch(memory, slot, True)
 
 
@@ -160,7 +178,7 @@ def _set_watch(memory: Memory, slot: int, watch: bool) -> None:
 def _enter(memory: Memory, serial: int, slot: int) -> None:
     place = place_of(memory, serial)
     report, topic = memory.reports[place], memory.topics[slot]
-    report["slot"] = slot
+    memory.slots[place] = slot
     _contribute(memory, slot, memory.vectors[place], 1)
     topic["latest"] = max(topic["latest"], serial)
     topic["earliest_time"] = min(topic["earliest_time"], report["time"])
@@ -176,12 +194,12 @@ def _advance_ring(memory: Memory) -> None:
     while memory.oldest <= leaving and slot_of(memory, memory.oldest) < 0:
         memory.oldest += 1
     if memory.next_serial - memory.oldest == len(memory.reports):
-        size = 2 * len(memory.reports)
-        reports, vectors = np.zeros(size, REPORT), blank_vectors(memory, size)
+        slots, reports, vectors = memory.slots, memory.reports, memory.vectors
+        allocate_rings(memory, len(slots) + 1)
         for serial in range(memory.oldest, memory.next_serial):
-            reports[serial & (size - 1)] = memory.reports[place_of(memory, serial)]
-            vectors[serial & (size - 1)] = memory.vectors[place_of(memory, serial)]
-        memory.reports, memory.vectors = reports, vectors
+            old, new = serial & (len(slots) - 1), place_of(memory, serial)
+            memory.slots[new], memory.reports[new] = slots[old], reports[old]
+            memory.vectors[new] = vectors[old]
     memory.next_serial += 1
 
 
@@ -191,7 +209,9 @@ def _count_terms(memory: Memory, vector: Vector, amount: float) -> None:
     terms, stream = memory.terms, memory.totals[0]
     stream["articles"] = max(0.0, stream["articles"] + amount)
     for i in range(len(vector)):
-        term = terms[index.row_for(memory, terms, vector[i]["term"])]
+        row, is_new = table.claim(terms, vector[i]["term"] + 1)
+        memory.term_count += is_new
+        term = terms[row]
         term["articles"] += amount
         term["count"] += amount * vector[i]["count"]
         stream["tokens"] += amount * vector[i]["count"]
@@ -206,10 +226,11 @@ def _count_topic_terms(memory: Memory, slot: int, listed: NDArray[np.uint32]) ->
     terms, profile = memory.terms, memory.profiles[slot]
     j = 0
     for term in listed:
-        while j < len(profile) and profile[j]["term"] < term:
-            j += 1
-        if j == len(profile) or profile[j]["term"] != term:
-            terms[index.row_for(memory, terms, term)]["holders"] += 1
+        j, held = seek(profile, j, term)
+        if not held:
+            row, is_new = table.claim(terms, term + 1)
+            memory.term_count += is_new
+            terms[row]["holders"] += 1
 
 
 @kernel

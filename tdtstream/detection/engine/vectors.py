@@ -18,6 +18,7 @@ Vector = NDArray[np.void]
 
 #: A profile that grows past this many terms keeps its heaviest three quarters.
 MAX_PROFILE_TERMS = 1024
+_SIEVE_SIZE = 4096
 
 
 @kernel
@@ -54,7 +55,7 @@ def combine(profile: Vector, vector: Vector, sign: int) -> Vector:
             j += 1
     if size > MAX_PROFILE_TERMS:
         return heaviest(result[:size], MAX_PROFILE_TERMS * 3 // 4)
-    return result[:size].copy()
+    return result[:size]
 
 
 @kernel
@@ -121,6 +122,38 @@ def dot(vector: Vector, other: Vector) -> float:
     return total
 
 
+@kernel
+def cosines(
+    vector: Vector, profiles: list[Vector], topics: NDArray[np.void], slots: NDArray[np.int64]
+) -> NDArray[np.float64]:
+    """The cosine of a unit vector with each of those topics."""
+    # Few of a profile's terms are the article's, and a sieve passes over the rest far faster than
+    # a merge would.
+    sieve = np.zeros(_SIEVE_SIZE, np.bool_)
+    for entry in vector:
+        sieve[entry["term"] % _SIEVE_SIZE] = True
+    result = np.zeros(len(slots))
+    for i, slot in enumerate(slots):
+        j = 0
+        for entry in profiles[slot]:
+            if sieve[entry["term"] % _SIEVE_SIZE]:
+                j, shared = seek(vector, j, entry["term"])
+                if shared:
+                    result[i] += vector[j]["weight"] * entry["weight"]
+        if result[i]:
+            result[i] /= topics[slot]["norm"]
+    return result
+
+
+@inlined
+def seek(vector: Vector, start: int, term: int) -> tuple[int, bool]:
+    """Step on from `start` to where `term` belongs, and say whether it is there."""
+    at = start
+    while at < len(vector) and vector[np.uint64(at)]["term"] < term:
+        at += 1
+    return at, at < len(vector) and vector[at]["term"] == term
+
+
 @inlined
 def locate(vector: Vector, term: int) -> int:
     """The position of `term`, or -1."""
@@ -137,14 +170,23 @@ def locate(vector: Vector, term: int) -> int:
 @kernel
 def top(scores: NDArray[np.float64], limit: int) -> NDArray[np.int64]:
     """The positions of the `limit` highest positive scores, best first, earliest among equals."""
-    best = np.empty(limit + 1, np.int64)
+    best, positions = np.zeros(limit), np.empty(limit, np.int64)
     size = 0
     for i in range(len(scores)):
-        if scores[i] > (scores[best[limit - 1]] if size == limit else 0.0):
-            place = size
-            while place > 0 and scores[best[place - 1]] < scores[i]:
-                best[place] = best[place - 1]
-                place -= 1
-            best[place] = i
-            size = min(size + 1, limit)
-    return best[:size]
+        size = insert(best, positions, size, scores[i], i)
+    return positions[:size]
+
+
+@inlined
+def insert(
+    scores: NDArray[np.float64], items: NDArray[np.int64], size: int, score: float, item: int
+) -> int:
+    """Offer an item to a ranking whose unused scores are 0. Returns the ranking's new size."""
+    if len(scores) == 0 or not score > scores[-1]:
+        return size
+    place = min(size, len(scores) - 1)
+    while place > 0 and scores[place - 1] < score:
+        scores[place], items[place] = scores[place - 1], items[place - 1]
+        place -= 1
+    scores[place], items[place] = score, item
+    return min(size + 1, len(scores))
