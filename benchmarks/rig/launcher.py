@@ -22,6 +22,7 @@ from aiokafka import AIOKafkaProducer
 from tdtstream.cli import main
 from tdtstream.detection import Detector
 from tdtstream.kafka.client.cursor import Batch, Cursor
+from tdtstream.kafka.roles.detector import role as detector_role
 from tdtstream.kafka.stage import loop
 from tdtstream.kafka.stage.step import Output
 from tdtstream.kafka.stage.transactions import commit
@@ -144,6 +145,7 @@ def release_commits(folder: Path) -> None:
 
 def _end_with_the_rig() -> None:
     multiprocessing.parent_process().join()
+    print("killed, since the rig has ended", file=sys.stderr, flush=True)
     os.kill(os.getpid(), signal.SIGKILL)
 
 
@@ -154,11 +156,13 @@ def launch(arguments: list[str], folder: Path, environment: dict[str, str]) -> N
     os.environ.clear()
     os.environ.update(environment)
     tempfile.tempdir = None
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # In case the rig runs under nohup.
     threading.Thread(target=_end_with_the_rig, daemon=True).start()
 
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--break-commit-order", action="store_true")
     parser.add_argument("--hold-commits", action="store_true")
+    parser.add_argument("--never-compile", action="store_true", help="the kernels never load")
     parser.add_argument("--fail-on", metavar="ID", help="a bug in the detector, at this article")
     parser.add_argument("--set", action="append", default=[], metavar="MODULE.CONSTANT=JSON")
     options, sys.argv[1:] = parser.parse_known_args(arguments)
@@ -167,6 +171,8 @@ def launch(arguments: list[str], folder: Path, environment: dict[str, str]) -> N
         loop.commit = _commit_events_first
     if options.hold_commits:
         _hold_commits()
+    if options.never_compile:
+        detector_role.warm_up = threading.Event().wait
     if options.fail_on:
         _fail_on(options.fail_on)
     for assignment in options.set:

@@ -86,9 +86,13 @@ class Process:
         lines = self.output.split("\n")[:-1]
         return [json.loads(line) for line in lines if line.startswith("{") and words in line]
 
+    @property
+    def pid(self) -> int:
+        return self._child.pid
+
     def workers(self) -> list[int]:
         """The ids of its child processes."""
-        listing = subprocess.run(["pgrep", "-P", str(self._child.pid)], capture_output=True)
+        listing = subprocess.run(["pgrep", "-P", str(self.pid)], capture_output=True)
         return [int(pid) for pid in listing.stdout.split()]
 
     def signal(self, number: int) -> None:
@@ -151,4 +155,6 @@ class Process:
 
     def require_running(self) -> None:
         if not self.running:
-            raise ChildProcessError(f"{self.folder} has ended:\n{self.output[-3000:]}")
+            # The status is all that there is to go by after a SIGKILL, as for lack of memory.
+            ending = f"{self.folder} has ended with status {self._child.poll()}"
+            raise ChildProcessError(f"{ending}:\n{self.output[-3000:]}")

@@ -21,7 +21,7 @@ def to_input_record(record: ConsumerRecord) -> InputRecord:
     return InputRecord(
         value=record.value,
         key=record.key,
-        stream=dict(record.headers).get(STREAM_HEADER),
+        stream=dict(record.headers).get(STREAM_HEADER) if record.headers else None,
         timestamp=record.timestamp / 1000 if record.timestamp and record.timestamp > 0 else None,
         partition=record.partition,
     )

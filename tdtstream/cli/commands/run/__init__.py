@@ -33,19 +33,24 @@ def run(
     config: ConfigOption = None,
 ) -> None:
     """Run the daemon: articles in from Kafka, events out, exactly once."""
-    from tdtstream.settings import load_settings
+    from tdtstream.cli.commands.run.exits import holding_signals
+
+    with holding_signals():
+        from tdtstream.settings import load_settings
+
+        settings, roles = load_settings(config), set(role or Role)
+        if state is not None and Role.DETECTOR not in roles:
+            raise TdtstreamError("--state needs the detector role")
+        seed = _read_state(state) if state else None
+
+        from tdtstream.cli.commands.run.body import run_daemon
+
+        run_daemon(settings, roles, seed)
+
+
+def _read_state(folder: Path) -> bytes:
     from tdtstream.steps.state import load_state
 
-    settings, roles = load_settings(config), set(role or Role)
-    seed = None
-    if state is not None:
-        if Role.DETECTOR not in roles:
-            raise TdtstreamError("--state needs the detector role")
-        if (seed := load_state(state)) is None:
-            raise TdtstreamError(
-                f"{state} holds no state: make one with `tdtstream replay --state`"
-            )
-
-    from tdtstream.cli.commands.run.body import run_daemon
-
-    run_daemon(settings, roles, seed)
+    if (state := load_state(folder)) is None:
+        raise TdtstreamError(f"{folder} holds no state: make one with `tdtstream replay --state`")
+    return state

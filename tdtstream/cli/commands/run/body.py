@@ -3,15 +3,14 @@
 import asyncio
 import gc
 import logging
-import os
 import signal
-import threading
 from collections.abc import Collection
 from contextlib import AsyncExitStack
 from typing import Any
 
 from aiokafka.errors import KafkaError
 
+from tdtstream.cli.commands.run import exits
 from tdtstream.cli.commands.run.logs import log_as_json
 from tdtstream.errors import TdtstreamError
 from tdtstream.kafka.deployment.context import Deployment
@@ -26,18 +25,15 @@ from tdtstream.records.commands import AnyCommand
 from tdtstream.records.reports import Candidate
 from tdtstream.settings import Settings
 from tdtstream.steps.pool import AnalyserPool
-from tdtstream.web.ports import Lag
+from tdtstream.web.process import Lag
 from tdtstream.web.server import serve
 from tdtstream.web.store import ReadModel
 
 log = logging.getLogger(__name__)
 
-#: A stop is never unsafe, so it need not wait for an absent broker or a busy thread.
-_STOP_SECONDS = 8
-
 
 class Daemon:
-    """What the server may ask of this process: `tdtstream.web.ports.Process`."""
+    """What the server may ask of this process: `tdtstream.web.process.Process`."""
 
     def __init__(self, deployment: Deployment) -> None:
         self.deployment = deployment
@@ -67,8 +63,9 @@ class Daemon:
 
 
 def run_daemon(settings: Settings, roles: Collection[str], seed: bytes | None) -> None:
-    """Return on SIGTERM or SIGINT. Raise at a fault that needs a person."""
+    """Return at a signal to stop. Raise at a fault that needs a person."""
     log_as_json()
+    exits.report_crashes()
     # Records come and go by the thousand and form no cycles, so most collections would be waste.
     gc.freeze()
     gc.set_threshold(50_000)
@@ -76,7 +73,7 @@ def run_daemon(settings: Settings, roles: Collection[str], seed: bytes | None) -
         asyncio.run(_until_signalled(settings, roles, seed))
     except TdtstreamError:
         raise
-    except Exception:
+    except BaseException:  # Also a library's own `sys.exit`, and a stray cancellation.
         log.critical("stopping at an unexpected error", exc_info=True)
         raise SystemExit(1) from None
     log.info("stopped")
@@ -84,25 +81,28 @@ def run_daemon(settings: Settings, roles: Collection[str], seed: bytes | None) -
 
 async def _until_signalled(settings: Settings, roles: Collection[str], seed: bytes | None) -> None:
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        loop.add_signal_handler(number, stop.set)
+    for number in exits.STOP_SIGNALS:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+            loop.add_signal_handler(number, stop.set)
     # Unhandled, the signal that resumes an analyser would end any other process.
-    loop.add_signal_handler(signal.SIGUSR1, lambda: None)
+    loop.add_signal_handler(exits.RESUME_SIGNAL, lambda: None)
+    exits.release_signals()
     loop.set_exception_handler(_log_unless_kafka)
 
     async def wait_for_stop() -> None:
         await stop.wait()
         log.info("stopping")
-        _exit_soon(0)
+        exits.exit_soon(None)
 
     try:
         await race(_serve(settings, roles, seed), wait_for_stop())
-    except Exception:
-        _exit_soon(1)
+    except Exception as error:
+        exits.exit_soon(error)
         raise
 
 
 async def _serve(settings: Settings, roles: Collection[str], seed: bytes | None) -> None:
+    loop = asyncio.get_running_loop()
     async with AsyncExitStack() as stack:
         # First, so that the workers start while Kafka is checked.
         pool = stack.enter_context(AnalyserPool(settings)) if "analyser" in roles else None
@@ -112,7 +112,7 @@ async def _serve(settings: Settings, roles: Collection[str], seed: bytes | None)
         daemon, model = Daemon(deployment), None
         if pool:
             daemon.analyser = AnalyserRole(deployment, pool)
-            asyncio.get_running_loop().add_signal_handler(signal.SIGUSR1, daemon.analyser.resume)
+            loop.add_signal_handler(exits.RESUME_SIGNAL, daemon.analyser.resume)
         if "detector" in roles:
             daemon.detector = DetectorRole(deployment, daemon.monitor, seed)
         if "viewer" in roles:
@@ -130,9 +130,3 @@ def _log_unless_kafka(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) 
     failure, message = context.get("exception"), context["message"]
     if not isinstance(failure, KafkaError) and "aiokafka" not in message.lower():
         loop.default_exception_handler(context)
-
-
-def _exit_soon(status: int) -> None:
-    timer = threading.Timer(_STOP_SECONDS, os._exit, [status])
-    timer.daemon = True
-    timer.start()

@@ -4,6 +4,8 @@ import asyncio
 import logging
 import statistics
 from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from tdtstream.kafka.client.cursor import Batch, Cursor
@@ -144,13 +146,13 @@ class _AnalyserStep:
             await emit(output)
 
     def _output(self, batch: Batch, results: Sequence[Encoded | Rejection]) -> Output:
-        deployment, topic = self._deployment, self._deployment.names.analysed
-        output = Output.of(batch)
+        deployment, output = self._deployment, Output.of(batch)
+        articles = [result for result in results if isinstance(result, Encoded)]
+        for stream, some in groupby(articles, attrgetter("stream")):
+            key, target = stream.encode(), deployment.place(deployment.names.analysed, stream)
+            output.records[target] += [Outgoing(key, article.payload) for article in some]
         for record, result in zip(batch.records, results, strict=True):
-            if isinstance(result, Encoded):
-                outgoing = Outgoing(result.stream.encode(), result.payload)
-                output.records[deployment.place(topic, result.stream)].append(outgoing)
-            else:
+            if isinstance(result, Rejection):
                 add_dead_letter(output, deployment, STAGE, record, result)
         return output
 
