@@ -1,6 +1,6 @@
 """The viewer's speed: intake, list and search latency at two sizes, and the cost of dashboards.
 
-    python -m benchmarks.viewer DATA [--articles 1000000] [--only size|dashboards]
+    python -m benchmarks.viewer DATA [--articles 1000000] [--only intake|size|dashboards]
 
 The large stream is synthetic. Each topic takes a real headline from DATA/streams, and each of its
 articles joins half of that to half of another, so words keep their real frequencies. A tenth of
@@ -15,6 +15,7 @@ import json
 import random
 import re
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -29,11 +30,16 @@ from tdtstream.metrics import Metrics
 from tdtstream.records import events
 from tdtstream.records.analysed import Tag
 from tdtstream.settings import Settings
+from tdtstream.settings.viewer import ViewerSettings
 from tdtstream.web.server import serve
 from tdtstream.web.standalone import Standalone
 from tdtstream.web.store import ReadModel
+from tdtstream.web.store.queries import lists
 
 CORPORA = ("wikinews_en", "reuters21578_stream", "wikinews_ja", "livedoor_ja")
+INTAKE_RUNS = 5
+#: The events that gather between two writes, at about 4,000 articles a second.
+INTAKE_BATCH = 4000
 LIVE_TOPICS = 3000
 ROUNDS = 100
 DASHBOARDS = 20
@@ -43,7 +49,7 @@ FRONT_PAGE = (
     "timeline?limit=40",
     "topics?sort=trending&state=live&limit=5",
     "topics?followed=true&state=live&limit=10",
-    "topics?sort=newest&limit=20",
+    "topics?sort=newest&followed=false&limit=20",
 )
 REFRESH_BEATS = 5
 
@@ -170,10 +176,31 @@ async def latencies(client, model, wire):
     }
 
 
+async def measure_intake(data):
+    """The read model's CPU time for the events that `replay` prints for a real stream."""
+    for name in CORPORA[:2]:
+        command = [sys.executable, "-m", "tdtstream", "replay", corpus_file(data, name)]
+        lines = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()
+        seconds = []
+        for _ in range(INTAKE_RUNS):
+            async with ReadModel.open(ViewerSettings(), "benchmark") as model:
+                started = time.process_time()
+                for at in range(0, len(lines), INTAKE_BATCH):
+                    await model.take(lines[at : at + INTAKE_BATCH], {})
+                    await model.settle()
+                seconds.append(time.process_time() - started)
+                articles = (await model.ask(lists.totals)).articles
+        print(f"{name}: {1e6 * statistics.median(seconds) / articles:.0f} µs of CPU an article")
+
+
+def corpus_file(data, name):
+    return str(data / "streams" / f"{name}.jsonl.gz")
+
+
 async def measure_size(data, articles):
     titles = []
     for name in CORPORA:
-        with gzip.open(data / "streams" / f"{name}.jsonl.gz") as lines:
+        with gzip.open(corpus_file(data, name)) as lines:
             titles += filter(None, (json.loads(line).get("title") for line in lines))
     wire, results = Wire(titles), []
     with tempfile.TemporaryDirectory() as directory:
@@ -264,7 +291,7 @@ async def play(files, dashboards):
 
 
 async def measure_dashboards(data, pairs):
-    files = [str(data / "streams" / f"{name}.jsonl.gz") for name in CORPORA[1::-1]]
+    files = [corpus_file(data, name) for name in CORPORA[1::-1]]
     runs = [(await play(files, 0), await play(files, DASHBOARDS)) for _ in range(pairs)]
     for index, name in enumerate(("time", "CPU time")):
         costs = [watched[index] / alone[index] - 1 for alone, watched in runs]
@@ -280,11 +307,13 @@ def main():
     parser.add_argument("data", type=Path, help="the folder of corpora")
     parser.add_argument("--articles", type=int, default=1_000_000)
     parser.add_argument("--pairs", type=int, default=5, help="runs with and without dashboards")
-    parser.add_argument("--only", choices=("size", "dashboards"))
+    parser.add_argument("--only", choices=("intake", "size", "dashboards"))
     arguments = parser.parse_args()
-    if arguments.only != "dashboards":
+    if arguments.only in (None, "intake"):
+        asyncio.run(measure_intake(arguments.data))
+    if arguments.only in (None, "size"):
         asyncio.run(measure_size(arguments.data, arguments.articles))
-    if arguments.only != "size":
+    if arguments.only in (None, "dashboards"):
         asyncio.run(measure_dashboards(arguments.data, arguments.pairs))
 
 

@@ -14,8 +14,8 @@ from tdtstream.errors import RejectedError, TdtstreamError
 from tdtstream.web.api import dry_run, live, reading, steering
 from tdtstream.web.context import Context
 from tdtstream.web.guard import Access
-from tdtstream.web.ports import Process
-from tdtstream.web.store.answers import Shape
+from tdtstream.web.process import Process
+from tdtstream.web.store.queries.answers import Shape
 
 _STATIC = Path(__file__).with_name("static")
 

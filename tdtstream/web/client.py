@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import httpx
+from pydantic import SecretStr
 
 from tdtstream.errors import TdtstreamError
 from tdtstream.settings.http import HttpSettings
@@ -17,11 +18,9 @@ class Client:
     def __init__(self, settings: HttpSettings, url: str | None = None) -> None:
         """Talk to `url`, or else to the server that these settings would start here."""
         host = _ANY_ADDRESS.get(settings.host, settings.host)
-        self._url = (url or str(httpx.URL(scheme="http", host=host, port=settings.port))).rstrip(
-            "/"
-        )
-        token = settings.edit_token or settings.read_token
-        self._headers = {"authorization": f"Bearer {token.get_secret_value()}"} if token else {}
+        local = httpx.URL(scheme="http", host=host, port=settings.port)
+        self._url = str(url or local).rstrip("/")
+        self._headers = authorization(settings.edit_token or settings.read_token)
         # A proxy that the environment names must not be handed this machine's own token.
         self._trust_env = url is not None
 
@@ -63,6 +62,11 @@ class Client:
         if detail in (None, "Not Found"):
             raise TdtstreamError(f"{self._url} is no viewer: it answered {reply.status_code}")
         raise TdtstreamError(detail)
+
+
+def authorization(token: SecretStr | None) -> dict[str, str]:
+    """The headers that present a token."""
+    return {"authorization": f"Bearer {token.get_secret_value()}"} if token else {}
 
 
 def _given(values: Mapping[str, object]) -> dict[str, object]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.articles import Article
 from tdtstream.settings import Settings
-from tdtstream.web.ports import Process
+from tdtstream.web.process import Process
 from tdtstream.web.store import ReadModel
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from tdtstream.settings.http import HttpSettings
 from tdtstream.web.app import create_app
 from tdtstream.web.context import Context
 from tdtstream.web.guard import Guard
-from tdtstream.web.ports import Process
+from tdtstream.web.process import Process
 from tdtstream.web.store import ReadModel
 
 log = logging.getLogger(__name__)

@@ -13,7 +13,7 @@ from tdtstream.records.analysed import Analysed
 from tdtstream.records.commands import AnyCommand
 from tdtstream.records.reports import Candidate
 from tdtstream.steps.playback import Playback, Played
-from tdtstream.web.ports import Lag
+from tdtstream.web.process import Lag
 from tdtstream.web.store import ReadModel
 
 _QUIET_SECONDS = 300

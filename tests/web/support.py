@@ -117,6 +117,7 @@ class Script:
     """Writes one stream's events, a minute apart, with the sizes and headlines kept in step."""
 
     def __init__(self, stream="default"):
+        self.dated = True
         self.stream, self.seq, self.written = stream, 0, []
         self.sizes, self.headlines, self.homes = {}, {}, {}
 
@@ -126,7 +127,7 @@ class Script:
 
     def emit(self, kind, **fields):
         self.seq += 1
-        time = START + timedelta(minutes=self.seq)
+        time = START + timedelta(minutes=self.seq) if self.dated else datetime.fromtimestamp(0, UTC)
         if issubclass(kind, events.Placement | events.ArticleSkipped):
             url = f"https://news.example/{fields['article_id']}"
             fields = {"url": url, "source": "Wire", "lang": "en", "published_at": time} | fields

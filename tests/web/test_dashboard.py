@@ -1,6 +1,7 @@
 """The dashboard's main paths, in Chromium."""
 
 import os
+import re
 import shutil
 import threading
 from contextlib import contextmanager
@@ -151,6 +152,29 @@ def test_every_view_fits_a_phone_and_asks_no_other_server(news, page):
     page.keyboard.press("t")
     page.reload()
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 22, 26)")
+
+
+def test_a_followed_topic_is_no_first_story(site, page):
+    site.post("topics", name="Rail strike", keywords=["rail"])
+    page.goto(site.url)
+    expect(page.get_by_role("region", name="Following")).to_contain_text("Rail strike")
+    site.send(FERRY)
+    first_stories = page.get_by_role("region", name="First stories").get_by_role("listitem")
+    expect(first_stories.locator(".headline")).to_have_text(["Ferry catches fire"])
+
+
+def test_undated_articles_show_no_date(site, page, script):
+    script.dated = False
+    for n in range(3):
+        script.article(f"q{n}", "quake", "Earthquake strikes Kelvara")
+    script.article("i1", "inquiry", "Inquiry opens", parent="quake")
+    script.close("inquiry")
+    site.take(script)
+    for view in VIEWS[:5]:
+        page.goto(f"{site.url}/#/{view}")
+        page.reload()
+        expect(page.locator("main")).to_contain_text("no dates" if view == "timeline" else "Kelv")
+        assert not re.search("19(69|70)|NaN", page.content()), view
 
 
 def test_markup_stays_text_and_only_web_links_are_links(site, page, script):

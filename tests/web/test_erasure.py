@@ -54,6 +54,18 @@ def heading_a_merged_topic(script):
     script.remove("x")
 
 
+def heading_a_closed_topic_that_it_left(script):
+    script.article("x", "T", TITLE, keywords=["Qwxzvkj", "court"], url=URL)
+    script.article("y", "T", "Court case goes on")
+    script.article("z", "Elsewhere", "A fire")
+    script.move("x", "Elsewhere")
+    script.close("T")
+    script.remove("z")
+    script.close("Elsewhere")
+    yield
+    script.remove("x", live=False)
+
+
 def with_no_title(script):
     script.article("x", "T", "", opening=TITLE, keywords=["court"], url=URL)
     script.article("y", "T", "Court case goes on")
@@ -75,7 +87,14 @@ def before_the_first_event_read(script):
 @pytest.mark.parametrize("rebuilt", [False, True], ids=["as it happens", "in a rebuild"])
 @pytest.mark.parametrize(
     "history",
-    [in_a_closed_topic, in_a_live_topic, before_an_edit, heading_a_merged_topic, with_no_title],
+    [
+        in_a_closed_topic,
+        in_a_live_topic,
+        before_an_edit,
+        heading_a_merged_topic,
+        heading_a_closed_topic_that_it_left,
+        with_no_title,
+    ],
 )
 def test_a_removal_leaves_no_trace(make_site, script, tmp_path, history, rebuilt):
     site = make_site(viewer={"directory": tmp_path})

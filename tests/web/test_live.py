@@ -70,6 +70,21 @@ def test_a_place_holds_in_a_rebuilt_viewer_and_in_no_other(make_site):
         assert next(stream)["event"] == "reset"
 
 
+def test_every_place_resumes_whatever_the_batches_and_erasures(site, script, monkeypatch):
+    monkeypatch.setattr(log, "BLOCK_EVENTS", 4)
+    for numbers in ([0], [1, 2], [3, 4, 5], [6], [7]):
+        site.take(write(script, numbers))
+    with listening(site, after="start") as stream:
+        places = [message["place"] for message in islice(stream, 8)]
+    script.remove("a5")
+    site.take(script)
+    titles = [f"Story {n}" if n != 5 else "" for n in range(8)]
+    for seen, place in enumerate(places, 1):
+        with listening(site, after=place) as stream:
+            rest = [message.get("title") for message in islice(stream, 9 - seen)]
+        assert rest == [*titles[seen:], None]
+
+
 def test_a_client_that_fell_too_far_behind_is_told(site, script, monkeypatch):
     monkeypatch.setattr(log, "KEPT_EVENTS", 3)
     monkeypatch.setattr(log, "BLOCK_EVENTS", 2)

@@ -12,9 +12,10 @@ import pytest
 from tdtstream.errors import IncompatibleDataError, SettingsError
 from tdtstream.records import events
 from tdtstream.settings.viewer import ViewerSettings
-from tdtstream.web.store import ReadModel, details, lists, location
+from tdtstream.web.store import ReadModel, location
 from tdtstream.web.store.database import Database
-from tdtstream.web.store.writer import Writer
+from tdtstream.web.store.queries import details, lists
+from tdtstream.web.store.writing.writer import Writer
 from tests.web.support import Script
 
 

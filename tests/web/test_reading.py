@@ -1,5 +1,8 @@
 """Lists, search, topics, the timeline and the hierarchy, over HTTP."""
 
+import json
+import re
+
 import pytest
 
 from tdtstream.records import events
@@ -145,6 +148,31 @@ def test_a_bad_request_gets_one_line(news, path, status, named):
     assert named in reply.json()["detail"]
 
 
+def test_no_answer_gives_a_date_that_the_stream_has_not_seen(site):
+    site.send([{"id": "a", "title": "Ferry catches fire"}])
+    topic = f"topics/{site.topic_of('a')}"
+    site.post(f"{topic}/close")
+    for path in ("topics", topic, f"{topic}/articles", "timeline", "filters", "status"):
+        assert not re.search("19(69|70)-", json.dumps(site.get(path))), path
+    assert site.get(topic)["first_at"] is None
+
+
+@pytest.mark.parametrize("way", ["tracked", "moved", "merged"])
+def test_a_topic_with_undated_articles_begins_at_its_first_date(site, script, way):
+    script.dated = False
+    script.article("undated", "T", "Ferry catches fire")
+    site.take(script)
+    script.dated = True
+    script.article("dated", "T" if way == "tracked" else "U", "Crew rescued")
+    if way == "moved":
+        script.move("dated", "T")
+    elif way == "merged":
+        script.merge("T", "U")
+    site.take(script)
+    topic = site.get("topics/T")
+    assert topic["first_at"] == topic["last_at"] == "2025-03-01T00:02:00Z"
+
+
 def test_an_empty_viewer_answers_everything(site):
     assert site.get("topics", q="ferry") == {"topics": [], "next": None}
     assert site.get("timeline")["lanes"] == site.get("parents")["parents"] == []
@@ -158,3 +186,4 @@ def test_the_schema_describes_every_operation(news):
     assert all(op["description"] for path in schema["paths"].values() for op in path.values())
     fields = schema["components"]["schemas"]["Topic"]["properties"]
     assert fields.keys() == news.get("topics")["topics"][0].keys()
+    assert {"z", "chosen"} < schema["components"]["schemas"]["Candidate"]["properties"].keys()

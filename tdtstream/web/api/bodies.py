@@ -5,8 +5,8 @@ from typing import Annotated, Self
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
 from tdtstream.records.articles import DEFAULT_STREAM, Article
-from tdtstream.web.store.answers import Shape
-from tdtstream.web.store.selection import Name
+from tdtstream.web.store.queries.answers import Shape
+from tdtstream.web.store.queries.selection import Name
 
 Label = Annotated[
     str,
@@ -15,7 +15,7 @@ Label = Annotated[
 Language = Annotated[str, Field(min_length=1, max_length=35)]
 
 
-class Pasted(Shape):
+class PastedArticle(Shape):
     """An article's words. Other keys are ignored."""
 
     title: str = Field("", max_length=10_000)
@@ -34,23 +34,23 @@ class Pasted(Shape):
         )
 
 
-class Trial(Pasted):
+class DryRunArticle(PastedArticle):
     stream: Name = DEFAULT_STREAM
     source: Name | None = None
 
 
-class Order(Shape):
+class Command(Shape):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     actor: Label = "api"
     """Who gives the command, for its events. The server takes this on trust."""
 
 
-class Follow(Order):
+class Follow(Command):
     name: Label
     keywords: list[Label] = Field([], max_length=50)
     """An article that holds them all joins the topic."""
-    examples: list[Pasted] = Field([], max_length=20)
+    examples: list[PastedArticle] = Field([], max_length=20)
     lang: Language | None = None
     """The language of the topic. By default it is told from the keywords and examples."""
     stream: Label = DEFAULT_STREAM
@@ -62,32 +62,32 @@ class Follow(Order):
         return self
 
 
-class Merge(Order):
+class Merge(Command):
     into: Name
 
 
-class Split(Order):
+class Split(Command):
     article_ids: list[Name] = Field(min_length=1, max_length=5000)
     """The articles that leave for a new topic."""
 
 
-class Rename(Order):
+class Rename(Command):
     headline: Label
 
 
-class Move(Order):
+class Move(Command):
     article_id: Name
     topic_id: Name
 
 
-class Retag(Order):
+class Retag(Command):
     article_id: Name
     tags: list[Label] = Field(max_length=100)
     stream: Name | None = None
     """Needed only if several streams have this id."""
 
 
-class TakeDown(Order):
+class TakeDown(Command):
     article_id: Name | None = None
     url: Name | None = None
     """Every article with this URL goes, in every stream unless one is named."""

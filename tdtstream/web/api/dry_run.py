@@ -1,41 +1,38 @@
 """Where an article would go, answered by a detector here or in another process."""
 
-import httpx
-from fastapi import APIRouter, HTTPException
-from pydantic import ValidationError
+from typing import Annotated, Any
 
+import httpx
+import msgspec
+from fastapi import APIRouter, HTTPException
+from pydantic import GetPydanticSchema, ValidationError, create_model
+
+from tdtstream.records.analysed import Tag
+from tdtstream.records.reports import Candidate
 from tdtstream.settings import Settings
-from tdtstream.web.api.bodies import Trial
+from tdtstream.web.api.bodies import DryRunArticle
+from tdtstream.web.client import authorization
 from tdtstream.web.context import Context
-from tdtstream.web.store.answers import Shape
+from tdtstream.web.store.queries.answers import Shape
 
 _FORWARD_SECONDS = 15
 
 
-class Candidate(Shape):
-    topic_id: str
-    headline: str
-    size: int
-    score: float
-    z: float
-    """How far the article stands above the articles outside this topic, in deviations."""
-    shared_words: list[str]
-    chosen: bool
-    """Whether the article would join this topic."""
-
-
-class Tag(Shape):
-    tag: str
-    share: float
-    confidence: float
+def _as_shape(record: type[msgspec.Struct]) -> GetPydanticSchema:
+    """Lets pydantic read and describe a record that is declared for msgspec."""
+    fields: dict[str, Any] = {f.name: (f.type, ...) for f in msgspec.structs.fields(record)}
+    shape = create_model(record.__name__, __base__=Shape, __doc__=record.__doc__, **fields)
+    return GetPydanticSchema(lambda _, schema_of: schema_of(shape))
 
 
 class DryRun(Shape):
     lang: str
     words: int
     """Distinct usable words. With none, the article would be skipped."""
-    candidates: list[Candidate]
-    tags: list[Tag] | None
+    candidates: list[Annotated[Candidate, _as_shape(Candidate)]]
+    """`z` is how far the article stands above those outside the topic, in deviations. It would
+    join the one that is `chosen`, if any."""
+    tags: list[Annotated[Tag, _as_shape(Tag)]] | None
     """Null if no tagger serves the language."""
     keywords: list[str]
 
@@ -44,7 +41,7 @@ def router(context: Context) -> APIRouter:
     routes = APIRouter(tags=["Reading"])
 
     @routes.post("/dry-run")
-    async def dry_run(body: Trial, forward: bool = True) -> DryRun:
+    async def dry_run(body: DryRunArticle, forward: bool = True) -> DryRun:
         """Show the topics that an article could join, and its tags. Changes nothing.
 
         With `forward`, a process that does not hold the stream asks `viewer.detectors`.
@@ -69,10 +66,9 @@ def router(context: Context) -> APIRouter:
     return routes
 
 
-async def _forward(body: Trial, settings: Settings) -> DryRun:
+async def _forward(body: DryRunArticle, settings: Settings) -> DryRun:
     """Pass on the text itself: kernels trust an analysed record, so none is taken from outside."""
-    token = settings.http.read_token or settings.http.edit_token
-    headers = {"authorization": f"Bearer {token.get_secret_value()}"} if token else {}
+    headers = authorization(settings.http.read_token or settings.http.edit_token)
     failures = []
     async with httpx.AsyncClient(
         headers=headers, timeout=_FORWARD_SECONDS, trust_env=False

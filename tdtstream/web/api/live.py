@@ -14,26 +14,19 @@ from fastapi.responses import StreamingResponse
 
 from tdtstream.web.api.reading import caught_up
 from tdtstream.web.guard import Access
-from tdtstream.web.ports import Process
-from tdtstream.web.store import ReadModel, lists, log
-from tdtstream.web.store.answers import Shape, Totals
-from tdtstream.web.store.selection import Name
+from tdtstream.web.process import Lag, Process
+from tdtstream.web.store import ReadModel, log
+from tdtstream.web.store.queries import lists
+from tdtstream.web.store.queries.answers import Totals
+from tdtstream.web.store.queries.selection import Name
 
 _KEEP_ALIVE_SECONDS = 15
 _PLACE = "[0-9]{1,18}-[0-9]{1,10}"
 
 
-class Backlog(Shape):
-    """Records that wait before each stage, or null where that is unknown."""
-
-    analyser: int | None
-    detector: int | None
-    viewer: int
-
-
 class Status(Totals):
     unready_reasons: list[str]
-    lag: Backlog
+    lag: Lag
     articles_per_second: float
     """Over the last ten seconds."""
     events: int
@@ -58,11 +51,7 @@ def router(model: ReadModel, process: Process) -> APIRouter:
         return Status(
             **dict(await model.ask(lists.totals)),
             unready_reasons=process.unready_reasons(),
-            lag=Backlog(
-                analyser=lag.analyser,
-                detector=lag.detector,
-                viewer=(lag.viewer or 0) + model.backlog,
-            ),
+            lag=lag.model_copy(update={"viewer": (lag.viewer or 0) + model.backlog}),
             articles_per_second=round(model.articles_per_second(), 2),
             events=events,
             can_edit=request.state.access is Access.EDIT,

@@ -5,8 +5,9 @@ from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, HTTPException, Query, params
 
-from tdtstream.web.store import ReadModel, answers, details, lists
-from tdtstream.web.store.selection import Name
+from tdtstream.web.store import ReadModel
+from tdtstream.web.store.queries import answers, details, lists
+from tdtstream.web.store.queries.selection import Name
 
 T = TypeVar("T")
 

@@ -14,8 +14,9 @@ from tdtstream.records.events import CommandRejected
 from tdtstream.web.api import bodies
 from tdtstream.web.api.reading import caught_up, found
 from tdtstream.web.context import Context
-from tdtstream.web.store import ReadModel, details, log
-from tdtstream.web.store.answers import Shape
+from tdtstream.web.store import ReadModel, log
+from tdtstream.web.store.queries import details
+from tdtstream.web.store.queries.answers import Shape
 
 #: Commands queue behind articles, so with a backlog the answer is "pending".
 WAIT_SECONDS = 10.0
@@ -45,7 +46,7 @@ class _Steering:
         """Open a topic from keywords or examples. It never expires and is never absorbed."""
         pasted = list(body.examples)
         if body.keywords:
-            pasted.append(bodies.Pasted.model_construct(title=" ".join(body.keywords)))
+            pasted.append(bodies.PastedArticle.model_construct(title=" ".join(body.keywords)))
         analysed = await self._context.analyse(
             [
                 p.model_copy(update={"lang": body.lang or p.lang}).article(body.stream)
@@ -86,7 +87,7 @@ class _Steering:
             response, commands.Rename(**envelope, topic_id=topic_id, headline=body.headline)
         )
 
-    async def close(self, topic_id: str, body: bodies.Order, response: Response) -> Outcome:
+    async def close(self, topic_id: str, body: bodies.Command, response: Response) -> Outcome:
         """Close a topic for good."""
         envelope = _envelope(body, (await self._locate(topic_id)).stream)
         return await self._carry_out(response, commands.Close(**envelope, topic_id=topic_id))
@@ -142,10 +143,10 @@ class _Steering:
             raise HTTPException(409, f"several streams have an article {article_id!r}: name one")
         return known[0].stream if known else None
 
-    async def _carry_out(self, response: Response, *orders: commands.AnyCommand) -> Outcome:
-        for command in orders:
+    async def _carry_out(self, response: Response, *to_send: commands.AnyCommand) -> Outcome:
+        for command in to_send:
             await self._context.process.submit(command)
-        ids = tuple(command.id for command in orders)
+        ids = tuple(command.id for command in to_send)
         with suppress(TimeoutError):
             async with asyncio.timeout(WAIT_SECONDS):
                 seen = self._model.last_event
@@ -173,7 +174,7 @@ class _Steering:
         )
 
 
-def _envelope(body: bodies.Order, stream: str) -> _Envelope:
+def _envelope(body: bodies.Command, stream: str) -> _Envelope:
     return _Envelope(id=uuid.uuid4().hex, stream=stream, actor=body.actor)
 
 

@@ -15,22 +15,16 @@ export const formats = {
   full: format({ ...DATE, ...TIME, year: "numeric" }),
 };
 
-/** A stream whose articles have no dates keeps its clock at 1970. */
-export const isDated = (time) => Boolean(time) && Date.parse(time) !== 0;
-
 export const number = (value) => value.toLocaleString();
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const percent = (share) => `${Math.round(100 * share)}%`;
-export const fullTime = (time) => (isDated(time) ? formats.full.format(new Date(time)) : "undated");
+export const fullTime = (time) => formats.full.format(new Date(time));
 
-export function period(from, to) {
-  if (!isDated(from)) return isDated(to) && `until ${fullTime(to)}`;
-  return formats.full.formatRange(new Date(from), new Date(to));
-}
+/** Nothing, where the times are null because the articles have no dates. */
+export const period = (from, to) => from && formats.full.formatRange(new Date(from), new Date(to));
 
 /** A time, with only as much of its date as differs from the stream's clock. */
 export function shortTime(time, clock) {
-  if (!isDated(time)) return "undated";
   const [date, now] = [new Date(time), new Date(clock ?? Date.now())];
   if (date.toDateString() === now.toDateString()) return formats.time.format(date);
   return (date.getFullYear() === now.getFullYear() ? formats.dateTime : formats.year).format(date);

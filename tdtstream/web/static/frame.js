@@ -1,7 +1,7 @@
 // What surrounds every view: tabs, search, filters, and the strip of lag and throughput.
 
 import { h, update } from "./dom.js";
-import { count, fullTime, isDated, number } from "./format.js";
+import { count, fullTime, number } from "./format.js";
 import { accessButton } from "./parts/access.js";
 import { follow, takeDownByName } from "./parts/actions.js";
 import { area } from "./parts/charts.js";
@@ -180,6 +180,6 @@ function readings(status) {
     ),
     h("span", { title: `Records waiting: ${detail}` }, "lag ", figure(waiting)),
     h("span.wide-only", null, `${count(topics, "live topic")} · ${count(articles, "article")}`),
-    isDated(clock) && h("span.wide-only", null, `news up to ${fullTime(clock)}`),
+    clock && h("span.wide-only", null, `news up to ${fullTime(clock)}`),
   ];
 }

@@ -7,16 +7,16 @@ import { watchKeys } from "./keys.js";
 import { signInPrompt } from "./parts/access.js";
 import { empty } from "./parts/pieces.js";
 import { route, state } from "./state.js";
+import * as dryRun from "./views/dry-run.js";
 import * as hierarchy from "./views/hierarchy.js";
 import * as now from "./views/now.js";
 import * as reference from "./views/reference.js";
 import * as timeline from "./views/timeline.js";
 import * as topic from "./views/topic.js";
 import * as topics from "./views/topics.js";
-import * as trial from "./views/trial.js";
 
 const VIEWS = new Map(
-  Object.entries({ "": now, timeline, hierarchy, topics, try: trial, api: reference }),
+  Object.entries({ "": now, timeline, hierarchy, topics, try: dryRun, api: reference }),
 );
 const RETRY_MS = 2000;
 /** How long the list of streams and tags is reused, for each stream in it. */

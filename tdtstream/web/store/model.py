@@ -15,7 +15,7 @@ from tdtstream.errors import TdtstreamError
 from tdtstream.settings.viewer import ViewerSettings
 from tdtstream.web.store import location
 from tdtstream.web.store.database import Database
-from tdtstream.web.store.writer import Writer
+from tdtstream.web.store.writing.writer import Writer
 
 T = TypeVar("T")
 

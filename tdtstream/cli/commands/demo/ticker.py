@@ -13,8 +13,9 @@ from rich.text import Text
 from tdtstream.cli.terminal import escape_controls
 from tdtstream.steps.playback import Played
 from tdtstream.steps.rejections import RejectionWindow
-from tdtstream.web.store import ReadModel, lists
-from tdtstream.web.store.answers import Topic
+from tdtstream.web.store import ReadModel
+from tdtstream.web.store.queries import lists
+from tdtstream.web.store.queries.answers import Topic
 
 _ROWS = 14
 _BAR_CELLS = 16

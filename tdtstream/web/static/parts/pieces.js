@@ -67,7 +67,7 @@ function clockOf(stream) {
 }
 
 export function time(at, stream) {
-  return h("time", { datetime: at, title: fullTime(at) }, shortTime(at, clockOf(stream)));
+  return at && h("time", { datetime: at, title: fullTime(at) }, shortTime(at, clockOf(stream)));
 }
 
 export const nameOf = (topic) => topic.headline || topic.keywords?.join(", ") || "Untitled topic";

@@ -27,16 +27,10 @@ export function draw({ parents }) {
 
 function family({ parent_id: id, topics, topic_count: total, size }) {
   const [lead] = topics;
-  const shown = topics
-    .slice(0, SHOWN)
-    .sort((a, b) => Date.parse(a.first_at) - Date.parse(b.first_at));
-  const [first, last] = [
-    shown[0].first_at,
-    shown
-      .map((topic) => topic.last_at)
-      .sort()
-      .at(-1),
-  ];
+  const start = (topic) => Date.parse(topic.first_at) || 0;
+  const shown = topics.slice(0, SHOWN).sort((a, b) => start(a) - start(b));
+  const times = shown.flatMap((topic) => [topic.first_at, topic.last_at]).filter(Boolean);
+  const [first, last] = [times.sort()[0], times.at(-1)];
   const place = (at) =>
     (Date.parse(at) - Date.parse(first)) / (Date.parse(last) - Date.parse(first) || 1);
   const branch = (topic) =>
@@ -45,7 +39,8 @@ function family({ parent_id: id, topics, topic_count: total, size }) {
       { "data-key": topic.topic_id, class: topic.state },
       headline(topic),
       h("b", null, number(topic.size)),
-      h("span.stretch", { "--from": place(topic.first_at), "--to": place(topic.last_at) }),
+      topic.first_at &&
+        h("span.stretch", { "--from": place(topic.first_at), "--to": place(topic.last_at) }),
     );
   const all = linkTo("/topics", { parent_id: id, stream: null, tag: null });
   return h(

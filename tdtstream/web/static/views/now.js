@@ -2,7 +2,7 @@
 
 import * as api from "../api.js";
 import { h } from "../dom.js";
-import { duration, isDated } from "../format.js";
+import { duration } from "../format.js";
 import { area, smooth } from "../parts/charts.js";
 import {
   badges,
@@ -35,7 +35,7 @@ export async function load({ query }) {
     api.get("timeline", { ...filters(), hours: query.hours, limit: 40 }),
     list({ sort: "trending", state: "live", limit: 5 }),
     list({ followed: true, state: "live", limit: 10 }),
-    list({ sort: "newest", limit: 20 }),
+    list({ sort: "newest", followed: "false", limit: 20 }),
   ]);
   return { top, trending, followed, newest };
 }
@@ -43,7 +43,7 @@ export async function load({ query }) {
 export const title = () => "Now";
 
 export function draw({ top, trending, followed, newest }) {
-  if (!newest.length) return nothing("No topics here", "");
+  if (!newest.length && !followed.length) return nothing("No topics here", "");
   const span = duration(Date.parse(top.until) - Date.parse(top.since));
   const brief = (at) => (topic) =>
     h(
@@ -63,7 +63,7 @@ export function draw({ top, trending, followed, newest }) {
     null,
     section(
       "Top stories",
-      [isDated(top.until) && `of the last ${span}`, choices("Time", "hours", SPANS)],
+      top.until && [`of the last ${span}`, choices("Time", "hours", SPANS)],
       stories.length
         ? h("ol.stories", null, stories.map(story))
         : h("p.note", null, "No articles in this time."),
@@ -100,6 +100,6 @@ function story({ topic, counts }) {
       words(topic.keywords),
       meta(badges(topic), reach(topic), time(topic.last_at, topic.stream), tagChips(topic)),
     ),
-    area(smooth(counts)),
+    topic.last_at && area(smooth(counts)),
   );
 }

@@ -2,9 +2,9 @@
 
 import * as api from "../api.js";
 import { h } from "../dom.js";
-import { count, isDated, number, period } from "../format.js";
+import { count, number, period } from "../format.js";
 import { area, axis, grid, smooth } from "../parts/charts.js";
-import { choices, colourOf, empty, headline, nothing, section, tagChip } from "../parts/pieces.js";
+import { choices, colourOf, headline, nothing, section, tagChip } from "../parts/pieces.js";
 import { filters, linkWith } from "../state.js";
 
 const SPANS = [
@@ -23,9 +23,7 @@ export const title = () => "Timeline";
 
 export function draw(timeline, { query }) {
   const [since, until] = [Date.parse(timeline.since), Date.parse(timeline.until)];
-  if (!isDated(timeline.until) && timeline.lanes.length) {
-    return empty("No timeline", "These articles have no dates.");
-  }
+  if (!timeline.until) return nothing("No timeline", "These articles have no dates.");
   const shifted = (halves) => {
     const end = new Date(until + (halves * (until - since)) / 2);
     return linkWith({ until: end.toISOString(), hours: (until - since) / 3_600_000 });
@@ -41,11 +39,7 @@ export function draw(timeline, { query }) {
   );
   return section(
     "Timeline",
-    [
-      isDated(timeline.until) && period(timeline.since, timeline.until),
-      moves,
-      choices("Time", "hours", SPANS),
-    ],
+    [period(timeline.since, timeline.until), moves, choices("Time", "hours", SPANS)],
     timeline.lanes.length
       ? ridges(timeline.lanes, since, until)
       : nothing("No articles in this time", "Try a longer one."),

@@ -136,7 +136,7 @@ function heading(topic, steerable) {
 
 function activity(topic) {
   const [since, until] = [Date.parse(topic.first_at), Date.parse(topic.last_at)];
-  if (topic.size < 3 || until - since < 60_000) return null;
+  if (topic.size < 3 || !topic.first_at || until - since < 60_000) return null;
   return h(
     "figure.activity",
     { "aria-label": "Articles over time" },
@@ -266,7 +266,8 @@ function sidebar(topic) {
 }
 
 function history(topic) {
-  const entry = (at, ...what) => h("li", null, time(at, topic.stream), h("span", null, what));
+  const entry = (at, ...what) =>
+    h("li", null, time(at, topic.stream) ?? h("span"), h("span", null, what));
   const milestone = ({ at, kind, cause, actor, other_id: other }) =>
     entry(
       at,

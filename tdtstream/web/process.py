@@ -2,15 +2,14 @@
 
 from typing import Protocol
 
-from msgspec import Struct
-
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.commands import AnyCommand
 from tdtstream.records.reports import Candidate
+from tdtstream.web.store.queries.answers import Shape
 
 
-class Lag(Struct, frozen=True, kw_only=True):
-    """Records that wait before each stage. ``None`` where this process cannot tell."""
+class Lag(Shape):
+    """Records that wait before each stage. Null where this process cannot tell."""
 
     analyser: int | None = None
     detector: int | None = None

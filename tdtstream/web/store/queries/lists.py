@@ -5,11 +5,10 @@ from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
-from tdtstream.web.store import answers
-from tdtstream.web.store.answers import Family, Lane, Timeline, TopicPage, select
 from tdtstream.web.store.database import Database, to_json
-from tdtstream.web.store.search import match_expression
-from tdtstream.web.store.selection import (
+from tdtstream.web.store.queries import answers
+from tdtstream.web.store.queries.answers import Family, Lane, Timeline, TopicPage, select
+from tdtstream.web.store.queries.selection import (
     Cursor,
     Name,
     Selection,
@@ -18,6 +17,7 @@ from tdtstream.web.store.selection import (
     read_cursor,
     summaries,
 )
+from tdtstream.web.store.search import match_expression
 
 _BUCKETS = 72
 _ORDERS = {"latest": "last_at", "newest": "first_at", "largest": "size", "trending": "trending_at"}
@@ -36,8 +36,8 @@ class TopicQuery(Selection):
     """Words that must all be in the topic's label, or all in one of its articles' titles."""
     sort: Literal["latest", "newest", "largest", "trending"] = "latest"
     """By last article (with `q`, the last that matches), first article, size or latest burst."""
-    followed: bool = False
-    """Only the topics that a person follows."""
+    followed: bool | None = None
+    """Only the topics that a person follows, or if false only the others."""
     parent_id: Name | None = None
     limit: int = Field(50, ge=1, le=500)
     cursor: Cursor | None = None
@@ -59,8 +59,8 @@ class FamilyQuery(Selection):
 
 def list_topics(database: Database, query: TopicQuery) -> TopicPage:
     where = query.condition(database)
-    if query.followed:
-        where += " AND t.followed"
+    if query.followed is not None:
+        where += " AND t.followed" if query.followed else " AND NOT t.followed"
     if query.parent_id is not None:
         where += f" AND t.key IN {family(':parent_id')}"
     values = query.model_dump() | {"most": query.limit + 1}
@@ -124,7 +124,7 @@ def timeline(database: Database, query: TimelineQuery) -> Timeline:
     keys = busiest[: query.limit]
     topics = summaries(database, keys)
     return Timeline(
-        since=datetime.fromtimestamp(since, UTC),
+        since=datetime.fromtimestamp(since, UTC) if until else None,
         until=datetime.fromtimestamp(until, UTC),
         lanes=[Lane(topic=t, counts=counts[key]) for key, t in zip(keys, topics, strict=True)],
     )

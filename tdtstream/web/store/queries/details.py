@@ -4,11 +4,18 @@ from typing import Literal, NamedTuple
 
 from pydantic import ConfigDict, Field
 
-from tdtstream.web.store import answers
-from tdtstream.web.store.answers import Article, ArticlePage, Shape, TopicDetail, select
 from tdtstream.web.store.database import Database, to_json
-from tdtstream.web.store.lists import activity
-from tdtstream.web.store.selection import Cursor, cut_page, family, read_cursor, summaries
+from tdtstream.web.store.queries import answers
+from tdtstream.web.store.queries.answers import (
+    Article,
+    ArticlePage,
+    Shape,
+    TopicDetail,
+    epoch_seconds,
+    select,
+)
+from tdtstream.web.store.queries.lists import activity
+from tdtstream.web.store.queries.selection import Cursor, cut_page, family, read_cursor, summaries
 
 #: A reprint is listed by itself if its original is elsewhere, or is itself a reprint.
 _FOLDED = """a.duplicate_of IS NOT NULL AND EXISTS (
@@ -56,7 +63,7 @@ def topic_detail(database: Database, topic_id: str) -> TopicDetail | None:
         ORDER BY size DESC LIMIT 30""",
         values,
     )
-    span = int(topic.first_at.timestamp()), int(topic.last_at.timestamp())
+    span = epoch_seconds(topic.first_at), epoch_seconds(topic.last_at)
     return TopicDetail(
         **dict(topic),
         top_sources=select(

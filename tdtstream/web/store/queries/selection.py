@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from tdtstream.web.store.answers import Shape, Topic, select
 from tdtstream.web.store.database import Database, to_json
+from tdtstream.web.store.queries.answers import Shape, Topic, select
 
 Name = Annotated[str, Field(min_length=1, max_length=4096)]
 Cursor = Annotated[str, Field(pattern=r"^-?[0-9]{1,18}_[0-9]{1,18}$")]

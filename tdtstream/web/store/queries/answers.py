@@ -3,14 +3,25 @@
 import functools
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Literal, TypeVar, get_origin
+from typing import Annotated, Literal, TypeVar, get_origin
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic import AfterValidator, BaseModel, ConfigDict, TypeAdapter
 
 from tdtstream.web.store.database import Database
 
+#: Events give a time of 0, in 1970, until their stream has seen a date. Answers give null.
+Time = Annotated[
+    datetime | None, AfterValidator(lambda time: time if time and time.timestamp() else None)
+]
+
+
+def epoch_seconds(time: datetime | None) -> int:
+    """A `Time` as the database has it."""
+    return int(time.timestamp()) if time else 0
+
 
 class Shape(BaseModel):
+    # A request or an answer. Docstrings become the descriptions in the API's schema.
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 
 
@@ -29,9 +40,9 @@ class Topic(Shape):
     """How many different sources its articles name."""
     parent_id: str
     """Shared by related topics."""
-    first_at: datetime
-    last_at: datetime
-    trending_at: datetime | None
+    first_at: Time
+    last_at: Time
+    trending_at: Time
     confirmed: bool
     followed: bool
 
@@ -57,7 +68,7 @@ class Reprint(Shape):
     title: str
     url: str | None
     source: str | None
-    published_at: datetime
+    published_at: Time
 
 
 class Article(Reprint):
@@ -87,7 +98,7 @@ class Mention(Reprint):
 
 
 class Milestone(Shape):
-    at: datetime
+    at: Time
     kind: Literal[
         "followed", "confirmed", "trending", "absorbed", "split_from", "split_off",
         "relabelled", "closed",
@@ -105,8 +116,8 @@ class Lane(Shape):
 
 
 class Timeline(Shape):
-    since: datetime
-    until: datetime
+    since: Time
+    until: Time
     lanes: list[Lane]
 
 
@@ -137,7 +148,7 @@ class Families(Shape):
 
 class Stream(Shape):
     name: str
-    clock: datetime
+    clock: Time
     live_topics: int
     articles: int
 
@@ -148,7 +159,7 @@ class Filters(Shape):
 
 
 class Totals(Shape):
-    clock: datetime | None
+    clock: Time
     """The latest of the streams' clocks."""
     live_topics: int
     articles: int

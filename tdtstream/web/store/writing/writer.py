@@ -10,9 +10,9 @@ import msgspec
 
 from tdtstream.records import events
 from tdtstream.settings.viewer import ViewerSettings
-from tdtstream.web.store import erasure
 from tdtstream.web.store.database import Database, to_json
-from tdtstream.web.store.projection import Projection
+from tdtstream.web.store.writing import erasure
+from tdtstream.web.store.writing.projection import Projection
 
 _TOPICS_DROPPED_AT_ONCE = 500
 #: A scrub waits this many times as long as the last one took, so removals cannot stall intake.

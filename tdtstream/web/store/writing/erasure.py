@@ -10,8 +10,8 @@ from msgspec import Struct
 from tdtstream.records import events
 from tdtstream.records.events import AnyEvent
 from tdtstream.web.store import log, search
-from tdtstream.web.store.changes import ArticleName, TopicRow, load_topics, store_topics
 from tdtstream.web.store.database import Database, given, to_json
+from tdtstream.web.store.writing.changes import ArticleName, TopicRow, load_topics, store_topics
 
 
 class Removal(Struct, array_like=True):

@@ -11,8 +11,11 @@ import msgspec
 
 from tdtstream.records import events
 from tdtstream.records.events import AnyEvent
-from tdtstream.web.store import erasure, log
-from tdtstream.web.store.changes import (
+from tdtstream.web.store import log
+from tdtstream.web.store.database import Database
+from tdtstream.web.store.search import respell
+from tdtstream.web.store.writing import erasure
+from tdtstream.web.store.writing.changes import (
     ArticleName,
     ArticleRow,
     Changes,
@@ -22,8 +25,6 @@ from tdtstream.web.store.changes import (
     TopicRow,
     load_topics,
 )
-from tdtstream.web.store.database import Database
-from tdtstream.web.store.search import respell
 
 #: An article is charted at its own date, unless that is further than this behind the clock.
 _LATENESS_SECONDS = 30 * 86_400

@@ -1,0 +1,1 @@
+"""From events to rows: `writer` decodes a batch, `projection` folds it, and `changes` stores it."""
