@@ -1,7 +1,8 @@
 """The detection error trade-off (DET) curve: misses against false alarms, on normal scales."""
 
+import math
 from collections.abc import Mapping, Sequence
-from itertools import cycle
+from itertools import cycle, groupby, pairwise
 from statistics import NormalDist
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
@@ -12,24 +13,42 @@ _WIDTH, _HEIGHT = 720, 520
 _LEFT, _RIGHT, _TOP, _BOTTOM = 70, 600, 20, 460
 #: Okabe and Ito's, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00")
-_RATES = (1e-5, 1e-4, 1e-3, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99)
+_RATES = (
+    *(10.0**power for power in range(-9, -1)),
+    *(0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95),
+    *(1 - 10.0**power for power in range(-2, -7, -1)),
+)
+#: Rates of 0 and 1 are infinitely far off on a normal scale. Each that occurs gets a line of its
+#: own, this far beyond the grid, and the curve is dashed on its way there.
+_OFF_SCALE = (0.0, 1.0)
+_GAP = 50
 
 
 class _Axis(NamedTuple):
     ticks: Sequence[float]
+    #: The places of the first and last ticks.
     start: float
     end: float
+    off_scale: Mapping[float, float]
 
     @classmethod
     def around(cls, rates: Sequence[float], start: float, end: float) -> "_Axis":
-        first = max((i for i, tick in enumerate(_RATES[:-1]) if tick <= min(rates)), default=0)
-        beyond = (i for i, tick in enumerate(_RATES) if i > first and tick >= max(rates))
-        return cls(_RATES[first : next(beyond, len(_RATES)) + 1], start, end)
+        """An axis that takes in all the rates, between these two places on the page."""
+        on_scale = [rate for rate in rates if rate not in _OFF_SCALE] or [0.01]
+        first = max((i for i, tick in enumerate(_RATES[:-1]) if tick <= min(on_scale)), default=0)
+        beyond = (i for i, tick in enumerate(_RATES) if i > first and tick >= max(on_scale))
+        gap = math.copysign(_GAP, end - start)
+        return cls(
+            _RATES[first : next(beyond, len(_RATES)) + 1],
+            start + gap * (0 in rates),
+            end - gap * (1 in rates),
+            {rate: at for rate, at in zip(_OFF_SCALE, (start, end), strict=True) if rate in rates},
+        )
 
     def place(self, rate: float) -> float:
-        """Rates of 0 and 1 are infinitely far off, so they are drawn on the frame."""
-        low, high = self.ticks[0], self.ticks[-1]
-        z, z_low, z_high = map(NormalDist().inv_cdf, (min(max(rate, low), high), low, high))
+        if rate in self.off_scale:
+            return self.off_scale[rate]
+        z, z_low, z_high = map(NormalDist().inv_cdf, (rate, self.ticks[0], self.ticks[-1]))
         return round(self.start + (self.end - self.start) * (z - z_low) / (z_high - z_low), 1)
 
 
@@ -46,26 +65,38 @@ def draw_det(curves: Mapping[str, Sequence[Result]]) -> str:
     for row, (name, colour) in enumerate(zip(curves, cycle(_COLOURS))):
         curve = _add(plot, "g", fill=colour)
         _add(curve, "text", name, x=_RIGHT + 30, y=_TOP + 14 + 20 * row, font_weight="bold")
-        line = _add(curve, "polyline", fill="none", stroke=colour, stroke_width=2)
-        points = []
-        for result in curves[name]:
-            miss, false_alarm = result.figures.miss, result.figures.false_alarm
-            x, y = across.place(false_alarm), up.place(miss)
-            points.append(f"{x},{y}")
-            dot = _add(curve, "circle", cx=x, cy=y, r=3.5)
-            _add(dot, "title", f"miss {miss:.4f}, false alarm {false_alarm:.5f}")
-            _add(curve, "text", f"{result.threshold:g}", x=x + 6, y=y - 6, font_size=11)
-        line.set("points", " ".join(points))
+        _draw_curve(curve, curves[name], colour, across, up)
     return tostring(page, encoding="unicode") + "\n"
+
+
+def _draw_curve(
+    curve: Element, results: Sequence[Result], colour: str, across: _Axis, up: _Axis
+) -> None:
+    for before, after in pairwise(map(_rates, results)):
+        (x1, y1), (x2, y2) = ((across.place(x), up.place(y)) for x, y in (before, after))
+        line = _add(curve, "line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=colour, stroke_width=2)
+        if any(rate in _OFF_SCALE for rate in before + after):
+            line.set("stroke-dasharray", "3 4")
+    # Thresholds with the same outcome share a point, and so a label.
+    for (false_alarm, miss), same in groupby(results, key=_rates):
+        lowest, *others = (f"{result.threshold:g}" for result in same)
+        x, y = across.place(false_alarm), up.place(miss)
+        dot = _add(curve, "circle", cx=x, cy=y, r=3.5)
+        _add(dot, "title", f"miss {miss:.4f}, false alarm {false_alarm:.3g}")
+        _add(curve, "text", "–".join([lowest, *others[-1:]]), x=x + 6, y=y - 6, font_size=11)
+
+
+def _rates(result: Result) -> tuple[float, float]:
+    return result.figures.false_alarm, result.figures.miss
 
 
 def _draw_grid(plot: Element, across: _Axis, up: _Axis) -> None:
     lines, labels = _add(plot, "g", stroke="#ddd"), _add(plot, "g", text_anchor="middle")
-    for rate in across.ticks:
+    for rate in (*across.ticks, *across.off_scale):
         x = across.place(rate)
         _add(lines, "line", x1=x, x2=x, y1=_TOP, y2=_BOTTOM)
         _add(labels, "text", f"{100 * rate:g}", x=x, y=_BOTTOM + 20)
-    for rate in up.ticks:
+    for rate in (*up.ticks, *up.off_scale):
         y = up.place(rate)
         _add(lines, "line", x1=_LEFT, x2=_RIGHT, y1=y, y2=y)
         _add(labels, "text", f"{100 * rate:g}", x=_LEFT - 8, y=y + 4, text_anchor="end")

@@ -59,6 +59,15 @@ def test_a_sweep_trades_false_alarms_for_misses_and_draws_them(tmp_path):
     assert float(dots[0].get("cx")) > float(dots[1].get("cx"))
 
 
+def test_no_false_alarms_are_drawn_at_0_and_not_on_the_scale(tmp_path):
+    image = tmp_path / "det.svg"
+    output = run(SAMPLE, "--json", "--threshold", 0.01, "--threshold", 1, "--det", image).stdout
+    assert json.loads(output.splitlines()[1])["false_alarm"] == 0
+    page = ElementTree.parse(image)
+    strict = page.findall(".//{*}circle")[1]
+    assert [t.text for t in page.findall(".//{*}text") if t.get("x") == strict.get("cx")] == ["0"]
+
+
 def test_the_papers_protocol_tells_tracking_from_detection():
     table = run(SAMPLE, "--paper", "--measure", "wp", "--threshold", 2, "--threshold", 4).stdout
     for words in ("over 3 splits", "measure wp", "lowest", "on known topics", "on unseen topics"):
