@@ -16,7 +16,8 @@ class Vocabulary(NamedTuple):
 
     #: Ascending.
     hashes: Hashes
-    #: Equal slices of the range of hashes hold about one each. This is where each slice begins.
+    #: The range of hashes is cut into equal buckets that hold about one each. This is the index in
+    #: `hashes` at which each bucket begins.
     buckets: Ints
 
     @classmethod

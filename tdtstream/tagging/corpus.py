@@ -69,6 +69,15 @@ class Corpus:
         last_first = range(_FOLDS - 1, _FOLDS - 1 - needed, -1)
         return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in last_first]
 
+    def held_out(self) -> Selection:
+        """The articles that the folds hold out, one fold after another."""
+        return np.concatenate([held for _, held in self.folds()])
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """How many words and how many tags it has."""
+        return len(self.vocabulary.hashes), len(self.names)
+
     def recency(self, rate: float) -> Floats:
         """A weight for each article, with a mean of 1, that falls at `rate` with its age."""
         weights: Floats = np.exp(-rate * self.ages)

@@ -73,3 +73,5 @@ def _release(lease: BinaryIO, path: Path) -> None:
     with lease, suppress(BlockingIOError, FileNotFoundError):
         fcntl.flock(lease, fcntl.LOCK_EX | fcntl.LOCK_NB)
         path.unlink()
+        # A forked process shares its lease, so closing it here need not end the lock.
+        fcntl.flock(lease, fcntl.LOCK_UN)

@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 
-import numpy as np
-
 from tdtstream.errors import TdtstreamError
 from tdtstream.settings import Settings
 from tdtstream.tagging.corpus import Corpus, Example, Progress
@@ -71,7 +69,7 @@ def _train_tagger(corpus: Corpus, settings: Settings, progress: Progress) -> Tag
         method, given = LinearMethod.learn(corpus, names, progress)
     else:
         method, given = PaperMethod.learn(corpus, settings.tagger, progress)
-    truth = corpus.labels.select(np.concatenate([held for _, held in corpus.folds()]))
+    truth = corpus.labels.select(corpus.held_out())
     expected = Quality.of(
         ([corpus.names[tag] for tag in true], [corpus.names[tag] for tag in found])
         for true, found in zip(truth.lists(), given.lists(), strict=True)
@@ -85,6 +83,5 @@ def _train_tagger(corpus: Corpus, settings: Settings, progress: Progress) -> Tag
         articles=len(corpus),
         expected=expected,
     )
-    shape = len(corpus.vocabulary.hashes), len(corpus.names)
-    theta = learn_theta(count_words(corpus.batch), corpus.labels, *shape, settings.tagger)
+    theta = learn_theta(count_words(corpus.batch), corpus.labels, *corpus.shape, settings.tagger)
     return Tagger(description, corpus.vocabulary, theta, method)

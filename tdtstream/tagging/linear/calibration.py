@@ -1,7 +1,7 @@
 """From a shortlist to confidences and a decision, by what held-out articles showed.
 
 One logistic regression over the clues serves all tags, so rare tags borrow from common ones. Each
-tag adds an intercept and a slope of its own, which stay near 0 unless its articles insist.
+tag adds an intercept and a slope of its own, which a prior holds near 0.
 """
 
 import math
@@ -53,7 +53,7 @@ def calibrate(held_out: Shortlist, truth: TagSets, weights: Floats, tags: int) -
 
 
 def _floor(held_out: Shortlist, correct: NDArray[np.bool_]) -> float:
-    """A score that nearly all articles reach, if they are about a tag, and most far exceed.
+    """The least best score for an article to get any tag. Nearly all that are about one reach it.
 
     The regression cannot learn this from a corpus in which every article has some tag.
     """

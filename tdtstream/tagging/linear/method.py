@@ -14,7 +14,8 @@ from tdtstream.tagging.linear.features import Features
 from tdtstream.tagging.linear.shortlist import Shortlist, TagFacts, shortlist
 from tdtstream.tagging.linear.svm import Weights, fit_weights
 
-#: How tags are used drifts faster than what their words are, so the calibration forgets sooner.
+#: Editors' habits in giving a tag change faster than the tag's words do, so old articles lose
+#: weight faster in the calibration than in the SVMs.
 _RECENCY = 4.0
 
 
@@ -28,7 +29,7 @@ class LinearMethod(NamedTuple):
     def learn(
         cls, corpus: Corpus, names: Sequence[Text], progress: Progress
     ) -> tuple["LinearMethod", TagSets]:
-        """Also returns the tags given to the held-out articles of `corpus.folds()`, in order."""
+        """Also returns the tags given to the articles of `corpus.held_out()`."""
         features = Features.learn(corpus.batch, len(corpus.vocabulary.hashes))
         vectors = features.vectors(corpus.batch)
         facts = TagFacts.of(names, corpus.labels)
@@ -49,7 +50,7 @@ class LinearMethod(NamedTuple):
             np.concatenate([part.tags for part in parts]),
             np.concatenate([part.clues for part in parts]),
         )
-        articles = np.concatenate([held for _, held in folds])
+        articles = corpus.held_out()
         truth, recency = corpus.labels.select(articles), corpus.recency(_RECENCY)[articles]
         calibration = calibrate(held_out, truth, recency, len(names))
         weights = fit(len(folds), np.arange(len(corpus)))

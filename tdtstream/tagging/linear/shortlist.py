@@ -87,6 +87,7 @@ def shortlist(
             score, commonness = scores[tags[row]], facts.commonness[tags[row]]
             rival = start + (row == start)
             named, titled = _find_name(facts, tags[row], batch, article)
+            # In the order of `CLUES`.
             clues[row, 0] = score
             clues[row, 1] = 1
             clues[row, 2] = max(score, 0)

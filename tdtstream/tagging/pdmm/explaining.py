@@ -21,7 +21,10 @@ _NUMBER = int(TermKind.NUMBER)
 def explain(
     theta: Theta, batch: Batch, bags: Bags, chosen: TagSets, alpha: float
 ) -> tuple[Floats, Ints]:
-    """The share of each chosen tag, and each article's keywords: places, padded with -1."""
+    """The share of each chosen tag, and each article's keywords.
+
+    A keyword is an index into the article's `Text.terms`. A row with too few is padded with -1.
+    """
     articles = len(bags.starts) - 1
     shares = np.empty(len(chosen.tags), np.float32)
     keywords = np.full((articles, KEYWORDS), -1, np.int32)

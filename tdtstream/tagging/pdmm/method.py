@@ -20,16 +20,17 @@ class PaperMethod(NamedTuple):
     def learn(
         cls, corpus: Corpus, settings: TaggerSettings, progress: Progress
     ) -> tuple["PaperMethod", TagSets]:
-        """Also returns the tags given to the held-out articles of `corpus.folds()`, in order."""
-        bags, shape = count_words(corpus.batch), (len(corpus.vocabulary.hashes), len(corpus.names))
-        folds, found = corpus.folds(), []
+        """Also returns the tags given to the articles of `corpus.held_out()`."""
+        bags, folds, even = count_words(corpus.batch), corpus.folds(), settings.method == "pmm"
+        found = []
         for step, (rest, held) in enumerate(folds, 1):
-            theta = learn_theta(bags.select(rest), corpus.labels.select(rest), *shape, settings)
-            even = settings.method == "pmm"
+            theta = learn_theta(
+                bags.select(rest), corpus.labels.select(rest), *corpus.shape, settings
+            )
             found += search(theta, bags.select(held), even, settings.alpha, settings.delta).lists()
             progress(step / len(folds))
         given = TagSets.of(found)
-        truth = corpus.labels.select(np.concatenate([held for _, held in folds]))
+        truth = corpus.labels.select(corpus.held_out())
         hits = np.bincount(given.tags[given.within(truth)], minlength=len(corpus.names))
         attempts = np.bincount(given.tags, minlength=len(corpus.names))
         return cls(((hits + 1) / (attempts + 2)).astype(np.float32)), given
