@@ -91,9 +91,8 @@ class Process:
         return self._child.pid
 
     def workers(self) -> list[int]:
-        """The ids of its child processes."""
-        listing = subprocess.run(["pgrep", "-P", str(self.pid)], capture_output=True)
-        return [int(pid) for pid in listing.stdout.split()]
+        """The ids of its worker processes, which are the children of the pool's template."""
+        return [worker for template in _children(self.pid) for worker in _children(template)]
 
     def signal(self, number: int) -> None:
         self._child.send_signal(number)
@@ -158,3 +157,8 @@ class Process:
             # The status is all that there is to go by after a SIGKILL, as for lack of memory.
             ending = f"{self.folder} has ended with status {self._child.poll()}"
             raise ChildProcessError(f"{ending}:\n{self.output[-3000:]}")
+
+
+def _children(pid: int) -> list[int]:
+    listing = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True)
+    return [int(child) for child in listing.stdout.split()]

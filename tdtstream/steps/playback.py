@@ -11,10 +11,12 @@ from tdtstream.errors import RejectedError
 from tdtstream.records import wire
 from tdtstream.records.articles import RecordBatch, Rejection
 from tdtstream.records.events import Event
-from tdtstream.steps.pool import AnalysedBatch, AnalyserPool
+from tdtstream.steps.pool import AnalysedBatch, AnalyserPool, Encoded
 
 #: Enough to keep the workers busy while the detector starts, or has a slow moment.
 _BATCHES_AHEAD_PER_WORKER = 16
+
+Process = Callable[[wire.DetectorInput], list[Event]]
 
 
 class Played(Struct, frozen=True):
@@ -40,7 +42,7 @@ class Playback:
         # A daemon, because a pipe or a feed can keep it waiting for ever.
         threading.Thread(target=self._read, args=(batches, pool), daemon=True).start()
 
-    def play(self, process: Callable[[wire.DetectorInput], list[Event]]) -> Iterator[Played]:
+    def play(self, process: Process) -> Iterator[Played]:
         """Put each article through `process`, a detector's method, in the order of the input.
 
         The detector has seen exactly the batches yielded so far, also when the input fails.
@@ -52,16 +54,7 @@ class Playback:
                 batch, analysis = item
                 results = analysis.result().results
                 self._room.release()
-                played = Played(batch, [], {})
-                for index, result in enumerate(results):
-                    if isinstance(result, Rejection):
-                        played.rejections[index] = result
-                        continue
-                    try:
-                        played.events.extend(process(wire.decode(result.payload)))
-                    except RejectedError as error:
-                        played.rejections[index] = Rejection(error.cause, error.message)
-                yield played
+                yield _play_batch(batch, results, process)
         finally:
             self._stopped = True
             self._room.release()
@@ -82,3 +75,18 @@ class Playback:
             self._ahead.put(error)
         else:
             self._ahead.put(None)
+
+
+def _play_batch(batch: RecordBatch, results: list[Encoded | Rejection], process: Process) -> Played:
+    # Decoding is quicker in a loop of its own than between the detector's turns.
+    decoded = [wire.decode(each.payload) if isinstance(each, Encoded) else each for each in results]
+    played = Played(batch, [], {})
+    for index, article in enumerate(decoded):
+        if isinstance(article, Rejection):
+            played.rejections[index] = article
+            continue
+        try:
+            played.events.extend(process(article))
+        except RejectedError as error:
+            played.rejections[index] = Rejection(error.cause, error.message)
+    return played

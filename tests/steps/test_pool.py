@@ -10,14 +10,16 @@ from tdtstream.records.articles import InputRecord, Rejection
 from tdtstream.settings import Settings
 from tdtstream.steps.pool import AnalyserPool
 
-#: Python runs this as each worker starts. It stands for a crash in a native library.
+#: Python runs this as the template starts. It stands for a crash in a native library.
 CRASH_ON_POISON = """
 import os, pathlib
 from tdtstream.steps.parsing import Parser
 
-pathlib.Path(__file__).with_name("pid").write_text(str(os.getpid()))
-parse = Parser.parse
-Parser.parse = lambda self, each: os._exit(9) if b"poison" in each.value else parse(self, each)
+def parse(self, record, parse=Parser.parse):
+    pathlib.Path(__file__).with_name("pids").write_text(f"{os.getpid()} {os.getppid()}")
+    return os._exit(9) if b"poison" in record.value else parse(self, record)
+
+Parser.parse = parse
 """
 
 
@@ -48,6 +50,12 @@ def pool(folder):
             yield pool
 
 
+def pids(pool, folder):
+    """The worker's process id, and the template's."""
+    pool.submit(records("a")).result()
+    return [int(pid) for pid in (folder / "pids").read_text().split()]
+
+
 def test_each_batch_gets_its_own_results_in_order(pool):
     futures = [pool.submit(records(f"{n}a", True, f"{n}b")) for n in range(20)]
     assert [outcomes(each) for each in futures] == [
@@ -63,16 +71,19 @@ def test_what_a_worker_logs_reaches_the_parents_handlers(pool, caplog):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_workers_leave_stopping_to_their_parent(pool, folder, number):
     deaths = pool.deaths
-    os.kill(int((folder / "pid").read_text()), number)
+    for pid in pids(pool, folder):
+        os.kill(pid, number)
     assert outcomes(pool.submit(records("a"))) == ["a"]
     assert pool.deaths == deaths
 
 
-def test_a_killed_worker_costs_no_record(pool, folder):
+@pytest.mark.parametrize("killed", [1, 2], ids=["worker", "worker and template"])
+def test_a_killed_process_costs_no_record(pool, folder, killed):
     deaths = pool.deaths
-    os.kill(int((folder / "pid").read_text()), signal.SIGKILL)
+    for pid in pids(pool, folder)[:killed]:
+        os.kill(pid, signal.SIGKILL)
     assert outcomes(pool.submit(records("a"))) == ["a"]
-    assert pool.deaths == deaths + 1
+    assert pool.deaths == deaths + killed
 
 
 def test_a_record_that_kills_workers_is_the_only_one_rejected(pool):

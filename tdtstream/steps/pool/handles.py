@@ -1,0 +1,117 @@
+"""The pool's ends of its processes. `program` is the other end."""
+
+import contextlib
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from multiprocessing.connection import Connection, Pipe
+from multiprocessing.reduction import send_handle
+from typing import Any
+
+import msgspec
+
+from tdtstream.errors import TdtstreamError
+from tdtstream.records.articles import InputRecord
+from tdtstream.settings import Settings
+from tdtstream.steps.pool.messages import AnalysedBatch, Reply, WorkerError
+
+#: What talking to a process raises if it has died or hangs.
+DEATH = (EOFError, OSError)
+#: A process that is silent for this long counts as dead. A first start has kernels to compile.
+_PATIENCE_SECONDS = 240
+
+_replies = msgspec.msgpack.Decoder(Reply)
+
+
+class Template:
+    """The process that workers are forked from. Any thread may use it."""
+
+    def __init__(self) -> None:
+        self._talking = threading.Lock()
+        self._connection, theirs = Pipe()
+        # Workers already run side by side, so threads in their libraries would only compete.
+        environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ}
+        try:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "tdtstream.steps.pool.program", str(theirs.fileno())],
+                env=environment | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                pass_fds=[theirs.fileno()],
+                # Never written to: it closes when this process ends, however it ends.
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                # With its workers, a group that the terminal's Ctrl-C does not reach.
+                process_group=0,
+            )
+        except OSError as error:
+            raise WorkerError(f"cannot start an analyser process: {error.strerror}") from error
+        finally:
+            theirs.close()
+
+    def configure(self, settings: Settings) -> None:
+        with self._talking:
+            self._connection.send(settings)
+            self._answer()
+
+    def fork(self) -> "Worker":
+        ours, theirs = Pipe()
+        with self._talking, theirs:
+            self._connection.send(None)
+            send_handle(self._connection, theirs.fileno(), self._process.pid)
+            return Worker(self, self._answer(), ours)
+
+    def end_worker(self, pid: int) -> int | None:
+        """Its exit status, unless the template has died too."""
+        with self._talking:
+            try:
+                self._connection.send(pid)
+                return int(self._answer())
+            except DEATH:
+                self._connection.close()  # A late answer must not be taken for the next one.
+                return None
+
+    def kill(self) -> None:
+        """Kill it and all its workers, without waiting for them or for another thread."""
+        with contextlib.suppress(ProcessLookupError, PermissionError):  # They are dead already.
+            os.killpg(self._process.pid, signal.SIGKILL)
+
+    def stop(self) -> int:
+        """Its exit status. This frees its process id, so `kill` must not follow."""
+        self.kill()
+        with self._talking, self._process, self._connection:
+            return self._process.wait()
+
+    def _answer(self) -> Any:
+        _await_answer(self._connection)
+        answer = self._connection.recv()
+        if isinstance(answer, TdtstreamError):
+            raise answer
+        return answer
+
+
+class Worker:
+    def __init__(self, template: Template, pid: int, connection: Connection) -> None:
+        self._template = template
+        self._pid = pid
+        self._connection = connection
+
+    def analyse(self, records: Sequence[InputRecord]) -> AnalysedBatch:
+        self._connection.send_bytes(msgspec.msgpack.encode(records))
+        _await_answer(self._connection)
+        reply = _replies.decode(self._connection.recv_bytes())
+        for name, level, message in reply.logs:
+            logging.getLogger(name).log(level, "%s", message)
+        return reply.batch
+
+    def stop(self) -> int | None:
+        """Its exit status, if that is known."""
+        with self._connection:
+            return self._template.end_worker(self._pid)
+
+
+def _await_answer(connection: Connection) -> None:
+    if not connection.poll(_PATIENCE_SECONDS):
+        raise TimeoutError

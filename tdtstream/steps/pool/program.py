@@ -1,0 +1,102 @@
+"""What the template process and its workers run. `handles` is the other end."""
+
+import contextlib
+import gc
+import logging
+import os
+import signal
+import sys
+import threading
+from logging.handlers import BufferingHandler
+from multiprocessing.connection import Connection
+from multiprocessing.context import ForkProcess
+from multiprocessing.reduction import recv_handle
+
+import msgspec
+
+from tdtstream.errors import TdtstreamError
+from tdtstream.records import wire
+from tdtstream.records.analysed import Analysed
+from tdtstream.records.articles import Article, InputRecord, Rejection
+from tdtstream.steps.analyser import Analyser
+from tdtstream.steps.pool.messages import AnalysedBatch, Encoded, Reply, WorkerError
+
+#: Kafka's default limit of 1 MiB, less room for a key and headers.
+_MAX_PAYLOAD_BYTES = 1_000_000
+
+#: Holds what is logged until the next reply.
+_logs = BufferingHandler(capacity=sys.maxsize)
+
+
+def _run_template(control: Connection) -> None:
+    """Take the settings. Then ``None`` asks for a worker, and its process id for its end."""
+    logging.getLogger().addHandler(_logs)
+    logging.getLogger("tdtstream").setLevel(logging.INFO)
+    try:
+        analyser = Analyser(control.recv())
+        # Loads or compiles the kernels, once for all the workers.
+        analyser.analyse_articles([Article(id="", title="Warm up", text="Get set.", lang="en")])
+    except TdtstreamError as error:
+        control.send(error)
+        return
+    control.send(None)
+    gc.freeze()  # The collector would write to every object, and so undo the sharing of memory.
+    workers: dict[int | None, ForkProcess] = {}
+    while True:
+        if worker := workers.pop(control.recv(), None):
+            worker.kill()
+            worker.join()
+            control.send(worker.exitcode)
+            continue
+        with Connection(recv_handle(control)) as connection:
+            worker = ForkProcess(target=_run_worker, args=(analyser, connection, control))
+            try:
+                worker.start()
+            except OSError as error:
+                control.send(WorkerError(f"cannot start an analyser process: {error.strerror}"))
+                continue
+        workers[worker.pid] = worker
+        control.send(worker.pid)
+
+
+def _run_worker(analyser: Analyser, connection: Connection, control: Connection) -> None:
+    control.close()  # Otherwise the pool could not tell that the template had died.
+    requests = msgspec.msgpack.Decoder(list[InputRecord])
+    with contextlib.suppress(EOFError, ConnectionError):
+        while True:
+            batch = _analyse(analyser, requests.decode(connection.recv_bytes()))
+            logged = [(entry.name, entry.levelno, entry.getMessage()) for entry in _logs.buffer]
+            _logs.flush()
+            connection.send_bytes(msgspec.msgpack.encode(Reply(batch, logged)))
+
+
+def _analyse(analyser: Analyser, records: list[InputRecord]) -> AnalysedBatch:
+    results = analyser.analyse(records)
+    return AnalysedBatch(
+        [_encode(each) if isinstance(each, Analysed) else each for each in results],
+        analyser.tagging_seconds,
+        [len(each.tagging.tags) for each in results if isinstance(each, Analysed) and each.tagging],
+    )
+
+
+def _encode(article: Analysed) -> Encoded | Rejection:
+    payload = wire.encode(article)
+    if len(payload) > _MAX_PAYLOAD_BYTES:
+        return Rejection(
+            "too_large", f"the article's analysis is over {_MAX_PAYLOAD_BYTES:,} bytes"
+        )
+    return Encoded(article.stream, payload)
+
+
+def _die_with_pool() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    # A service manager signals every process at once, but the pool still has batches to finish.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    threading.Thread(target=_die_with_pool, daemon=True).start()
+    with contextlib.suppress(EOFError, ConnectionError):
+        _run_template(Connection(int(sys.argv[1])))
