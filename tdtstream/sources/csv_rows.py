@@ -14,24 +14,44 @@ from tdtstream.settings.input import FieldPaths
 
 _BATCH_BYTES = 128 * 1024
 _DELIMITERS = ",;\t|"
+_CELL = re.compile(f'"[^"]*"|[^{_DELIMITERS}]+')
+_MAX_TITLE_ROWS = 10
 #: Carries bytes that are not UTF-8 through to the parser, which rejects just their row.
 _KEEP_BAD_BYTES = "surrogateescape"
 
 
-def split_rows(origin: str, chunks: Iterable[bytes]) -> Iterator[RecordBatch]:
+def split_rows(origin: str, chunks: Iterator[bytes]) -> Iterator[RecordBatch]:
+    head = _without_title_rows(next(chunks, b""))
+    lines = _Lines(origin, itertools.chain([head], chunks))
     batch, size = RecordBatch(origin, [], []), 0
     try:
-        for line, record in _records(_Lines(origin, chunks)):
-            batch.records.append(record)
-            batch.positions.append(line)
-            size += len(record.value or b"") + 1
-            if size >= _BATCH_BYTES:
+        for line, record in _records(lines):
+            if record:
+                batch.records.append(record)
+                batch.positions.append(line)
+                size += len(record.value or b"") + 1
+            # A pipe may be slow to give more lines, and these rows must not wait for them.
+            if size >= _BATCH_BYTES or not lines.waiting:
                 yield batch
                 batch, size = RecordBatch(origin, [], []), 0
     except Exception:
         yield batch  # What came before the damage is not lost.
         raise
     yield batch
+
+
+def _without_title_rows(head: bytes) -> bytes:
+    """Blank the rows of one cell that people put above a header, if that is plainly the header."""
+    lines = head.split(b"\n", _MAX_TITLE_ROWS + 1)
+    for number, line in enumerate(lines[:-1]):
+        cells = (cell.strip('" ') for cell in _CELL.findall(line.decode(errors=_KEEP_BAD_BYTES)))
+        names = [_standard_name(cell) for cell in cells if cell]
+        is_header = "title" in names or "text" in names
+        if is_header and len(names) > 1:
+            return b"\n" * number + b"\n".join(lines[number:])
+        if is_header or len(names) > 1:
+            break
+    return head
 
 
 class _Lines:
@@ -44,6 +64,8 @@ class _Lines:
         self._row_bytes = 0
         #: The first line of the row being read.
         self.row_line = 1
+        #: How many whole lines have arrived and not been taken.
+        self.waiting = 0
 
     def start_row(self) -> None:
         self.row_line, self._row_bytes = self._taken + 1, 0
@@ -51,9 +73,11 @@ class _Lines:
     def __iter__(self) -> Iterator[str]:
         last = b""
         for chunk in self._chunks:
-            # The last line waits for the next chunk, which may hold more of it or its LF.
-            *lines, last = (last + chunk).splitlines(keepends=True) or [b""]
-            yield from map(self._take, lines)
+            *lines, last = (last + chunk).split(b"\n")
+            self.waiting = len(lines)
+            for line in lines:
+                self.waiting -= 1
+                yield self._take(line + b"\n")
             self._check(len(last))
         yield self._take(last)
 
@@ -72,12 +96,13 @@ class _Lines:
             )
 
 
-def _records(lines: _Lines) -> Iterator[tuple[int, InputRecord]]:
+def _records(lines: _Lines) -> Iterator[tuple[int, InputRecord | None]]:
+    """Each row's line and record. A blank row has none."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
-    texts = itertools.dropwhile(lambda text: not text.strip(_DELIMITERS + " \r\n"), lines)
+    texts = itertools.dropwhile(lambda text: not text.strip(_DELIMITERS + " \n"), lines)
     first = next(texts, "")
     delimiter = max(_DELIMITERS, key=first.count)
-    if first.strip("\r\n") == f"sep={delimiter}":  # Excel's way to name the delimiter.
+    if first.strip("\n") == f"sep={delimiter}":  # Excel's way to name the delimiter.
         first = next(texts, "")
     rows = csv.reader(
         itertools.chain([first], texts), delimiter=delimiter, skipinitialspace=True, strict=True
@@ -95,8 +120,8 @@ def _records(lines: _Lines) -> Iterator[tuple[int, InputRecord]]:
         else:
             if not header:
                 header = _read_header(lines.origin, cells)
-            elif any(cell.strip() for cell in cells):
-                yield lines.row_line, _record(header, cells)
+            else:
+                yield lines.row_line, _record(header, cells) if "".join(cells).strip() else None
         lines.start_row()
 
 
@@ -112,13 +137,9 @@ def _read_header(origin: str, cells: list[str]) -> list[str]:
 
 def _record(header: list[str], cells: list[str]) -> InputRecord:
     if any(cell.strip() for cell in cells[len(header) :]):
-        defect = (
-            f"the row has {len(cells)} cells, but the header on the first line has {len(header)}"
-        )
+        defect = f"the row has {len(cells)} cells, but the header (the first row) has {len(header)}"
         return InputRecord(_encode(cells), defect=defect)
-    # Spreadsheets on Windows also put CRLF inside cells.
-    texts = (cell.replace("\r\n", "\n") for cell in cells)
-    row = dict(zip(header, texts, strict=False))
+    row = dict(zip(header, cells, strict=False))
     for column in header:
         # People head columns "Title" and "Published At". Settings may still name the original.
         if column in row and (field := _standard_name(column)):

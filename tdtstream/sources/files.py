@@ -25,7 +25,13 @@ _GZIP_FIRST_BYTE = b"\x1f"
 _TABLE_NAME = re.compile(r"\.[ct]sv(\.gz)?$", re.IGNORECASE)
 #: An array of objects, or an object spread over lines.
 _SPANS_LINES = re.compile(rb'\s*(\[\s*[{\]]|\{\s*\n\s*")')
-_UNDECIDED = re.compile(rb"(\xef\xbb?|\xef\xbb\xbf)?\s*+[\[{]?\s*+")
+#: A line of names with a delimiter among them, which no JSON object follows.
+_HEADER = rb"[^\n{}\[\]:,;\t|]*+[,;\t|][^\n{}\[\]:]*+\n"
+_TABLE = re.compile(rb"\s*+" + _HEADER + rb"(?!\s*+\{)")
+#: The start of a file, so far too short to tell which of those it is.
+_UNDECIDED = re.compile(
+    rb"(\xef\xbb?|\xef\xbb\xbf)?\s*+([\[{]\s*+|[^\n{}\[\]:]*+|" + _HEADER + rb"\s*+)"
+)
 
 
 class Located(Struct, frozen=True):
@@ -34,10 +40,6 @@ class Located(Struct, frozen=True):
     record: InputRecord
     #: Such as ``news.jsonl:17``.
     where: str
-
-
-def read_files(paths: Iterable[str | Path]) -> Iterator[Located]:
-    return locate(batch for path in paths for batch in read_file(path))
 
 
 def locate(batches: Iterable[RecordBatch]) -> Iterator[Located]:
@@ -60,7 +62,7 @@ def read_file(
     try:
         # Not sys.stdin: Python aborts at exit if another thread is still waiting on that.
         with open(0 if from_stdin else path, "rb", closefd=not from_stdin) as file:
-            for batch in _split(origin, _chunks(file, on_bytes)):
+            for batch in _split(origin, _with_unix_line_ends(_chunks(file, on_bytes))):
                 if batch.records:
                     last_line = batch.positions[-1]
                     yield batch
@@ -95,7 +97,16 @@ def _chunks(file: io.BufferedReader, on_bytes: Callable[[int], object]) -> Itera
     yield chunk
 
 
+def _with_unix_line_ends(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    after_return = False
+    for chunk in chunks:
+        rest = chunk.removeprefix(b"\n") if after_return else chunk
+        after_return = chunk.endswith(b"\r")
+        yield rest.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in rest else rest
+
+
 def _split(origin: str, chunks: Iterator[bytes]) -> Iterator[RecordBatch]:
+    """Tell the file's shape from its name or its start."""
     head = b""
     for chunk in chunks:
         head += chunk
@@ -105,6 +116,6 @@ def _split(origin: str, chunks: Iterator[bytes]) -> Iterator[RecordBatch]:
         raise TdtstreamError(f"{origin}: bad encoding: the file is UTF-16, so save it as UTF-8")
     head = head.removeprefix(BOM_UTF8)
     chunks = itertools.chain([head], chunks)
-    if _TABLE_NAME.search(origin):
+    if _TABLE_NAME.search(origin) or _TABLE.match(head):
         return split_rows(origin, chunks)
     return split_values(origin, chunks) if _SPANS_LINES.match(head) else split_lines(origin, chunks)

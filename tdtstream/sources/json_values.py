@@ -31,7 +31,7 @@ def split_lines(origin: str, chunks: Iterable[bytes]) -> Iterator[RecordBatch]:
             numbers = [
                 number
                 for number, line in enumerate(lines, first)
-                if line.strip() or len(line) >= _KEPT_BYTES
+                if line and (not line.isspace() or len(line) >= _KEPT_BYTES)
             ]
             records = [InputRecord(lines[number - first]) for number in numbers]
             yield RecordBatch(origin, records, numbers)

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import os
 import tracemalloc
 import zlib
 
@@ -14,7 +15,7 @@ from tdtstream.records.articles import Article
 from tdtstream.records.limits import MAX_RECORD_BYTES
 from tdtstream.settings.input import InputSettings
 from tdtstream.sources.csv_rows import split_rows
-from tdtstream.sources.files import locate, read_files
+from tdtstream.sources.files import locate, read_file
 from tdtstream.sources.json_values import split_lines, split_values
 from tdtstream.steps.parsing import Parser
 
@@ -37,19 +38,23 @@ def table(articles, delimiter=","):
 def write(tmp_path):
     def write(name, content):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return [tmp_path / name]
+        return tmp_path / name
 
     return write
+
+
+def records_in(path):
+    return locate(read_file(path))
 
 
 def line_of(located):
     return int(located.where.rpartition(":")[2])
 
 
-def outcomes(paths):
+def outcomes(path):
     """Each record's line, with its title or the cause of its rejection."""
     found = []
-    for each in read_files(paths):
+    for each in records_in(path):
         try:
             found.append((line_of(each), Parser(InputSettings()).parse(each.record).title))
         except RejectedError as error:
@@ -71,11 +76,18 @@ def outcomes(paths):
         ("a.CSV.gz", "\n" + table(ARTICLES, ";") + ";;\r\n", [3, 5]),
         ("a.csv", "sep=;\n" + table(ARTICLES, ";"), [3, 5]),
         ("a.tsv", table(ARTICLES, "\t"), [2, 4]),
+        ("a.jsonl", LINES.replace("\n", "\r"), [1, 2]),
+        ("a.csv", table(ARTICLES).replace("\r\n", "\r"), [2, 4]),
+        ("a", table(ARTICLES), [2, 4]),
+        ("a.csv", 'News\n"May, 2025";;\n\n' + table(ARTICLES, ";"), [5, 7]),
     ],
-    ids=["lines", "crlf", "array", "indented", "objects", "csv", "semicolons", "excel", "tabs"],
+    ids=[
+        *["lines", "crlf", "array", "indented", "objects", "csv", "semicolons", "excel", "tabs"],
+        *["cr", "csv with cr", "unnamed csv", "title rows"],
+    ],
 )
 def test_every_shape_gives_the_same_records(write, name, content, lines, mark, compress):
-    found = list(read_files(write(name, compress((mark + content).encode()))))
+    found = list(records_in(write(name, compress((mark + content).encode()))))
     assert [json.loads(each.record.value) for each in found] == ARTICLES
     assert [line_of(each) for each in found] == lines
 
@@ -95,7 +107,7 @@ def test_records_do_not_depend_on_where_chunks_end(articles, size):
         data = content.encode()
         found = list(locate(split("f", (data[i : i + size] for i in range(0, len(data), size)))))
         assert [json.loads(each.record.value) for each in found] == articles
-        assert found == list(locate(split("f", [data])))
+        assert found == list(locate(split("f", iter([data]))))
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
@@ -111,8 +123,34 @@ def test_an_empty_file_has_no_records(write, name, content):
     assert outcomes(write(name, content)) == []
 
 
+@pytest.mark.parametrize(
+    ("pieces", "lines"),
+    [
+        ([b'{"title": "A"}\r', b'\n{"title": "B"}\r\n'], [1, 2]),
+        ([b"id,title\n1,A\n\n", b"2,B\n"], [2, 4]),
+    ],
+    ids=["json", "csv"],
+)
+def test_a_pipe_gives_each_record_as_it_arrives(pieces, lines):
+    reading, writing = os.pipe()
+    with os.fdopen(reading), os.fdopen(writing, "wb", buffering=0) as pipe:
+        records = records_in(f"/dev/fd/{reading}")
+        for piece, line in zip(pieces, lines, strict=True):
+            pipe.write(piece)
+            assert line_of(next(records)) == line
+
+
+def test_a_stray_first_line_does_not_make_json_a_table(write):
+    assert outcomes(write("a", 'Well, then\n{"title": "B"}')) == [(1, "bad_json"), (2, "B")]
+
+
+def test_a_cell_that_says_text_does_not_make_its_row_the_header(write):
+    [row] = records_in(write("a.csv", "headline,kind\nFire,text\n"))
+    assert json.loads(row.record.value) == {"headline": "Fire", "kind": "text"}
+
+
 def test_columns_may_be_headed_as_people_write(write):
-    [row] = read_files(write("a.csv", "ID, Title, Published At\n7, Fire, 1970-01-02"))
+    [row] = records_in(write("a.csv", "ID, Title, Published At\n7, Fire, 1970-01-02"))
     article = Parser(InputSettings(pass_through=["ID"])).parse(row.record)
     assert article == Article(id="7", title="Fire", published_at=86_400, extra={"ID": "7"})
 
@@ -132,9 +170,9 @@ def test_a_bad_record_spoils_only_itself(write):
     "layout", ['{"text": "%s"}\n{"title": "B"}', '[{"text": "%s"},\n{"title": "B"}]']
 )
 def test_an_enormous_record_is_refused_in_bounded_memory(write, layout):
-    paths = write("a.json", layout % ("x" * 10 * MAX_RECORD_BYTES))
+    path = write("a.json", layout % ("x" * 10 * MAX_RECORD_BYTES))
     tracemalloc.start()
-    found = outcomes(paths)
+    found = outcomes(path)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert found == [(1, "too_large"), (2, "B")]
@@ -142,7 +180,7 @@ def test_an_enormous_record_is_refused_in_bounded_memory(write, layout):
 
 
 def test_an_endless_csv_row_ends_the_file_after_the_rows_before_it(write):
-    records = read_files(write("a.csv", 'title\nA\n"' + ("x" * 999 + "\n") * 5000))
+    records = records_in(write("a.csv", 'title\nA\n"' + ("x" * 999 + "\n") * 5000))
     assert line_of(next(records)) == 2
     with pytest.raises(TdtstreamError, match=r"a\.csv:3: the row is over"):
         next(records)
@@ -155,7 +193,7 @@ def test_a_truncated_gzip_file_loses_nothing_before_the_cut(write, name, header)
     last_line = zlib.decompressobj(wbits=31).decompress(cut).count(b"\n")
     found = []
     with pytest.raises(TdtstreamError, match=f"truncated after line {last_line}$"):
-        found.extend(line_of(each) for each in read_files(write(name, cut)))
+        found.extend(line_of(each) for each in records_in(write(name, cut)))
     assert found == list(range(1 + bool(header), last_line + 1))
 
 
@@ -170,4 +208,4 @@ def test_a_truncated_gzip_file_loses_nothing_before_the_cut(write, name, header)
 )
 def test_an_unreadable_file_is_named_with_the_cause(write, name, content, message):
     with pytest.raises(TdtstreamError, match=f"{name}.*{message}"):
-        list(read_files(write(name, content)))
+        list(records_in(write(name, content)))
