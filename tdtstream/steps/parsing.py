@@ -28,6 +28,8 @@ _STEADY_FIELDS = ("id", "title", "text", "published_at", "lang", "source", "url"
 
 
 class Parser:
+    """Warns once of each likely mistake in the settings, so use one for a whole input."""
+
     def __init__(self, settings: InputSettings) -> None:
         self._paths = settings.fields
         self._has_dotted_paths = any("." in path for _, path in settings.fields)
@@ -67,6 +69,7 @@ class Parser:
 
     def _read(self, record: InputRecord) -> Article:
         fields, paths = decode_record(record), self._paths
+        # Most feeds are flat, and then a field is found without a call into Python.
         get = partial(find, fields) if self._has_dotted_paths else fields.get
         title, text = as_prose(get(paths.title), paths.title), as_prose(get(paths.text), paths.text)
         url, source = as_label(get(paths.url)), as_label(get(paths.source))

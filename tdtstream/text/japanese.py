@@ -68,6 +68,7 @@ class JapaneseReader:
         return spans, self._lexicon.look_up(codes, spans, read)
 
     def _read_morpheme(self, morpheme: Morpheme, word: str) -> Entry:
+        """`word` is the morpheme as it is spelt, or the whole of the number that it starts."""
         part, subpart, _, _, conjugation, _ = morpheme.part_of_speech()
         stem = morpheme.normalized_form().lower()
         if part not in _CONTENT or subpart in _GRAMMAR or stem in _STOP_WORDS:
@@ -105,6 +106,7 @@ def _join_numbers(codes: Codes, table: Table, lengths: NDArray[np.int64]) -> Non
 
 @inlined
 def _is_numeral(codes: Codes, table: Table, start: int, end: int) -> bool:
+    """Whether a morpheme has only digits, kanji numerals, and separators between digits."""
     for at in range(start, end):
         if codes[at] in _SEPARATORS:
             if not class_at(codes, table, at - 1) == class_at(codes, table, at + 1) == DIGIT:

@@ -27,6 +27,7 @@ class Page(Struct, frozen=True, gc=False):
 
 
 def paginate(articles: Iterable[Written]) -> Iterator[Page]:
+    """Raises `RejectedError` for an article past `MAX_CHARACTERS`."""
     page, room = None, 0
     for title, text, lang in articles:
         check_characters(len(title) + len(text))

@@ -81,6 +81,11 @@ def test_bad_lines_are_reported_by_number_with_advice_and_the_rest_goes_on():
     assert "input.fields.title: headline" in advice
 
 
+def test_a_file_name_cannot_command_the_terminal(tmp_path):
+    (file := tmp_path / "\x1b[2J.jsonl").write_text("{")
+    assert b"\\u001b[2J.jsonl:1: " in replay(file).stderr
+
+
 def test_the_tagger_flag_and_settings_file_reach_the_workers(tmp_path):
     (config := tmp_path / "config.yaml").write_text("input: {fields: {title: head}, workers: 1}")
     (model := tmp_path / "broken.model").write_text("not a model")

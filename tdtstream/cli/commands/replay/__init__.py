@@ -5,7 +5,13 @@ from typing import Annotated
 
 import typer
 
-from tdtstream.cli.options import ConfigOption, FilesArgument, GranularityOption, MeasureOption
+from tdtstream.cli.options import (
+    ConfigOption,
+    FilesArgument,
+    GranularityOption,
+    MeasureOption,
+    TaggerOption,
+)
 
 
 def replay(
@@ -14,9 +20,7 @@ def replay(
         Path | None,
         typer.Option(metavar="DIR", help="Go on from the topics saved here, and save them again."),
     ] = None,
-    tagger: Annotated[
-        Path | None, typer.Option(metavar="MODEL", help="Tag articles with this model.")
-    ] = None,
+    tagger: TaggerOption = None,
     measure: MeasureOption = None,
     granularity: GranularityOption = None,
     config: ConfigOption = None,
