@@ -39,9 +39,8 @@ class Experiment:
 
     def learn(self, method: str) -> Theta:
         corpus, training = self._corpus, self._training
-        shape = len(corpus.vocabulary.hashes), len(corpus.names)
         bags, labels = self._bags.select(training), corpus.labels.select(training)
-        return learn_theta(bags, labels, *shape, TaggerSettings(method=method))
+        return learn_theta(bags, labels, *corpus.shape, TaggerSettings(method=method))
 
     def predict(self, theta: Theta, method: str, delta: float = 0.05) -> list[list[int]]:
         return search(theta, self._bags.select(self.test), method == "pmm", 1.0, delta).lists()

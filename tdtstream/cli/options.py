@@ -16,6 +16,9 @@ FilesArgument = Annotated[
         "the address of an RSS or Atom feed; or kafka:TOPIC.",
     ),
 ]
+TaggerOption = Annotated[
+    Path | None, typer.Option(metavar="MODEL", help="Tag articles with this model.")
+]
 MeasureOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="default, or the TDT paper's ts, ir, rf or wp.")
 ]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import cycle, groupby, pairwise
+from itertools import cycle, pairwise
 from statistics import NormalDist
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
@@ -22,6 +22,8 @@ _RATES = (
 #: own, this far beyond the grid, and the curve is dashed on its way there.
 _OFF_SCALE = (0.0, 1.0)
 _GAP = 50
+#: A point nearer than this to the last label gets none, since they would overprint.
+_LABEL_ROOM = 14
 
 
 class _Axis(NamedTuple):
@@ -77,13 +79,15 @@ def _draw_curve(
         line = _add(curve, "line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=colour, stroke_width=2)
         if any(rate in _OFF_SCALE for rate in before + after):
             line.set("stroke-dasharray", "3 4")
-    # Thresholds with the same outcome share a point, and so a label.
-    for (false_alarm, miss), same in groupby(results, key=_rates):
-        lowest, *others = (f"{result.threshold:g}" for result in same)
+    labelled = (-math.inf, -math.inf)
+    for result in results:
+        false_alarm, miss = _rates(result)
         x, y = across.place(false_alarm), up.place(miss)
         dot = _add(curve, "circle", cx=x, cy=y, r=3.5)
-        _add(dot, "title", f"miss {miss:.4f}, false alarm {false_alarm:.3g}")
-        _add(curve, "text", "–".join([lowest, *others[-1:]]), x=x + 6, y=y - 6, font_size=11)
+        _add(dot, "title", f"{result.threshold:g}: miss {miss:.4f}, false alarm {false_alarm:.3g}")
+        if math.dist((x, y), labelled) >= _LABEL_ROOM:
+            _add(curve, "text", f"{result.threshold:g}", x=x + 6, y=y - 6, font_size=11)
+            labelled = x, y
 
 
 def _rates(result: Result) -> tuple[float, float]:

@@ -32,9 +32,8 @@ def variational_bayes(theta, counts, alpha=1.0):
 
 def learn(articles, method):
     corpus = Corpus.of([Example(body, text(body), tuple(tags)) for body, tags in articles])
-    shape = len(corpus.vocabulary.hashes), len(corpus.names)
     settings = TaggerSettings(method=method)
-    theta = learn_theta(count_words(corpus.batch), corpus.labels, *shape, settings)
+    theta = learn_theta(count_words(corpus.batch), corpus.labels, *corpus.shape, settings)
     words = [Batch.of([text(word)], corpus.vocabulary).words[0] for word in ("cat", "dog", "fox")]
     return gather_all(theta, np.array(words))
 

@@ -21,8 +21,8 @@ T = TypeVar("T")
 
 _READERS = 3
 _MAX_PENDING_BYTES = 4 * 1024 * 1024
-#: Large batches cost a third less for each event, so the writer rests this long for each event
-#: that it has just written, up to a limit. A quiet stream is hardly delayed.
+#: Each event costs less in a large batch. So after a write, the writer lets the next batch gather
+#: for this long for each event written, up to a limit. A quiet stream is hardly delayed.
 _REST_SECONDS, _LONGEST_REST_SECONDS = 0.005, 0.4
 _UPKEEP_SECONDS = 1.0
 _RATE_SECONDS = 10.0
@@ -150,10 +150,11 @@ class ReadModel:
             if condition():
                 return
             await self._changed.wait()
-        self._task.result()
+        self._task.result()  # Raises whatever stopped the writer.
         raise TdtstreamError("the read model is closed")
 
     async def _keep_up(self) -> None:
+        """Write what is queued, batch by batch, with scrubbing and retention in between."""
         try:
             next_upkeep = 0.0
             while not self._closing:
@@ -196,9 +197,11 @@ class ReadModel:
         return await asyncio.wrap_future(self._writing.submit(work, *arguments))
 
     def _announce(self) -> None:
+        """The database has changed, so shared answers are stale."""
         self._answers.clear()
         self._wake()
 
     def _wake(self) -> None:
+        """Have each `_wait_until` test its condition again."""
         self._changed.set()
         self._changed = asyncio.Event()

@@ -42,7 +42,8 @@ CREATE TABLE topics (
     -- The label as the search index takes it, if that differs.
     words TEXT,
     indexed TEXT AS (coalesce(words, headline || ' ' || keywords)),
-    -- The lowest key of an article that was moved here, if that is below the topic's own.
+    -- The lowest key of an article that was moved here, if that is below the topic's own. A search
+    -- of live topics skips the part of the index that lies below all of theirs.
     lowest_key INTEGER
 );
 -- Each order carries the common filters, so that a filtered list reads no other rows.

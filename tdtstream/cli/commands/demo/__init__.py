@@ -1,11 +1,10 @@
 """`tdtstream demo`: the whole product, without Kafka."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tdtstream.cli.options import ConfigOption
+from tdtstream.cli.options import ConfigOption, TaggerOption
 
 
 def demo(
@@ -20,9 +19,7 @@ def demo(
     port: Annotated[
         int | None, typer.Option(metavar="N", help="The dashboard's port; 0 for any.")
     ] = None,
-    tagger: Annotated[
-        Path | None, typer.Option(metavar="MODEL", help="Tag articles with this model.")
-    ] = None,
+    tagger: TaggerOption = None,
     fast: Annotated[bool, typer.Option("--fast", help="Play the sample at full speed.")] = False,
     config: ConfigOption = None,
 ) -> None:

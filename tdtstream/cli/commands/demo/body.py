@@ -14,7 +14,6 @@ from tdtstream.metrics import Metrics
 from tdtstream.records.articles import RecordBatch
 from tdtstream.settings import Settings
 from tdtstream.settings.input import InputSettings
-from tdtstream.steps.parsing import Parser
 from tdtstream.steps.playback import Playback
 from tdtstream.steps.pool import AnalyserPool
 from tdtstream.web.server import serve
@@ -47,16 +46,11 @@ def demonstrate(files: Sequence[str], settings: Settings, fast: bool) -> None:
 
 
 def train_on_sample(settings: Settings, output: Path) -> None:
-    from tdtstream.tagging import Example, train
-    from tdtstream.text import TextAnalyser
+    # Slow to import, and the dashboard's address should not wait for them.
+    from tdtstream.cli.commands.tagger.examples import ArticleReader
+    from tdtstream.tagging import train
 
-    parser, analyser = Parser(settings.input), TextAnalyser(settings.text)
-    examples = []
-    for located in read_records([str(SAMPLE)], settings):
-        article, tags = parser.parse(located.record), parser.read_fields(located.record)["tags"]
-        text = analyser.analyse(article.title, article.text, article.lang)
-        examples.append(Example(article.id, text, tuple(tags)))
-    train(examples, settings).save(output)
+    train(ArticleReader([str(SAMPLE)], settings).examples("train"), settings).save(output)
 
 
 def _cancel_on_signals() -> None:

@@ -23,7 +23,10 @@ class ArticleReader:
     """Reports each bad record on standard error, and goes on."""
 
     def __init__(
-        self, files: Sequence[str], settings: Settings, on_bytes: Callable[[int], object]
+        self,
+        files: Sequence[str],
+        settings: Settings,
+        on_bytes: Callable[[int], object] = lambda _: None,
     ) -> None:
         self.rejected = 0
         self._settings = settings

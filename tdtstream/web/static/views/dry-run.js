@@ -65,7 +65,8 @@ function findings({ candidates, tags, keywords, words: usable, lang }) {
       ? "It would join a topic."
       : "It would be a first story.";
   const shares = tags?.map(({ tag, share, confidence }) => ({
-    label: `${tag} (${percent(confidence)} sure)`,
+    // Rounding must not turn a high chance into a certainty.
+    label: `${tag} (${percent(Math.min(confidence, 0.99))} sure)`,
     share,
     colour: colourOf(tag),
   }));

@@ -25,7 +25,7 @@ const STATES = [
   ["closed", "Closed"],
 ];
 const ORDERS = [
-  ["", "Latest"],
+  ["", "Last active"],
   ["newest", "Newest"],
   ["largest", "Largest"],
   ["trending", "Trending"],

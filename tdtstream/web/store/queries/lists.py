@@ -92,7 +92,8 @@ def _latest_matches(
     database: Database, query: TopicQuery, where: str, values: dict[str, object]
 ) -> TopicPage:
     """Walk the index from its newest entry, and stop once the page is full."""
-    # The cursor holds the newest key at the first page, so that arrivals do not shift later ones.
+    # Here a cursor's `mark` is the newest key when the first page was read, so that arrivals do
+    # not shift later pages, and its `tie` is how many topics have been shown.
     newest = values.setdefault("mark", database.value("SELECT last_key FROM progress"))
     shown = int(str(values.setdefault("tie", 0)))
     keys = database.column(

@@ -9,6 +9,7 @@ from tdtstream.web.store.database import Database, to_json
 from tdtstream.web.store.queries.answers import Shape, Topic, select
 
 Name = Annotated[str, Field(min_length=1, max_length=4096)]
+#: Where a page ended: the last row's value in the sort order, its `mark`, and then its key.
 Cursor = Annotated[str, Field(pattern=r"^-?[0-9]{1,18}_[0-9]{1,18}$")]
 
 _HAS_TAG = "f.topic = t.key AND f.kind = 'tag' AND 4 * f.articles >= t.size"

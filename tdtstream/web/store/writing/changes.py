@@ -87,7 +87,7 @@ class Move(Struct, array_like=True, gc=False):
 
 @dataclass
 class Changes:
-    """Each collection holds only the last word on its subject, so order within it is free."""
+    """Each dictionary holds only the latest change to its subject, so its order is free."""
 
     events: list[AnyEvent] = field(default_factory=list)
     #: The time of each stream's last event.

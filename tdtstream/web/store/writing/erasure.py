@@ -17,7 +17,7 @@ from tdtstream.web.store.writing.changes import ArticleName, TopicRow, load_topi
 class Removal(Struct, array_like=True):
     stream: str
     id: str
-    #: Whether its topic's size already allows for it. The detector knows no closed topic.
+    #: Whether events have already taken it off its topic's size. They do only for a live topic.
     counted: bool
     event_number: int
 
