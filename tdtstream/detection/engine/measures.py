@@ -60,20 +60,31 @@ def subject(
 
 
 @inlined
-def gain(topic: Subject, entry: np.void, term: np.void, count: float, tokens: float) -> float:
-    """What one shared term adds, for the paper's measures.
+def factors(topic: Subject, entry: np.void, term: np.void) -> tuple[float, float]:
+    """The parts of a term's `gain` that are the same for every article, for the paper's measures.
 
-    `entry` is the term in the topic and `term` in the stream. The rest describes the article.
+    `entry` is the term in the topic, and `term` in the stream.
     """
     background = max(term["count"], 0.5) / topic.stream_tokens
     if topic.measure == TS:
-        return count * math.log1p(entry["count"] / (topic.distinct * background))
+        return math.log1p(entry["count"] / (topic.distinct * background)), 0.0
     has_on_topic = (entry["articles"] + 0.5) / (topic.articles + 1)
     has = (term["articles"] + 0.5) / (topic.stream_articles + 1)
     if topic.measure == WP:
-        return math.log(has_on_topic / has)
+        return math.log(has_on_topic / has), 0.0
     a = topic.mixing if topic.measure == IR else min(max(has_on_topic - has, 0.0), MAX_MIXING)
-    return float(entry["count"] * math.log1p(a * count / tokens / ((1 - a) * background)))
+    return float(entry["count"]), a / ((1 - a) * background)
+
+
+@inlined
+def gain(measure: int, factors: tuple[float, float], count: float, tokens: float) -> float:
+    """What a shared term adds, if it is `count` of the article's `tokens`."""
+    weight, odds = factors
+    if measure == TS:
+        return weight * count
+    if measure == WP:
+        return weight
+    return weight * math.log(1 + odds * count / tokens)
 
 
 @inlined

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tdtstream.detection.engine import index, table
 from tdtstream.detection.engine.layout import RESERVOIR, WITHDRAWN, Memory
-from tdtstream.detection.engine.measures import COSINE, Subject, gain, token_cost
+from tdtstream.detection.engine.measures import COSINE, Subject, factors, gain, token_cost
 from tdtstream.detection.engine.vectors import Vector, seek
 from tdtstream.jit import inlined, kernel
 
@@ -30,7 +30,7 @@ def paper_score(
         j, shared = seek(profile, j, vector[i]["term"])
         if shared:
             term = terms[table.find(terms, vector[i]["term"] + 1)]
-            total += gain(topic, profile[j], term, vector[i]["count"], tokens)
+            total += gain(topic.measure, factors(topic, profile[j], term), vector[i]["count"], tokens)
     return total
 
 
@@ -72,6 +72,7 @@ def _gains_by_age(memory: Memory, topic: Subject, profile: Vector) -> NDArray[np
             continue
         term = terms[table.find(terms, entry["term"] + 1)]
         weight = entry["weight"] / (topic.norm * index.WEIGHT_SCALE)
+        of_term = (0.0, 0.0) if topic.measure == COSINE else factors(topic, entry, term)
         end = term["start"] + term["length"]
         for back in range(1, term["length"] + 1):
             posting = postings[np.uint64(end - back)]
@@ -81,8 +82,8 @@ def _gains_by_age(memory: Memory, topic: Subject, profile: Vector) -> NDArray[np
             if topic.measure == COSINE:
                 gains[np.uint64(age)] += weight * posting["weight"]
             else:
-                tokens = reports[(next_serial - age) & (len(reports) - 1)]["tokens"]
-                gains[age] += gain(topic, entry, term, posting["count"], tokens)
+                tokens = reports[np.uint64((next_serial - age) & (len(reports) - 1))]["tokens"]
+                gains[np.uint64(age)] += gain(topic.measure, of_term, posting["count"], tokens)
     return gains
 
 
