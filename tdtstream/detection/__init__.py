@@ -2,6 +2,6 @@
 
 from tdtstream.detection.detector import Detector
 from tdtstream.detection.engine import warm_up
-from tdtstream.detection.snapshot import FrozenState
+from tdtstream.detection.storage.snapshot import FrozenState
 
 __all__ = ["Detector", "FrozenState", "warm_up"]

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Container
 from typing import Self
 
-from tdtstream.detection import articles, changes, lifecycle, snapshot, steering
+from tdtstream.detection import articles, lifecycle, steering
 from tdtstream.detection.dry_run import candidates
-from tdtstream.detection.journal import Journal, read_entry
+from tdtstream.detection.identity import cause_of
 from tdtstream.detection.policy import Policy
-from tdtstream.detection.snapshot import FrozenState
-from tdtstream.detection.state import StreamState
+from tdtstream.detection.state import changes
+from tdtstream.detection.state.stream import StreamState
+from tdtstream.detection.storage import snapshot
+from tdtstream.detection.storage.journal import Journal, read_entry
+from tdtstream.detection.storage.snapshot import FrozenState
 from tdtstream.detection.turn import Turn
 from tdtstream.errors import RejectedError
 from tdtstream.records.analysed import Analysed
@@ -37,7 +40,7 @@ class Detector:
         state = self._streams.get(record.stream) or self._add_stream(record.stream)
         if not isinstance(record, Analysed):
             return self._obey(state, record)
-        turn = self._turn(state, articles.cause_of(state, record))
+        turn = self._turn(state, cause_of(state, record))
         articles.handle(turn, record)
         self._forgotten += lifecycle.enforce_caps(turn)
         return turn.finish()

@@ -5,7 +5,7 @@ import math
 from tdtstream.detection.choice import choose
 from tdtstream.detection.engine import Match
 from tdtstream.detection.policy import Policy
-from tdtstream.detection.state import StreamState
+from tdtstream.detection.state.stream import StreamState
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.reports import Candidate
 
@@ -14,7 +14,7 @@ def candidates(state: StreamState, article: Analysed, policy: Policy) -> list[Ca
     language = state.language(article.text.lang)
     time = state.clock.believe(article.published_at, article.partition)
     reading = language.engine.read(article.text, time, policy.scoring)
-    choice = choose(language, article, reading, time, policy)
+    choice = choose(language, article, reading, policy.scoring)
 
     def describe(match: Match) -> Candidate:
         topic = language.topics[match.slot]

@@ -2,9 +2,9 @@
 
 from itertools import islice
 
-from tdtstream.detection.changes import Label
 from tdtstream.detection.engine import to_words
-from tdtstream.detection.model import Member, Topic
+from tdtstream.detection.state.changes import Label
+from tdtstream.detection.state.model import Member, Topic
 from tdtstream.detection.turn import Turn
 
 #: A label is chosen again whenever its topic has grown by this factor.

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Literal
 
-from tdtstream.detection import changes, labels
-from tdtstream.detection.model import Member, Topic
+from tdtstream.detection import labels
+from tdtstream.detection.state import changes
+from tdtstream.detection.state.model import Member, Topic
 from tdtstream.detection.turn import Turn
 from tdtstream.records import events
 from tdtstream.records.events import Cause

@@ -2,12 +2,9 @@
 
 from typing import NamedTuple
 
-from tdtstream.detection.clock import DAY
 from tdtstream.detection.engine import MEASURES, Scoring
+from tdtstream.detection.state.clock import DAY
 from tdtstream.settings.detector import DetectorSettings
-
-#: The paper's are the z-scores that group best when no topic is known in advance.
-THRESHOLDS = {"default": 0.5, "ts": 3.0, "ir": 8.0, "rf": 8.0, "wp": 6.0}
 
 
 class Granularity(NamedTuple):
@@ -29,13 +26,10 @@ GRANULARITIES = {
 class Policy:
     def __init__(self, settings: DetectorSettings) -> None:
         granularity = GRANULARITIES[settings.granularity]
-        threshold = settings.threshold
-        self.scoring = Scoring(
-            MEASURES[settings.measure],
-            granularity.bias,
-            granularity.spans_events,
-            THRESHOLDS[settings.measure] if threshold is None else threshold,
-        )
+        measure, threshold = MEASURES[settings.measure]
+        if settings.threshold is not None:
+            threshold = settings.threshold
+        self.scoring = Scoring(measure, granularity.bias, granularity.spans_events, threshold)
         #: The paper's measures run as the paper has them: no merges, splits or roundups.
         self.as_in_paper = settings.measure != "default"
         self.idle_seconds = DAY * (settings.idle_days or granularity.idle_days)

@@ -1,9 +1,10 @@
 """Re-estimation: earlier decisions are looked at again, now that more is known."""
 
-from tdtstream.detection import changes, lifecycle
+from tdtstream.detection import lifecycle
 from tdtstream.detection.engine import Reading, to_matches
-from tdtstream.detection.language import Language
-from tdtstream.detection.model import Member, Topic
+from tdtstream.detection.state import changes
+from tdtstream.detection.state.language import Language
+from tdtstream.detection.state.model import Member, Topic
 from tdtstream.detection.turn import Turn
 
 #: Under the paper's measures every report is scored once more, this many reports later.
@@ -14,10 +15,9 @@ SPLIT_SIZE, SPLIT_GROWTH = 6, 1.3
 MAX_SPLIT_SIZE = 2000
 
 
-def after_report(
-    turn: Turn, language: Language, reading: Reading, serial: int, topic: Topic
-) -> None:
+def after_report(turn: Turn, reading: Reading, serial: int, topic: Topic) -> None:
     """Do the bounded share of re-estimation that falls to a new report, now in `topic`."""
+    language = turn.state.languages[topic.lang]
     if turn.policy.as_in_paper:
         if earlier := language.reports.get(serial - LAG):
             _score_again(turn, language, earlier)

@@ -2,11 +2,13 @@
 
 from typing import assert_never
 
-from tdtstream.detection import changes, labels, lifecycle
-from tdtstream.detection.articles import ban_hash, has_words
+from tdtstream.detection import labels, lifecycle
+from tdtstream.detection.articles import has_words
 from tdtstream.detection.engine import to_words
-from tdtstream.detection.model import Member, Topic
-from tdtstream.detection.turn import Turn, make_id
+from tdtstream.detection.identity import ban_hash, make_id
+from tdtstream.detection.state import changes
+from tdtstream.detection.state.model import Member, Topic
+from tdtstream.detection.turn import Turn
 from tdtstream.records import commands, events
 from tdtstream.records.analysed import Tag
 
@@ -53,6 +55,7 @@ def _follow(turn: Turn, command: commands.Follow) -> None:
     language = turn.state.language(texts[0].lang)
     if len(language.followed) >= MAX_FOLLOWED:
         raise _RefusedError(f"{MAX_FOLLOWED} topics are followed already: close one first")
+    # From the command's id alone, so that sending it twice is noticed.
     topic_id = make_id(f"{turn.state.name}\0\0follow\0{command.id}")
     if topic_id in turn.state.topics:
         raise _RefusedError(f"command {command.id} has been carried out before")

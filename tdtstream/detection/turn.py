@@ -5,24 +5,18 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from xxhash import xxh3_128_hexdigest
-
-from tdtstream.detection.changes import Change
-from tdtstream.detection.model import Topic
+from tdtstream.detection.identity import make_id
 from tdtstream.detection.policy import Policy
-from tdtstream.detection.state import StreamState
+from tdtstream.detection.state.changes import Change
+from tdtstream.detection.state.model import Topic
+from tdtstream.detection.state.stream import StreamState
 from tdtstream.records.events import Event, TopicEvent, TopicUpdated
-
-_ID_LENGTH = 24
 
 
 @lru_cache(maxsize=4)
 def moment(seconds: float) -> datetime:
+    """Cached, since an article's date and the clock are usually the same."""
     return datetime.fromtimestamp(seconds, UTC)
-
-
-def make_id(origin: str) -> str:
-    return xxh3_128_hexdigest(origin.encode())[:_ID_LENGTH]
 
 
 class Turn:

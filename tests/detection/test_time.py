@@ -2,9 +2,9 @@
 
 import pytest
 
-from tdtstream.detection.changes import Observe
-from tdtstream.detection.clock import WINDOW
-from tdtstream.detection.state import StreamState
+from tdtstream.detection.state.changes import Observe
+from tdtstream.detection.state.clock import WINDOW
+from tdtstream.detection.state.stream import StreamState
 from tests.detection.support import Desk, day, report
 
 DAY = 86400

@@ -17,6 +17,7 @@ from tdtstream.records.analysed import Text
 class Reading(Struct, gc=False):
     """An article in the light of what its stream has seen."""
 
+    time: float
     vector: bytes
     passages: bytes
     self_contained: bool
@@ -86,6 +87,7 @@ class Engine:
     def read(self, text: Text, time: float, how: Scoring, replaces: int | None = None) -> Reading:
         """`replaces` is the report of an earlier version of the article."""
         return Reading(
+            time,
             *self._read(
                 text.terms,
                 text.kinds,
@@ -97,7 +99,7 @@ class Engine:
                 time,
                 -1 if replaces is None else replaces,
                 *how,
-            )
+            ),
         )
 
     def search(self, vector: bytes, time: float, how: Scoring) -> list[Match]:

@@ -23,7 +23,15 @@ from tdtstream.detection.engine.vectors import Vector, seek, totals
 from tdtstream.jit import inlined
 
 COSINE, TS, IR, RF, WP = range(5)
-MEASURES = {"default": COSINE, "ts": TS, "ir": IR, "rf": RF, "wp": WP}
+#: Each one's name in the settings, and the score that an article must pass to join a topic. The
+#: paper's are the z-scores that group best when no topic is known in advance.
+MEASURES = {
+    "default": (COSINE, 0.5),
+    "ts": (TS, 3.0),
+    "ir": (IR, 8.0),
+    "rf": (RF, 8.0),
+    "wp": (WP, 6.0),
+}
 
 #: IR's EM starts from this `a`, as if it had been seen over this many tokens.
 PRIOR_MIXING, PRIOR_TOKENS = 0.2, 50.0

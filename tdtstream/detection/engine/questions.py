@@ -38,7 +38,7 @@ def read(
     spans_events: bool,
     threshold: float,
 ) -> tuple[bytes, bytes, bool, bytes, bytes, int, bytes, float, int, int, bool]:
-    """The fields of a `Reading`."""
+    """The fields of a `Reading`, after its time."""
     words = view(terms, kinds, tokens, title_tokens, ends, hashes)
     keys = passages.keys_of(words)
     for key in keys:

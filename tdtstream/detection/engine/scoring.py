@@ -30,7 +30,9 @@ def paper_score(
         j, shared = seek(profile, j, vector[i]["term"])
         if shared:
             term = terms[table.find(terms, vector[i]["term"] + 1)]
-            total += gain(topic.measure, factors(topic, profile[j], term), vector[i]["count"], tokens)
+            total += gain(
+                topic.measure, factors(topic, profile[j], term), vector[i]["count"], tokens
+            )
     return total
 
 

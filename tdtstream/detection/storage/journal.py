@@ -7,9 +7,9 @@ from typing import Generic, TypeVar
 import msgspec
 from msgspec import Raw, Struct
 
-from tdtstream.detection import envelope
-from tdtstream.detection.changes import AnyChange, Change
-from tdtstream.detection.state import StreamState
+from tdtstream.detection.state.changes import AnyChange, Change
+from tdtstream.detection.state.stream import StreamState
+from tdtstream.detection.storage import envelope
 
 C = TypeVar("C")
 

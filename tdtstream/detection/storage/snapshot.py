@@ -7,14 +7,14 @@ import cramjam
 import msgspec
 from msgspec import Raw, Struct
 
-from tdtstream.detection import envelope
-from tdtstream.detection.bursts import UsualHeat
-from tdtstream.detection.clock import Clock
 from tdtstream.detection.engine import Engine, Image
-from tdtstream.detection.idle import IdleQueue
-from tdtstream.detection.language import Language
-from tdtstream.detection.model import Member, Topic
-from tdtstream.detection.state import StreamState
+from tdtstream.detection.state.bursts import UsualHeat
+from tdtstream.detection.state.clock import Clock
+from tdtstream.detection.state.idle import IdleQueue
+from tdtstream.detection.state.language import Language
+from tdtstream.detection.state.model import Member, Topic
+from tdtstream.detection.state.stream import StreamState
+from tdtstream.detection.storage import envelope
 
 
 class _Ledger(Struct):

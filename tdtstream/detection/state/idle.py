@@ -4,7 +4,7 @@ import math
 from collections import OrderedDict
 from collections.abc import Iterable
 
-from tdtstream.detection.model import Topic
+from tdtstream.detection.state.model import Topic
 
 
 class IdleQueue:

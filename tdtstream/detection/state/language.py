@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from xxhash import xxh3_64_intdigest
 
 from tdtstream.detection.engine import Engine, Reading
-from tdtstream.detection.model import Member, Topic
+from tdtstream.detection.state.model import Member, Topic
 
 
 class Language:

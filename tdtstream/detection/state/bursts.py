@@ -4,8 +4,8 @@ import math
 
 from msgspec import Struct
 
-from tdtstream.detection.clock import HOUR
-from tdtstream.detection.model import Topic
+from tdtstream.detection.state.clock import HOUR
+from tdtstream.detection.state.model import Topic
 
 #: The time in which a topic's heat falls to 1/e.
 COOLING = 12 * HOUR

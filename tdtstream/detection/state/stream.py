@@ -10,13 +10,13 @@ from typing import Any
 
 from msgspec.structs import astuple
 
-from tdtstream.detection import changes
-from tdtstream.detection.bursts import UsualHeat
-from tdtstream.detection.clock import LATENESS, Clock
 from tdtstream.detection.engine import Engine
-from tdtstream.detection.idle import IdleQueue
-from tdtstream.detection.language import Language
-from tdtstream.detection.model import Member, Topic
+from tdtstream.detection.state import changes
+from tdtstream.detection.state.bursts import UsualHeat
+from tdtstream.detection.state.clock import LATENESS, Clock
+from tdtstream.detection.state.idle import IdleQueue
+from tdtstream.detection.state.language import Language
+from tdtstream.detection.state.model import Member, Topic
 
 #: A known topic whose articles are all forgotten is no longer in the index, so it is scored for
 #: every article. With more known topics than this, it is reached only by its name.

@@ -6,7 +6,7 @@ stores them by tag and position: never reuse a tag, and add a field at the end, 
 
 from msgspec import Struct
 
-from tdtstream.detection.model import Member, Topic
+from tdtstream.detection.state.model import Member, Topic
 
 
 class Report(Struct, array_like=True, gc=False):
