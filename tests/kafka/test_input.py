@@ -130,6 +130,7 @@ async def test_a_stage_that_cannot_commit_stops_reading(rig, stage):
     if stage == "detector":
         await rig.start("analyser").reaches("records_total", count)
     daemon = rig.start(stage, arguments=[*small_batches, "--hold-commits"])
+    await daemon.says("is working")
     await until(lambda: records_read(daemon.folder), "the first read")
     read = 0
     while read < (read := records_read(daemon.folder)):

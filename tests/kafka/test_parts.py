@@ -43,7 +43,7 @@ def test_a_partition_goes_to_its_standby_and_not_back_to_an_owner_that_was_away(
 
 @pytest.mark.parametrize("size", [0, 1, 512 << 10, (512 << 10) + 1, 3_000_000])
 def test_pieces_fit_a_record_and_join_again(size):
-    values = pieces.cut(CHECKPOINT, data := (b"0123456" * size)[:size])
+    values = list(pieces.cut(CHECKPOINT, data := (b"0123456" * size)[:size]))
     parts = [pieces.decode(value, "here") for value in values]
     assert max(map(len, values)) < 600_000
     assert pieces.are_whole(parts)

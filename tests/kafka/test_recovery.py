@@ -25,13 +25,15 @@ async def rewrite(rig, topic, change):
     await rig.send([Outgoing(each.key, change(each, records)) for each in records], topic=topic)
 
 
-async def test_state_survives_a_kill_trimming_and_one_damaged_snapshot(rig, news):
+async def test_state_survives_a_kill_trimming_and_a_damaged_or_stale_snapshot(rig, news):
     rig.start("analyser")
     first = rig.start("detector", arguments=EAGER_SNAPSHOTS)
+    early = []
     for number in range(4):
         await rig.send(news[number * 30 : (number + 1) * 30])
         await rig.drained()
         await first.reaches("snapshots_total", number + 1)
+        early = early or await rig.read(rig.names.snapshots)
     first.kill()
     snapshots = await rig.read(rig.names.snapshots)
     assert len(snapshots) > len({record.key for record in snapshots}) >= 2
@@ -55,6 +57,12 @@ async def test_state_survives_a_kill_trimming_and_one_damaged_snapshot(rig, news
     assert second.logged("a damaged snapshot is passed over")
     assert await audit(rig) == []
     await second.stop()
+
+    # A fenced process finishes an old snapshot, whose journal is long gone.
+    await rig.send([Outgoing(b"late", each.value) for each in early], topic=rig.names.snapshots)
+    unmisled = rig.start("detector")
+    await unmisled.says("is working")
+    await unmisled.stop()
 
     await rewrite(rig, rig.names.snapshots, lambda record, _: record.value[:-1])
     third = rig.start("detector")

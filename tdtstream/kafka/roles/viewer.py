@@ -12,6 +12,7 @@ from tdtstream.kafka.client.connections import closing, deadline, start_admin, s
 from tdtstream.kafka.client.cursor import Cursor, GapError
 from tdtstream.kafka.client.writer import Outgoing, send
 from tdtstream.kafka.deployment.context import Deployment
+from tdtstream.kafka.stage.step import part_name
 from tdtstream.kafka.tasks import race
 from tdtstream.records import wire
 from tdtstream.records.commands import AnyCommand
@@ -52,7 +53,7 @@ class ViewerRole:
         deployment = self._deployment
         await race(
             *(
-                deployment.persevere(STAGE, f"{STAGE} {each}", partial(self._follow, each))
+                deployment.persevere(STAGE, part_name(STAGE, each), partial(self._follow, each))
                 for each in self._partitions
             )
         )
@@ -60,13 +61,14 @@ class ViewerRole:
     async def _follow(self, partition: int) -> None:
         deployment = self._deployment
         source = TopicPartition(deployment.names.events, partition)
+        part = part_name(STAGE, partition)
         async with Cursor.open(deployment.settings.kafka, source) as cursor:
             start, end = await cursor.bounds()
             cursor.seek(self._sink.positions().get(partition, start))
-            deployment.health.block(f"{STAGE} {partition}", "reading past events")
+            deployment.health.block(part, "reading past events")
             while True:
                 if cursor.position >= end:
-                    deployment.health.clear(f"{STAGE} {partition}")
+                    deployment.health.clear(part)
                     self._sink.set_behind(partition, False)
                 try:
                     batch = await cursor.read(_BATCH_RECORDS)

@@ -3,6 +3,7 @@
 A record is an 8-byte checksum of the rest, a format byte, and a `Piece` in MessagePack.
 """
 
+from collections.abc import Iterator
 from typing import Self
 
 import msgspec
@@ -63,21 +64,19 @@ class Piece(Struct, frozen=True, array_like=True):
     checkpoint: Checkpoint
     index: int
     count: int
-    data: bytes
+    data: memoryview
 
 
 _decoder = msgspec.msgpack.Decoder(Piece)
 
 
-def cut(checkpoint: Checkpoint, data: bytes) -> list[bytes]:
-    """The values of one or more records."""
-    starts = range(0, max(len(data), 1), _PIECE_BYTES)
-    pieces = (
-        Piece(checkpoint, index, len(starts), data[start : start + _PIECE_BYTES])
-        for index, start in enumerate(starts)
-    )
-    bodies = (bytes([FORMAT_VERSION]) + msgspec.msgpack.encode(piece) for piece in pieces)
-    return [xxhash.xxh3_64_digest(body) + body for body in bodies]
+def cut(checkpoint: Checkpoint, data: bytes) -> Iterator[bytes]:
+    """The values of one or more records, made one at a time so that no large state is doubled."""
+    starts, view = range(0, max(len(data), 1), _PIECE_BYTES), memoryview(data)
+    for index, start in enumerate(starts):
+        piece = Piece(checkpoint, index, len(starts), view[start : start + _PIECE_BYTES])
+        body = bytes([FORMAT_VERSION]) + msgspec.msgpack.encode(piece)
+        yield xxhash.xxh3_64_digest(body) + body
 
 
 def decode(value: bytes | None, where: str) -> Piece:

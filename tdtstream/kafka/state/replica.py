@@ -5,7 +5,7 @@ import gc
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -47,6 +47,7 @@ class Replica:
         self.journal = TopicPartition(deployment.names.journal, partition)
         self._deployment = deployment
         self._partition = partition
+        self._layout = Layout.current(deployment.partitions)
         self._thread = ThreadPoolExecutor(1, f"detector-{partition}")
 
     async def call(self, function: Callable[..., T], *arguments: object) -> T:
@@ -72,15 +73,8 @@ class Replica:
                     log.warning("loading a snapshot, since %s", error)
             self.state = None
             await self.call(gc.collect)  # So that the old state and the new never add up.
-        state, damage = await self._load()
-        try:
-            await self._replay(state)
-        except DamagedDataError as error:
-            raise self._lost([*damage, str(error)]) from error
-        if damage and not state.checkpoint.entry:
-            raise self._lost(damage)
-        self.state = state
-        return state
+        self.state = await self._load_last() or await self._load_any()
+        return self.state
 
     async def follow(self, state: State) -> None:
         """Apply the owner's journal as it is committed, until cancelled."""
@@ -103,27 +97,47 @@ class Replica:
         self.state = State(detector, checkpoint, await self.snapshots.write(checkpoint, encoded))
         return self.state
 
-    async def _load(self) -> tuple[State, list[str]]:
-        """The newest snapshot that opens, or else an empty state, and the damage that was met."""
+    async def _load_last(self) -> State | None:
+        """The usual case, which reads half as much: the snapshot that was written last will do.
+
+        It will not if it is unfinished or damaged, or is an old one from a fenced process.
+        """
+        with suppress(DamagedDataError):
+            for snapshot, parts in (await self.snapshots.read(last_only=True)).whole:
+                state = await self.call(self._restore, snapshot, parts)
+                await self._replay(state)
+                return state
+        return None
+
+    async def _load_any(self) -> State:
+        """Start from the newest snapshot that opens, or else from the journal's first entry."""
         found = await self.snapshots.read()
-        settings = self._deployment.settings.detector
-        layout = Layout.current(self._deployment.partitions)
-        state = State(Detector(settings, journal=True), Checkpoint(layout))
-
-        def restore(parts: list[Piece]) -> Detector:
-            return Detector.restore(pieces.join(parts), settings, journal=True)
-
+        empty = Detector(self._deployment.settings.detector, journal=True)
+        state, damage = State(empty, Checkpoint(self._layout)), found.damage
         for snapshot, parts in found.whole:
-            layout.require(snapshot.checkpoint.layout)
             try:
-                state = State(await self.call(restore, parts), snapshot.checkpoint, snapshot)
+                state = await self.call(self._restore, snapshot, parts)
                 break
             except DamagedDataError as error:
-                found.damage.append(f"the snapshot at offset {snapshot.offset}: {error}")
-        for fault in found.damage:
+                damage.append(f"the snapshot at offset {snapshot.offset}: {error}")
+        found.whole.clear()
+        for fault in damage:
             self._deployment.metrics.errors.labels("detector", "snapshot").inc()
             log.error("a damaged snapshot is passed over: %s", fault)
-        return state, found.damage
+        try:
+            await self._replay(state)
+        except DamagedDataError as error:
+            raise self._lost([*damage, str(error)]) from error
+        if damage and not state.checkpoint.entry:
+            raise self._lost(damage)
+        return state
+
+    def _restore(self, snapshot: Snapshot, parts: list[Piece]) -> State:
+        self._layout.require(snapshot.checkpoint.layout)
+        data = pieces.join(parts)
+        parts.clear()  # So that a large state is not held once more while it is unpacked.
+        detector = Detector.restore(data, self._deployment.settings.detector, journal=True)
+        return State(detector, snapshot.checkpoint, snapshot)
 
     async def _replay(self, state: State, *, follow: bool = False) -> None:
         settings, start = self._deployment.settings.kafka, state.checkpoint.journal_offset

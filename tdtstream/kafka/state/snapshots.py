@@ -58,11 +58,12 @@ class SnapshotStore:
         self._source = TopicPartition(deployment.names.snapshots, partition)
         self._journal = TopicPartition(deployment.names.journal, partition)
 
-    async def read(self) -> Found:
+    async def read(self, *, last_only: bool = False) -> Found:
+        """With `last_only`, it reads no further back than the snapshot that was written last."""
         found = Found()
         parts: defaultdict[bytes, list[Piece]] = defaultdict(list)
         firsts: dict[bytes, tuple[int, float]] = {}
-        for record in await self._read_records():
+        for record in await self._read_records(last_only):
             try:
                 piece = pieces.decode(record.value, place_of(record))
             except DamagedDataError as error:
@@ -70,8 +71,7 @@ class SnapshotStore:
             else:
                 parts[record.key].append(piece)
                 firsts.setdefault(record.key, (record.offset, record.timestamp / 1000))
-            record.value = None  # So that a large state is not held twice.
-            await asyncio.sleep(0)
+            await asyncio.sleep(0)  # Checking a large state would block the event loop.
         # An incomplete one is no fault: its writer was stopped, or is still at work.
         for key, some in parts.items():
             if pieces.are_whole(some):
@@ -81,11 +81,13 @@ class SnapshotStore:
         found.whole.sort(key=lambda each: each[0].checkpoint.entry, reverse=True)
         return found
 
-    async def _read_records(self) -> list[ConsumerRecord]:
+    async def _read_records(self, last_only: bool) -> list[ConsumerRecord]:
         async with Cursor.open(self._settings, self._source) as cursor:
             start, end = await cursor.bounds()
-            cursor.seek(start)
             try:
+                if last_only and start < end:
+                    start = max(start, await _start_of_last(cursor, end))
+                cursor.seek(start)
                 return [
                     each async for batch in cursor.read_until(end, 16) for each in batch.records
                 ]
@@ -94,11 +96,10 @@ class SnapshotStore:
 
     async def write(self, checkpoint: Checkpoint, data: bytes) -> Snapshot:
         key = uuid.uuid4().hex.encode()
-        values = await asyncio.to_thread(pieces.cut, checkpoint, data)
         offsets = []
         producer = await start_producer(self._settings, compression_type=None)
         async with closing(producer):
-            for value in values:
+            for value in pieces.cut(checkpoint, data):
                 async with deadline(self._settings, "write a snapshot"):
                     offsets.append(await send(producer, self._source, [Outgoing(key, value)]))
         return Snapshot(checkpoint, max(offsets[0], 0), len(data), time.time())
@@ -118,3 +119,12 @@ class SnapshotStore:
         except BrokerError as error:
             self._deployment.metrics.errors.labels("detector", "trim").inc()
             log.warning("%s; they grow until the next snapshot tries again", error)
+
+
+async def _start_of_last(cursor: Cursor, end: int) -> int:
+    """Where the last snapshot starts, unless another writer's pieces lie among its own."""
+    cursor.seek(end - 1)
+    async for batch in cursor.read_until(end, 1):
+        for record in batch.records:
+            return end - 1 - pieces.decode(record.value, place_of(record)).index
+    return end

@@ -32,7 +32,7 @@ class Work(NamedTuple):
 async def read_work(
     deployment: Deployment, partition: int, checkpoint: Checkpoint, read: Read
 ) -> AsyncGenerator[Work, None]:
-    """Yields at least twice a second, even if there are no records."""
+    """On a quiet partition it yields empty work twice a second, so that ticks are not missed."""
     merger = Merger(deployment.inputs, checkpoint.position, checkpoint.taken)
     async with aclosing(Upstream(deployment, partition, merger)) as upstream:
         while True:
@@ -43,7 +43,8 @@ async def read_work(
             if merger and not fetched.behind:
                 await upstream.clear_finished()
                 arrivals += merger.take(_BATCH_RECORDS)
-            yield _work(arrivals, merger, fetched.waiting)
+            if arrivals or not fetched.behind:
+                yield _work(arrivals, merger, fetched.waiting)
 
 
 def _work(arrivals: list[Arrival], merger: Merger, waiting: int) -> Work:
