@@ -15,7 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks.speed import growth, pruning, scale, throughput
+from benchmarks.speed import growth, pruning, scale, stages, throughput
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.figures import HEADER, Figure
 
@@ -27,6 +27,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "tagger": throughput.tagger,
     "api": throughput.api,
     "measures": throughput.measures,
+    "stages": stages.costs,
     "long": growth.long_articles,
     "huge-topic": growth.huge_topic,
     "streams": growth.small_streams,

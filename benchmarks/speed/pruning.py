@@ -61,4 +61,4 @@ def _compare(detector: Detector, article: Analysed) -> list[bool]:
         scoring,
     )
     fits = [match["slot"] for match in exhaustive if match["score"] > scoring.threshold]
-    return [reading.slot == (fits[0] if fits else -1)]
+    return [reading.fits[:1] == fits[:1]]

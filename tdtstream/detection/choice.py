@@ -43,4 +43,4 @@ def choose(language: Language, article: Analysed, reading: Reading, scoring: Sco
                 for story in stories
             ]
             return Choice(topics[stories[0].slot], stories[0].score, shares=shares)
-    return Choice(topics.get(reading.slot), reading.score)
+    return Choice(topics[reading.fits[0]] if reading.fits else None, reading.score)

@@ -1,7 +1,7 @@
 """Re-estimation: earlier decisions are looked at again, now that more is known."""
 
 from tdtstream.detection import lifecycle
-from tdtstream.detection.engine import Reading, to_matches
+from tdtstream.detection.engine import Reading
 from tdtstream.detection.state import changes
 from tdtstream.detection.state.language import Language
 from tdtstream.detection.state.model import Member, Topic
@@ -22,23 +22,23 @@ def after_report(turn: Turn, reading: Reading, serial: int, topic: Topic) -> Non
         if earlier := language.reports.get(serial - LAG):
             _score_again(turn, language, earlier)
         return
-    if reading.fits > 1:
-        topic = _merge_runner_up(turn, language, reading, serial, topic)
+    if len(reading.fits) > 1:
+        topic = _merge_runner_up(turn, language, serial, topic, reading.fits[1:])
     if topic.size >= SPLIT_SIZE and topic.size >= SPLIT_GROWTH * topic.tested_size:
         _split_if_two_stories(turn, language, topic)
 
 
 def _merge_runner_up(
-    turn: Turn, language: Language, reading: Reading, serial: int, topic: Topic
+    turn: Turn, language: Language, serial: int, topic: Topic, runners_up: list[int]
 ) -> Topic:
     """A report that fits two topics may show that they are one. Returns the survivor."""
-    for match in to_matches(reading.nearby)[1 : reading.fits]:
-        pair = [topic, language.topics[match.slot]]
+    for slot in runners_up:
+        pair = [topic, language.topics[slot]]
         lesser, greater = sorted(pair, key=lambda each: (not each.absorbable, each.size))
         if (
             lesser.absorbable
             and not greater.shaped_by_hand
-            and language.engine.is_one_story(serial, match.slot, turn.policy.scoring.spans_events)
+            and language.engine.is_one_story(serial, slot, turn.policy.scoring.spans_events)
         ):
             lifecycle.merge(turn, lesser, greater, "re-estimation")
             return greater

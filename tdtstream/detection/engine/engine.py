@@ -26,13 +26,11 @@ class Reading(Struct, gc=False):
     key_words: bytes
     #: The serial of the report that it copies, or -1. A copy is not scored.
     original: int
-    #: The closest topics, best first, which `to_matches` unpacks.
+    #: The closest topics, as rows of `ranking.MATCH`, and the best of their scores.
     nearby: bytes
-    #: The first one's score, and its slot if the article fits it, or else -1.
     score: float
-    slot: int
-    #: How many of them the article fits.
-    fits: int
+    #: The slots of those that the article fits, best first.
+    fits: list[int]
     may_be_roundup: bool
 
 
@@ -104,11 +102,11 @@ class Engine:
 
     def search(self, vector: bytes, time: float, how: Scoring) -> list[Match]:
         """The closest live topics, best first."""
-        return to_matches(self._search(vector, time, NO_REPORT, *how))
+        return _to_matches(self._search(vector, time, NO_REPORT, *how))
 
     def search_again(self, serial: int, how: Scoring) -> list[Match]:
         """As `search`, for a report that is already in a topic. It does not vote for itself."""
-        return to_matches(self._search(b"", 0.0, serial, *how))
+        return _to_matches(self._search(b"", 0.0, serial, *how))
 
     def stories(self, text: Text, time: float, how: Scoring) -> list[Story]:
         """The different topics that an article's parts would join if sent alone, heaviest first."""
@@ -147,7 +145,7 @@ def warm_up() -> None:
     Engine.thaw(Engine().freeze().image())
 
 
-def to_matches(packed: bytes) -> list[Match]:
+def _to_matches(packed: bytes) -> list[Match]:
     return [Match(slot, score, z) for slot, score, z, *_ in np.frombuffer(packed, MATCH).tolist()]
 
 

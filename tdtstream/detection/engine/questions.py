@@ -37,7 +37,7 @@ def read(
     bias: float,
     spans_events: bool,
     threshold: float,
-) -> tuple[bytes, bytes, bool, bytes, bytes, int, bytes, float, int, int, bool]:
+) -> tuple[bytes, bytes, bool, bytes, bytes, int, bytes, float, list[int], bool]:
     """The fields of a `Reading`, after its time."""
     words = view(terms, kinds, tokens, title_tokens, ends, hashes)
     keys = passages.keys_of(words)
@@ -58,9 +58,6 @@ def read(
 
     how = Scoring(measure, bias, spans_events, threshold)
     matches = np.empty(0, MATCH) if is_copy else _search(memory, vector, time, NO_REPORT, how)
-    fits = 0
-    for match in matches:
-        fits += match["score"] > threshold
     return (
         vector.view(np.uint8).tobytes(),
         keys.tobytes(),
@@ -70,8 +67,7 @@ def read(
         original,
         matches.view(np.uint8).tobytes(),
         matches[0]["score"] if len(matches) else 0.0,
-        matches[0]["slot"] if fits else -1,
-        fits,
+        [match["slot"] for match in matches if match["score"] > threshold],
         measure == measures.COSINE
         and roundups.may_be_roundup(memory, words, vector, keys, matches),
     )
