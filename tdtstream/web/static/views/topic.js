@@ -278,7 +278,7 @@ function history(topic) {
   return h(
     "ol.history",
     null,
-    !topic.followed && entry(topic.first_at, "Earliest article"),
+    !topic.followed && topic.first_at && entry(topic.first_at, "Earliest article"),
     topic.milestones.map(milestone),
   );
 }
