@@ -25,7 +25,7 @@ from benchmarks.rig import Process, Rig, until
 from benchmarks.rig.audit import audit
 from benchmarks.rig.launcher import COMMIT_STEPS, SNAPSHOT_STEP, Trap
 from benchmarks.rig.proxy import Proxy, proxied_broker
-from tdtstream.kafka.client.connections import BrokerError
+from tdtstream.kafka.client.failures import BrokerError
 
 STAGES = ("analyser", "detector")
 SETTINGS = {"kafka": {"session_timeout_seconds": 3, "timeout_seconds": 15}, "input": {"workers": 1}}
@@ -69,6 +69,15 @@ EVERY_FAULT = [
 
 class FaultRun:
     """Keeps two processes of each stage, and hurts them while articles flow."""
+
+    #: How many processes of each role are kept running.
+    _sizes: dict[str, int]
+    #: How many articles are sent at a time.
+    _part: int
+    #: Seeded anew for each fault, so that one fault's luck does not change the next one's.
+    _random: random.Random
+    #: The process that the present fault is aimed at.
+    _victim: Process
 
     def __init__(
         self, rig: Rig, proxy: Proxy, articles: Sequence[bytes], seed: int, tampering: Sequence[str]

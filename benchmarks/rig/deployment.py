@@ -17,13 +17,12 @@ from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from benchmarks.rig.process import Process, until
 from tdtstream.kafka.client.connections import (
     MAX_RECORD_BYTES,
-    BrokerError,
     closing,
-    deadline,
     start_admin,
     start_consumer,
     start_producer,
 )
+from tdtstream.kafka.client.failures import BrokerError, deadline
 from tdtstream.kafka.client.writer import Outgoing, send
 from tdtstream.kafka.deployment.topics import Names, ensure_topics
 from tdtstream.settings import Settings

@@ -1,6 +1,7 @@
-"""Runs the real command line with its producers wrapped, so that the product needs no test hooks.
+"""Runs the real command line with faults patched in, so that the product needs no test hooks.
 
 While the working directory holds a `Trap`, the process signals itself at that step of a commit.
+The other faults are the options of `launch`.
 """
 
 import argparse

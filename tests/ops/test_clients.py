@@ -4,14 +4,8 @@ import socket
 import pytest
 
 from tdtstream.errors import SettingsError
-from tdtstream.kafka.client.connections import (
-    BrokerError,
-    close,
-    deadline,
-    start_admin,
-    start_consumer,
-    start_producer,
-)
+from tdtstream.kafka.client.connections import close, start_admin, start_consumer, start_producer
+from tdtstream.kafka.client.failures import BrokerError, deadline
 from tdtstream.kafka.deployment.topics import ensure_topics
 from tdtstream.settings import Settings, load_settings
 from tdtstream.settings.kafka import KafkaSettings

@@ -9,13 +9,8 @@ from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from tdtstream.errors import TdtstreamError
-from tdtstream.kafka.client.connections import (
-    MAX_RECORD_BYTES,
-    BrokerError,
-    closing,
-    deadline,
-    start_admin,
-)
+from tdtstream.kafka.client.connections import MAX_RECORD_BYTES, closing, start_admin
+from tdtstream.kafka.client.failures import BrokerError, deadline
 from tdtstream.settings.kafka import KafkaSettings
 
 _KAFKA_DEFAULT_RECORD_BYTES = 1 << 20

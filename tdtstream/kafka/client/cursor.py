@@ -9,7 +9,8 @@ from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.errors import OffsetOutOfRangeError
 
 from tdtstream.errors import TdtstreamError
-from tdtstream.kafka.client.connections import BrokerError, closing, deadline, start_consumer
+from tdtstream.kafka.client.connections import closing, start_consumer
+from tdtstream.kafka.client.failures import BrokerError, deadline
 from tdtstream.settings.kafka import KafkaSettings
 
 _WAIT_MS = 500

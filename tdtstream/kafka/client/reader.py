@@ -7,7 +7,8 @@ from collections.abc import AsyncGenerator, Iterator, Mapping
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
 from tdtstream.kafka.client.admin import find_partitions
-from tdtstream.kafka.client.connections import closing, deadline, start_consumer
+from tdtstream.kafka.client.connections import closing, start_consumer
+from tdtstream.kafka.client.failures import deadline
 from tdtstream.records.articles import InputRecord, RecordBatch
 from tdtstream.settings.kafka import KafkaSettings
 

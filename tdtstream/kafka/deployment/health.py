@@ -9,7 +9,10 @@ _STUCK_SECONDS = 900
 
 
 class Health:
-    """Waiting for Kafka makes a process unready. Only its own work can make it dead."""
+    """Waiting for Kafka makes a process unready. Only its own work can make it dead.
+
+    A *part* is a named task, such as "detector 0". The process is ready while none is blocked.
+    """
 
     def __init__(self) -> None:
         self._obstacles: dict[str, str] = {}

@@ -7,13 +7,10 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
 
 from tdtstream.kafka.client.admin import committed_offsets
-from tdtstream.kafka.client.connections import (
-    closing,
-    deadline,
-    start_admin,
-    start_consumer,
-)
+from tdtstream.kafka.client.connections import closing, start_admin, start_consumer
+from tdtstream.kafka.client.failures import deadline
 from tdtstream.kafka.deployment.context import Deployment
+from tdtstream.kafka.deployment.retrying import persevere
 
 _PROBE_SECONDS = 2.0
 _PART = "kafka"
@@ -37,7 +34,7 @@ class LagMonitor:
         return 0.0 if since is None else self._probed_at - since
 
     async def run(self) -> None:
-        await self._deployment.persevere("monitor", _PART, self._watch)
+        await persevere(self._deployment, "monitor", _PART, self._watch)
 
     async def _watch(self) -> None:
         names, metrics = self._deployment.names, self._deployment.metrics

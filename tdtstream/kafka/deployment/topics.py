@@ -10,13 +10,8 @@ from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from tdtstream.errors import SettingsError
 from tdtstream.kafka.client.admin import TopicError, TopicFacts, describe_topics
-from tdtstream.kafka.client.connections import (
-    MAX_RECORD_BYTES,
-    AccessError,
-    closing,
-    deadline,
-    start_admin,
-)
+from tdtstream.kafka.client.connections import MAX_RECORD_BYTES, closing, start_admin
+from tdtstream.kafka.client.failures import AccessError, deadline
 from tdtstream.settings import Settings
 from tdtstream.settings.kafka import KafkaSettings
 

@@ -8,10 +8,12 @@ from typing import Protocol
 from aiokafka import TopicPartition
 
 from tdtstream.errors import RejectedError
-from tdtstream.kafka.client.connections import closing, deadline, start_admin, start_producer
+from tdtstream.kafka.client.connections import closing, start_admin, start_producer
 from tdtstream.kafka.client.cursor import Cursor, GapError
+from tdtstream.kafka.client.failures import deadline
 from tdtstream.kafka.client.writer import Outgoing, send
 from tdtstream.kafka.deployment.context import Deployment
+from tdtstream.kafka.deployment.retrying import persevere
 from tdtstream.kafka.stage.step import part_name
 from tdtstream.kafka.tasks import race
 from tdtstream.records import wire
@@ -53,7 +55,7 @@ class ViewerRole:
         deployment = self._deployment
         await race(
             *(
-                deployment.persevere(STAGE, part_name(STAGE, each), partial(self._follow, each))
+                persevere(deployment, STAGE, part_name(STAGE, each), partial(self._follow, each))
                 for each in self._partitions
             )
         )

@@ -11,8 +11,9 @@ from aiokafka import AIOKafkaProducer, TopicPartition
 
 from tdtstream.errors import TdtstreamError
 from tdtstream.kafka.client.admin import committed_offsets
-from tdtstream.kafka.client.connections import closing, deadline, start_admin, start_producer
+from tdtstream.kafka.client.connections import closing, start_admin, start_producer
 from tdtstream.kafka.client.cursor import Batch, Cursor, GapError
+from tdtstream.kafka.client.failures import deadline
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.stage.membership import Membership
 from tdtstream.kafka.stage.step import Output, Step, part_name

@@ -8,25 +8,23 @@ from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.coordinator.protocol import ConsumerProtocolMemberAssignment
 
-from tdtstream.kafka.client.connections import (
-    BrokerError,
-    closing,
-    deadline,
-    start_admin,
-    start_consumer,
-)
+from tdtstream.kafka.client.connections import closing, start_admin, start_consumer
+from tdtstream.kafka.client.failures import BrokerError, deadline
 from tdtstream.kafka.deployment.context import Deployment
+from tdtstream.kafka.deployment.retrying import persevere
 from tdtstream.kafka.stage.assignor import Assignor, Share
 
 
 class Membership:
+    """Keeps a consumer in the group that reads nothing, and is there only for its assignments."""
+
     def __init__(self, deployment: Deployment, stage: str, topic: str) -> None:
         self.stage = stage
         self.topic = topic
         self.group = deployment.names.group(stage)
         #: Its name in logs and readiness.
         self.part = f"{stage} group"
-        #: One for each rebalance.
+        #: What this member was given, at each rebalance.
         self.shares: asyncio.Queue[Share] = asyncio.Queue()
         self._deployment = deployment
         self._settings = deployment.settings.kafka
@@ -34,7 +32,7 @@ class Membership:
         self._client_id = f"tdtstream-{stage}-{uuid.uuid4().hex}"
 
     async def run(self) -> None:
-        await self._deployment.persevere(self.stage, self.part, self._attend)
+        await persevere(self._deployment, self.stage, self.part, self._attend)
 
     async def confirm(self, partition: int) -> None:
         """Wait until the broker agrees that the partition is this member's.

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tdtstream.kafka.deployment.context import Deployment
+from tdtstream.kafka.deployment.retrying import persevere
 from tdtstream.kafka.stage.assignor import Share
 from tdtstream.kafka.stage.loop import PartitionLoop
 from tdtstream.kafka.stage.membership import Membership
@@ -80,4 +81,4 @@ class Stage:
         deployment.health.block(part, "starting")
         loop = PartitionLoop(deployment, self._membership, duty.partition, step)
         attempt = loop.run if duty.owned else step.stand_by
-        return asyncio.create_task(deployment.persevere(self._name, part, attempt))
+        return asyncio.create_task(persevere(deployment, self._name, part, attempt))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from aiokafka import AIOKafkaProducer, TopicPartition
 
-from tdtstream.kafka.client.connections import BrokerError
+from tdtstream.kafka.client.failures import BrokerError
 from tdtstream.kafka.client.writer import Outgoing, send
 from tdtstream.kafka.stage.step import FirstOffsets, Output
 
@@ -15,6 +15,9 @@ async def commit(
     producer: AIOKafkaProducer, group: str, source: TopicPartition, outputs: Sequence[Output]
 ) -> FirstOffsets:
     """Write consecutive outputs, and the input offset that they reach, as one transaction.
+
+    The detector's state is a part of it, since each output holds its own journal entry. So no
+    crash can part the events from the state or the offset, whichever is written first.
 
     After an error or a timeout the transaction may still commit. The producer must then be
     dropped: starting the next one settles the matter.

@@ -16,16 +16,12 @@ from aiokafka import ConsumerRecord, TopicPartition
 from aiokafka.admin import RecordsToDelete
 
 from tdtstream.errors import DamagedDataError
-from tdtstream.kafka.client.connections import (
-    BrokerError,
-    closing,
-    deadline,
-    start_admin,
-    start_producer,
-)
+from tdtstream.kafka.client.connections import closing, start_admin, start_producer
 from tdtstream.kafka.client.cursor import Cursor, GapError, place_of
+from tdtstream.kafka.client.failures import BrokerError, deadline
 from tdtstream.kafka.client.writer import Outgoing, send
-from tdtstream.kafka.deployment.context import Deployment, SetbackError
+from tdtstream.kafka.deployment.context import Deployment
+from tdtstream.kafka.deployment.retrying import SetbackError
 from tdtstream.kafka.state import pieces
 from tdtstream.kafka.state.pieces import Checkpoint, Piece
 

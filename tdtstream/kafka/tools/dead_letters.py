@@ -10,7 +10,8 @@ from typing import Any
 from aiokafka import AIOKafkaProducer, ConsumerRecord, TopicPartition
 
 from tdtstream.kafka.client.admin import TopicFacts, find_partitions
-from tdtstream.kafka.client.connections import closing, deadline, start_consumer, start_producer
+from tdtstream.kafka.client.connections import closing, start_consumer, start_producer
+from tdtstream.kafka.client.failures import deadline
 from tdtstream.kafka.client.reader import read_records
 from tdtstream.kafka.deployment.topics import Names, ensure_topics
 from tdtstream.kafka.stage.dead_letters import (

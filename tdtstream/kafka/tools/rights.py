@@ -9,7 +9,8 @@ from aiokafka.protocol.admin import DescribeGroupsRequest_v3, DescribeGroupsResp
 from aiokafka.protocol.api import Request, RequestStruct, Response
 from aiokafka.protocol.types import Array, Boolean, Int16, Int32, Schema, String
 
-from tdtstream.kafka.client.connections import AccessError, close, deadline, start_producer
+from tdtstream.kafka.client.connections import close, start_producer
+from tdtstream.kafka.client.failures import AccessError, deadline
 from tdtstream.kafka.deployment.topics import Names
 from tdtstream.settings.kafka import KafkaSettings
 

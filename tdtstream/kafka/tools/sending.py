@@ -8,7 +8,8 @@ from aiokafka import AIOKafkaProducer
 
 from tdtstream.errors import RejectedError
 from tdtstream.kafka.client.admin import TopicFacts
-from tdtstream.kafka.client.connections import close, deadline, start_producer
+from tdtstream.kafka.client.connections import close, start_producer
+from tdtstream.kafka.client.failures import deadline
 from tdtstream.kafka.client.reader import STREAM_HEADER
 from tdtstream.kafka.deployment.topics import ensure_topics
 from tdtstream.records.articles import InputRecord, RecordBatch

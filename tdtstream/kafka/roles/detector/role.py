@@ -12,8 +12,9 @@ from tdtstream.detection import Detector, warm_up
 from tdtstream.errors import DamagedDataError, RejectedError
 from tdtstream.kafka.client.cursor import Cursor, place_of
 from tdtstream.kafka.client.writer import Outgoing
-from tdtstream.kafka.deployment.context import Deployment, SetbackError
+from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.lag import LagMonitor
+from tdtstream.kafka.deployment.retrying import SetbackError
 from tdtstream.kafka.roles.detector.events import add_events
 from tdtstream.kafka.roles.detector.intake import Work, read_work
 from tdtstream.kafka.roles.detector.snapshotter import Snapshotter
@@ -86,6 +87,7 @@ class _DetectorStep:
         self._poison: dict[int, Rejection] = {}
 
     async def recover(self, cursor: Cursor, committed: int | None) -> int:
+        """The journal says where to go on. The group's offset only serves to check it."""
         state = await self._replica.catch_up()
         if (committed or 0) > state.checkpoint.position:
             raise DamagedDataError(
@@ -164,6 +166,7 @@ class _DetectorStep:
             await emit(output)
 
     def _settle(self, state: State, first_offsets: FirstOffsets) -> None:
+        """Kafka now holds one more of the batches that have changed the state in memory."""
         state.unsettled -= 1
         self._journal_offset = first_offsets[self._replica.journal]
 

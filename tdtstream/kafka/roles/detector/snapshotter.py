@@ -5,7 +5,7 @@ import logging
 import time
 
 from tdtstream.detection import FrozenState
-from tdtstream.kafka.client.connections import BrokerError
+from tdtstream.kafka.client.failures import BrokerError
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.stage.step import Output
 from tdtstream.kafka.state.pieces import Checkpoint
@@ -29,20 +29,21 @@ class Snapshotter:
         self._state = state
         self._partition = replica.journal.partition
         self._committed: asyncio.Queue[tuple[Checkpoint, FrozenState]] = asyncio.Queue()
-        self._in_hand = False
+        self._is_writing = False
         self._last_at = state.snapshot.written_at if state.snapshot else time.time()
         self._show()
 
     def is_due(self) -> bool:
+        """Never while the one before is still waiting for its commit, or being written."""
         state = self._state
         self._metrics.journal_size.labels(self._partition).set(state.journal_bytes)
         enough = max(_GROWTH * state.snapshot.size if state.snapshot else 0, _LEAST_JOURNAL_BYTES)
         overdue = time.time() - self._last_at > _LONGEST_SECONDS
-        return not self._in_hand and (state.journal_bytes >= enough or overdue)
+        return not self._is_writing and (state.journal_bytes >= enough or overdue)
 
     def write_after(self, output: Output, checkpoint: Checkpoint, frozen: FrozenState) -> None:
         """`frozen` is the state that `output` leads to, so it must wait for that commit."""
-        self._in_hand, self._last_at, self._state.journal_bytes = True, time.time(), 0
+        self._is_writing, self._last_at, self._state.journal_bytes = True, time.time(), 0
         output.after_commit.append(lambda _: self._committed.put_nowait((checkpoint, frozen)))
 
     async def run(self) -> None:
@@ -52,7 +53,7 @@ class Snapshotter:
             except BrokerError as error:
                 self._metrics.errors.labels("detector", "snapshot").inc()
                 log.warning("%s; the journal still holds everything", error)
-            self._in_hand = False
+            self._is_writing = False
 
     async def _write(self, checkpoint: Checkpoint, frozen: FrozenState) -> None:
         store, previous = self._replica.snapshots, self._state.snapshot

@@ -8,7 +8,8 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
 
 from tdtstream.kafka.client.admin import committed_offsets
-from tdtstream.kafka.client.connections import closing, deadline, start_admin, start_consumer
+from tdtstream.kafka.client.connections import closing, start_admin, start_consumer
+from tdtstream.kafka.client.failures import deadline
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.roles.detector.merging import Merger
 
