@@ -9,6 +9,8 @@ import dateutil.parser
 #: Placeholders for "no date", such as Go's and .NET's year 1, fall outside these.
 _EARLIEST = datetime(1000, 1, 1, tzinfo=UTC).timestamp()
 _LATEST = datetime(9999, 12, 31, tzinfo=UTC).timestamp()
+#: Epoch seconds that are taken for milliseconds all fall in 1970.
+_EARLIEST_ARRIVAL = datetime(1971, 1, 1, tzinfo=UTC).timestamp()
 #: As seconds this is the year 5138, and as milliseconds 1973.
 _LARGEST_SECONDS = 1e11
 _LONGEST_TEXT = 80
@@ -47,6 +49,11 @@ def read_date(value: object, zone: tzinfo) -> float | None:
     except (ValueError, ArithmeticError):
         return None
     return seconds if _EARLIEST <= seconds <= _LATEST else None
+
+
+def read_arrival(timestamp: float | None) -> float | None:
+    """A Kafka record's timestamp, unless its producer plainly gave it in the wrong unit."""
+    return timestamp if timestamp and _EARLIEST_ARRIVAL <= timestamp <= _LATEST else None
 
 
 def _from_number(number: float, zone: tzinfo) -> float:

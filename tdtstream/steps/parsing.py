@@ -12,7 +12,7 @@ from tdtstream.errors import RejectedError
 from tdtstream.records.articles import DEFAULT_STREAM, Article, InputRecord, Rejection
 from tdtstream.records.limits import MAX_LENGTHS, MAX_PASS_THROUGH_BYTES
 from tdtstream.settings.input import InputSettings
-from tdtstream.steps.dates import read_date
+from tdtstream.steps.dates import read_arrival, read_date
 from tdtstream.steps.decoding import decode_record
 from tdtstream.steps.fields import as_label, as_name, as_prose, find, split_tags
 from tdtstream.steps.key_names import correct_key, guess_key, list_keys
@@ -63,7 +63,7 @@ class Parser:
         return Article(
             id=_key_as_id(record.key),
             stream=_header_stream(record),
-            published_at=record.timestamp,
+            published_at=read_arrival(record.timestamp),
             deleted=True,
         )
 
@@ -90,7 +90,7 @@ class Parser:
             id=article_id or xxhash.xxh3_128_hexdigest(msgspec.json.encode((source, title, text))),
             title=" ".join(title.split()) if title else "",
             text=text or "",
-            published_at=self._date(get(paths.published_at), record.timestamp),
+            published_at=self._date(get(paths.published_at), read_arrival(record.timestamp)),
             lang=as_label(get(paths.lang)),
             source=source,
             url=url,

@@ -229,6 +229,14 @@ def test_a_date_over_a_day_past_its_arrival_is_left_to_the_streams_clock():
     assert date_of("2999-01-01") is None
 
 
+@pytest.mark.parametrize("factor", [1e-3, 1e3, 1e6], ids=["seconds", "micro", "nano"])
+def test_a_kafka_timestamp_in_the_wrong_unit_counts_as_missing(factor):
+    timestamp = NINE * factor
+    assert date_of(NINE, timestamp=timestamp) == NINE
+    assert date_of(None, timestamp=timestamp) is None
+    assert parse(None, key=b"a", timestamp=timestamp).published_at is None
+
+
 @pytest.mark.parametrize(
     ("markup", "words"),
     [
