@@ -100,7 +100,7 @@ class Feed:
             with client.stream("GET", self._url, headers=self._conditions) as response:
                 if response.status_code == httpx.codes.NOT_MODIFIED:
                     return batch
-                document = self._parse(self._download(response), response)
+                articles = self._parse(self._download(response), response)
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise self._error(str(error) or type(error).__name__) from error
         self._conditions = {
@@ -109,9 +109,8 @@ class Feed:
             if name.lower() in _VALIDATORS
         }
         # Feeds list the newest entry first, which settles the order of those with no date.
-        entries = reversed(list(enumerate(document.entries, 1)))
-        for number, entry in sorted(entries, key=lambda pair: _timestamp(pair[1]) or 0):
-            article = self._article(entry, document.feed)
+        numbered = reversed(list(enumerate(articles, 1)))
+        for number, article in sorted(numbered, key=lambda pair: pair[1]["published_at"] or 0):
             if self._is_news(article):
                 # Under the mapped names, since the same settings will parse these records.
                 fields = {self._paths[name]: value for name, value in article.items()}
@@ -135,7 +134,7 @@ class Feed:
                 raise self._error(f"it took over {_DOWNLOAD_SECONDS} s")
         return bytes(body)
 
-    def _parse(self, body: bytes, response: httpx.Response) -> Any:
+    def _parse(self, body: bytes, response: httpx.Response) -> list[dict[str, Any]]:
         headers = {"content-type": response.headers.get("content-type", "application/xml")}
         try:
             # Given bytes and not a stream, feedparser would first try them as a file's name.
@@ -145,11 +144,12 @@ class Feed:
                 sanitize_html=False,
                 resolve_relative_uris=False,
             )
-        except Exception as error:  # feedparser lets assorted errors out on broken documents.
+            articles = [self._article(entry, document.feed) for entry in document.entries]
+        except Exception as error:  # Broken documents give assorted errors, and misshapen entries.
             raise self._error(f"it is malformed ({type(error).__name__})") from error
-        if not document.get("version") and not document.entries:
+        if not document.get("version") and not articles:
             raise self._error("it is not RSS or Atom")
-        return document
+        return articles
 
     def _article(self, entry: Any, channel: Any) -> dict[str, Any]:
         link = self._resolve(entry.get("link"))
@@ -196,7 +196,10 @@ def _as_html(content: Any) -> str:
 
 def _timestamp(entry: Any) -> int | None:
     moment = entry.get("published_parsed") or dict.get(entry, "updated_parsed")
-    return calendar.timegm(moment) if moment else None
+    try:
+        return calendar.timegm(moment) if moment else None
+    except ValueError:  # A placeholder, such as 0000-00-00.
+        return None
 
 
 def _digest(article: dict[str, Any]) -> int:

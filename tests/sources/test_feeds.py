@@ -107,6 +107,19 @@ def test_polling_gives_only_what_is_new_or_changed_and_outlasts_failures(site, c
     assert "hunter2" not in caplog.text
 
 
+@pytest.mark.parametrize("date", ["0000-00-00 00:00:00", "0001-01-01T00:00:00+09:00"])
+def test_an_entry_with_a_placeholder_for_a_date_has_none(site, date):
+    site.answers = [ATOM.replace("2025-03-04T18:00:00+09:00", date).encode()]
+    [batch] = read_feeds([site.url], SETTINGS, follow=False)
+    assert [(each.id, each.published_at) for each in articles(batch)] == [("urn:a", None)]
+
+
+def test_an_entry_that_cannot_be_read_is_a_failure_of_its_feed(site):
+    site.answers = [b"<rss><channel><item><title_detail>Vote</title_detail></item></channel></rss>"]
+    with pytest.raises(FeedError, match="malformed"):
+        list(read_feeds([site.url], SETTINGS, follow=False))
+
+
 def test_a_single_poll_fails_on_an_oversized_feed(site):
     site.answers = [(gzip.compress(bytes(MAX_FEED_BYTES + 1), 1), {"Content-Encoding": "gzip"})]
     with pytest.raises(FeedError, match="it is over"):
