@@ -8,7 +8,7 @@ from tdtstream.errors import TdtstreamError
 from tdtstream.records import wire
 from tdtstream.records.articles import InputRecord, Rejection
 from tdtstream.settings import Settings
-from tdtstream.steps.pool import AnalyserPool
+from tdtstream.steps.pool import AnalyserPool, handles
 
 #: Python runs this as the template starts. It stands for a crash in a native library.
 CRASH_ON_POISON = """
@@ -84,6 +84,19 @@ def test_a_killed_process_costs_no_record(pool, folder, killed):
         os.kill(pid, signal.SIGKILL)
     assert outcomes(pool.submit(records("a"))) == ["a"]
     assert pool.deaths == deaths + killed
+
+
+@pytest.mark.parametrize("words", [1, 500_000], ids=["no answer", "batch not taken"])
+def test_a_worker_that_hangs_is_replaced(pool, folder, monkeypatch, words):
+    os.kill(pids(pool, folder)[0], signal.SIGKILL)
+    with monkeypatch.context() as patch:
+        patch.setattr(handles, "_PATIENCE_SECONDS", 1)
+        worker, _ = pids(pool, folder)
+    os.kill(worker, signal.SIGSTOP)
+    future = pool.submit(records("a", unread="word " * words))
+    future.result(timeout=30)
+    assert outcomes(future) == ["a"]
+    assert pids(pool, folder)[0] != worker
 
 
 def test_a_record_that_kills_workers_is_the_only_one_rejected(pool):

@@ -4,11 +4,13 @@ import contextlib
 import logging
 import os
 import signal
+import socket
+import struct
 import subprocess
 import sys
 import threading
 from collections.abc import Sequence
-from multiprocessing.connection import Connection, Pipe
+from multiprocessing.connection import Connection
 from multiprocessing.reduction import send_handle
 from typing import Any
 
@@ -32,7 +34,7 @@ class Template:
 
     def __init__(self) -> None:
         self._talking = threading.Lock()
-        self._connection, theirs = Pipe()
+        self._connection, theirs = _connect()
         # Workers already run side by side, so threads in their libraries would only compete.
         environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ}
         try:
@@ -57,7 +59,7 @@ class Template:
             self._answer()
 
     def fork(self) -> "Worker":
-        ours, theirs = Pipe()
+        ours, theirs = _connect()
         with self._talking, theirs:
             self._connection.send(None)
             send_handle(self._connection, theirs.fileno(), self._process.pid)
@@ -85,7 +87,6 @@ class Template:
             return self._process.wait()
 
     def _answer(self) -> Any:
-        _await_answer(self._connection)
         answer = self._connection.recv()
         if isinstance(answer, TdtstreamError):
             raise answer
@@ -100,7 +101,6 @@ class Worker:
 
     def analyse(self, records: Sequence[InputRecord]) -> AnalysedBatch:
         self._connection.send_bytes(msgspec.msgpack.encode(records))
-        _await_answer(self._connection)
         reply = _replies.decode(self._connection.recv_bytes())
         for name, level, message in reply.logs:
             logging.getLogger(name).log(level, "%s", message)
@@ -112,6 +112,12 @@ class Worker:
             return self._template.end_worker(self._pid)
 
 
-def _await_answer(connection: Connection) -> None:
-    if not connection.poll(_PATIENCE_SECONDS):
-        raise TimeoutError
+def _connect() -> tuple[Connection, Connection]:
+    """The pool's end of a new connection, which waits only so long, and the process's end."""
+    ours, theirs = socket.socketpair()
+    # `Connection` needs blocking sockets. The kernel's limits keep them so, and cover writes too.
+    ours.setblocking(True)
+    theirs.setblocking(True)
+    for limit in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+        ours.setsockopt(socket.SOL_SOCKET, limit, struct.pack("ll", _PATIENCE_SECONDS, 0))
+    return Connection(ours.detach()), Connection(theirs.detach())

@@ -29,7 +29,7 @@ _logs = BufferingHandler(capacity=sys.maxsize)
 
 
 def _run_template(control: Connection) -> None:
-    """Take the settings. Then ``None`` asks for a worker, and its process id for its end."""
+    """Load an analyser with the settings that the pool sends, and then serve its requests."""
     logging.getLogger().addHandler(_logs)
     logging.getLogger("tdtstream").setLevel(logging.INFO)
     try:
@@ -41,9 +41,15 @@ def _run_template(control: Connection) -> None:
         return
     control.send(None)
     gc.freeze()  # The collector would write to every object, and so undo the sharing of memory.
+    _manage_workers(analyser, control)
+
+
+def _manage_workers(analyser: Analyser, control: Connection) -> None:
+    """A request is the process id of a worker to end, or ``None`` and a socket for a new one."""
     workers: dict[int | None, ForkProcess] = {}
     while True:
-        if worker := workers.pop(control.recv(), None):
+        if (pid := control.recv()) is not None:
+            worker = workers.pop(pid)
             worker.kill()
             worker.join()
             control.send(worker.exitcode)
