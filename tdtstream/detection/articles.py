@@ -44,7 +44,9 @@ def has_words(text: Text) -> bool:
 
 def _skip(turn: Turn, article: Analysed, reason: str, **overrides: Any) -> None:
     if article.id not in turn.state.members:
-        turn.commit(changes.Admit(Member(id=article.id, published_at=article.published_at)))
+        url_hash = ban_hash("url", article.url)
+        member = Member(id=article.id, published_at=article.published_at, url_hash=url_hash)
+        turn.commit(changes.Admit(member))
     fields = outcomes.describe(turn, article) | overrides | {"reason": reason}
     turn.emit(events.ArticleSkipped, fields)
 

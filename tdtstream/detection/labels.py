@@ -42,7 +42,8 @@ def _phrases(words: list[str], headline: str) -> list[str]:
 
 
 def is_due(topic: Topic) -> bool:
-    return topic.size >= GROWTH * topic.labelled_size
+    """A topic has no headline if that was taken down when it had no other article to offer one."""
+    return topic.size >= GROWTH * topic.labelled_size or not topic.headline
 
 
 def relabel(turn: Turn, topic: Topic, parent_id: str | None = None) -> None:

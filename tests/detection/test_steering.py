@@ -158,6 +158,23 @@ def test_an_article_taken_down_after_its_deletion_stays_down(desk, name):
         assert desk.send(resend).get("reason") == "taken_down"
 
 
+def test_a_skipped_article_is_taken_down_by_its_url(desk):
+    url = "https://news.example/f"
+    assert desk.send({"id": "n", "title": "555 0100", "url": url})["reason"] == "no_words"
+    [removed] = desk.command(TakeDown, url=url)
+    assert (removed["type"], removed["article_id"]) == ("article.removed", "n")
+
+
+def test_a_large_topic_left_without_a_headline_takes_the_next_articles():
+    desk = Desk(max_articles=10)
+    desk.send_all(report("fire", number, known_topic="fires") for number in range(6))
+    desk.fill(10)
+    for number in range(6):
+        desk.command(TakeDown, article_id=f"fire-{number}")
+    article = report("fire", 6, known_topic="fires")
+    assert desk.send(article)["headline"] == article["title"]
+
+
 def test_an_article_can_be_deleted_though_its_url_was_taken_down_with_another(desk):
     url = "https://news.example/f"
     desk.send_all([report("fire", url=url), report("flood", url=url)])
