@@ -3,7 +3,7 @@
 from collections import Counter, deque
 
 from tdtstream.records.articles import Rejection
-from tdtstream.steps.key_names import guess_key
+from tdtstream.steps.parsing.key_names import guess_key
 
 _WINDOW = 200
 #: Fewer rejections than this can be one producer's hiccup.

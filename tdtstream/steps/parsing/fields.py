@@ -8,8 +8,8 @@ import msgspec
 
 from tdtstream.errors import RejectedError
 from tdtstream.records.articles import InputRecord
-from tdtstream.steps.decoding import decode_record
-from tdtstream.steps.markup import strip_markup
+from tdtstream.steps.parsing.decoding import decode_record
+from tdtstream.steps.parsing.markup import strip_markup
 
 _KEY_LENGTH_SHOWN = 60
 

@@ -12,10 +12,10 @@ from tdtstream.errors import RejectedError
 from tdtstream.records.articles import DEFAULT_STREAM, Article, InputRecord, Rejection
 from tdtstream.records.limits import MAX_LENGTHS, MAX_PASS_THROUGH_BYTES
 from tdtstream.settings.input import InputSettings
-from tdtstream.steps.dates import read_arrival, read_date
-from tdtstream.steps.decoding import decode_record
-from tdtstream.steps.fields import as_label, as_name, as_prose, find, split_tags
-from tdtstream.steps.key_names import correct_key, guess_key, list_keys
+from tdtstream.steps.parsing.dates import read_arrival, read_date
+from tdtstream.steps.parsing.decoding import decode_record
+from tdtstream.steps.parsing.fields import as_label, as_name, as_prose, find, split_tags
+from tdtstream.steps.parsing.key_names import correct_key, guess_key, list_keys
 
 logger = logging.getLogger(__name__)
 
