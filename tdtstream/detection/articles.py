@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tdtstream.detection import labels, lifecycle, outcomes, placing
+from tdtstream.detection import caps, labels, lifecycle, outcomes, placing
 from tdtstream.detection.identity import ban_hash
 from tdtstream.detection.state import changes
 from tdtstream.detection.state.model import Member, Topic
@@ -70,3 +70,4 @@ def _edit(turn: Turn, article: Analysed, old: Member, topic: Topic) -> None:
     outcomes.tell_placement(turn, article, topic, events.ArticleUpdated, {})
     if report is not None:
         lifecycle.announce(turn, topic)
+        caps.enforce_after_edit(turn, language)

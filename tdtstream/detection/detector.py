@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container
 from typing import Self
 
-from tdtstream.detection import articles, lifecycle, steering
+from tdtstream.detection import articles, caps, lifecycle, steering
 from tdtstream.detection.dry_run import candidates
 from tdtstream.detection.identity import cause_of
 from tdtstream.detection.policy import Policy
@@ -42,7 +42,8 @@ class Detector:
             return self._obey(state, record)
         turn = self._turn(state, cause_of(state, record))
         articles.handle(turn, record)
-        self._forgotten += lifecycle.enforce_caps(turn)
+        caps.enforce(turn)
+        self._forgotten += turn.forgotten
         return turn.finish()
 
     def tick(self, quiet_seconds: float, busy: Container[str] = ()) -> list[Event]:

@@ -122,19 +122,3 @@ def expire(turn: Turn, reached: float) -> None:
     deadline, state = reached - turn.policy.idle_seconds, turn.state
     for topic in state.idle.idle_since(deadline, state.clock.now, MAX_CLOSINGS):
         close(turn, topic, "quiet")
-
-
-def enforce_caps(turn: Turn) -> int:
-    """Evict topics and forget articles down to the caps. Returns how many were forgotten."""
-    state, policy = turn.state, turn.policy
-    if len(state.topics) <= policy.max_topics and len(state.members) <= policy.max_articles:
-        return 0
-    for _ in range(min(len(state.idle) - policy.max_topics, MAX_CLOSINGS)):
-        close(turn, state.idle.most_expendable(), "evicted")
-    excess = max(0, min(len(state.members) - policy.max_articles, MAX_CLOSINGS))
-    for _ in range(excess):
-        topic = state.topic_of(next(iter(state.members.values())))
-        if topic and topic.slot is not None and len(topic.articles) == 1 and not topic.permanent:
-            close(turn, topic, "evicted")
-        turn.commit(changes.Forget())
-    return excess

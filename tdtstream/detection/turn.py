@@ -22,7 +22,7 @@ def moment(seconds: float) -> datetime:
 class Turn:
     """`cause` identifies the record, and all the ids that it gives rise to derive from it."""
 
-    __slots__ = ("_cause", "_events", "commit", "policy", "relabelled", "state")
+    __slots__ = ("_cause", "_events", "commit", "forgotten", "policy", "relabelled", "state")
 
     def __init__(
         self, state: StreamState, policy: Policy, commit: Callable[[Change], None], cause: str
@@ -33,6 +33,8 @@ class Turn:
         self.commit = commit
         #: The topics to announce as updated, once each, when the turn ends.
         self.relabelled: dict[str, Topic] = {}
+        #: How many articles were forgotten to stay within the caps.
+        self.forgotten = 0
         self._cause = f"{state.name}\0{cause}\0"
         self._events: list[Event] = []
 

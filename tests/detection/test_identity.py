@@ -2,6 +2,7 @@
 
 import pytest
 
+from tdtstream.detection.storage import snapshot
 from tests.detection.support import Desk, analyse, day, prose, report, words
 
 PLUG = (
@@ -189,3 +190,14 @@ def test_a_small_edit_does_not_let_the_plug_back_in(desk):
     desk.send({**article, "title": f"{article['title']} now"})
     probe = analyse({"title": "Morning newsletter puzzles recipes inbox", "lang": "en"})
     assert topic not in [candidate.topic_id for candidate in desk.detector.explain(probe)]
+
+
+def test_a_feed_of_nothing_but_edits_does_not_grow_without_end():
+    desk = Desk(max_articles=5)
+    desk.send(report("dam"))
+    for number in range(1500):
+        outcome = desk.send(report("live", text=f"The count stands at {number % 2} tonight."))
+    assert outcome["type"] == "article.updated"
+    assert [event["cause"] for event in desk.of_type("topic.closed")] == ["evicted"]
+    [stream] = snapshot.read(desk.detector.freeze().encode(), lambda _: True)
+    assert stream.languages["en"].engine.overhang() <= 20

@@ -69,6 +69,7 @@ class Engine:
         self.closest_relative = bind(families.closest_relative, memory)
         self.slot_of = bind(slot_of, memory)
         self.term_count = bind(questions.term_count, memory)
+        self.overhang = bind(questions.overhang, memory)
 
         # Only these change the memory.
         self.open = bind(updates.open_topic, memory)

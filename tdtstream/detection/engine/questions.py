@@ -1,4 +1,4 @@
-"""What Python asks about an article. Each question is one call, and changes nothing.
+"""What Python asks the engine. Each question is one call, and changes nothing.
 
 Arguments and answers are numbers and bytes, which cross to and from Python far faster than arrays.
 """
@@ -6,7 +6,7 @@ Arguments and answers are numbers and bytes, which cross to and from Python far 
 import numpy as np
 
 from tdtstream.detection.engine import keywords, measures, passages, roundups, table
-from tdtstream.detection.engine.layout import Memory, place_of
+from tdtstream.detection.engine.layout import RESERVOIR, Memory, place_of
 from tdtstream.detection.engine.ranking import MATCH, NO_REPORT, Scoring, rank
 from tdtstream.detection.engine.shortlist import shortlist
 from tdtstream.detection.engine.table import Rows
@@ -133,6 +133,12 @@ def shared_words(memory: Memory, terms: bytes, spellings: bytes, packed: bytes, 
 @kernel
 def term_count(memory: Memory) -> int:
     return memory.term_count
+
+
+@kernel
+def overhang(memory: Memory) -> int:
+    """How far back the oldest live report holds the rings open, beyond the reservoir."""
+    return memory.next_serial - memory.oldest - RESERVOIR
 
 
 @kernel
