@@ -18,6 +18,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Awaitable, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,6 +87,7 @@ class FaultRun:
         self._proxy = proxy
         self._articles = articles
         self._sent = 0
+        self._partitions = cycle(range(rig.input_partitions))
         self._seed = seed
         self._tampering = [*EAGER_SNAPSHOTS, *tampering]
         self._crew: dict[str, list[Process]] = {"analyser": [], "detector": [], "viewer": []}
@@ -225,11 +227,12 @@ class FaultRun:
 
         async def is_sent() -> bool:
             try:
-                await self._rig.send(records)
+                await self._rig.send(records, partition)
             except BrokerError:
                 return False
             return True
 
+        partition = next(self._partitions)
         if records:
             await until(is_sent, "the broker to take input")
 
@@ -267,9 +270,10 @@ async def run_faults(
     faults: Sequence[Fault],
     seed: int = 1,
     tampering: Sequence[str] = (),
+    partitions: int = 1,
     **sections: dict[str, object],
 ) -> dict[str, object]:
-    async with Rig(proxy.servers, folder, **SETTINGS, **sections) as rig:
+    async with Rig(proxy.servers, folder, partitions, **SETTINGS, **sections) as rig:
         await FaultRun(rig, proxy, articles, seed, tampering).run(faults)
         rig.halt()
         return {
@@ -288,6 +292,7 @@ async def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds streams/")
     parser.add_argument("--faults", type=int, default=6 * len(EVERY_FAULT))
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--partitions", type=int, default=1, help="of the input")
     parser.add_argument("--tagger", type=Path, help="a model, to tag the articles as well")
     parser.add_argument("--logs", type=Path, help="a folder in which to keep each process's log")
     parser.add_argument("--break-commit-order", action="store_true", help="the audit must fail")
@@ -307,6 +312,7 @@ async def main() -> None:
                 faults[: options.faults],
                 options.seed,
                 ["--break-commit-order"] * options.break_commit_order,
+                options.partitions,
                 tagger={"model": options.tagger and str(options.tagger.resolve())},
             )
     print(json.dumps(report, indent=2))

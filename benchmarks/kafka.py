@@ -33,7 +33,6 @@ from aiokafka import TopicPartition
 from benchmarks.dirty import b_cubed_f1
 from benchmarks.rig import Rig, until
 from benchmarks.rig.audit import audit
-from benchmarks.rig.deployment import OUTCOMES
 from benchmarks.rig.latency import latencies
 from benchmarks.speed.editions import Editions
 from tdtstream.kafka.client.cursor import Cursor
@@ -133,8 +132,11 @@ async def speed(make_rig: MakeRig, options: argparse.Namespace) -> Results:
     load = statistics.median(rates[roles]) / 4
     some = articles[: int(load * LATENCY_SECONDS)]
     for _ in range(ROUNDS):
-        ours, bare = await _run_latency(make_rig, some, load), await _bare(make_rig, some, load)
-        yield {"per_second": load, "run": ours, "bare": bare, "ratio": ours["p99"] / bare["p99"]}
+        bare = await _bare(make_rig, some, load)
+        for partitions in (1, 6):
+            ours = await _run_latency(partial(make_rig, partitions), some, load)
+            figures = {"run": ours, "bare": bare, "ratio": ours["p99"] / bare["p99"]}
+            yield {"per_second": load, "partitions": partitions, **figures}
 
 
 async def _replay_rate(rig: Rig, articles: list[dict]) -> float:
@@ -174,9 +176,7 @@ async def _run_latency(make_rig: MakeRig, articles: list[dict], load: float) -> 
     async with make_rig() as rig:
         await rig.start(fork=False).ready()
         await asyncio.sleep(2)
-        return _quantiles(
-            await latencies(rig, articles, load, lambda h: h["ce_type"].decode() in OUTCOMES)
-        )
+        return _quantiles(await latencies(rig, articles, load))
 
 
 async def _bare(make_rig: MakeRig, articles: list[dict], load: float) -> dict[str, float]:
@@ -190,7 +190,7 @@ async def _bare(make_rig: MakeRig, articles: list[dict], load: float) -> dict[st
         try:
             for _ in range(2):
                 await child.stdout.readline()
-            return _quantiles(await latencies(rig, articles, load, lambda _: True))
+            return _quantiles(await latencies(rig, articles, load))
         finally:
             child.kill()
             await child.wait()

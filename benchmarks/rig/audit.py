@@ -7,9 +7,10 @@ from tdtstream.kafka.stage import dead_letters
 
 
 async def audit(rig: Rig, expected: list[Event] | None = None) -> list[str]:
-    """What is wrong with the output of a drained deployment whose input has one partition.
+    """What is wrong with the output of a drained deployment.
 
-    The `expected` events are by default those of `replay` on that input.
+    The `expected` events are by default those of `replay` on its input. An input of several
+    partitions has no fixed order, so then only the articles that they are about must agree.
     """
     inputs = await rig.read(rig.names.articles)
     letters = await rig.read(rig.names.dead_letters)
@@ -31,6 +32,12 @@ async def audit(rig: Rig, expected: list[Event] | None = None) -> list[str]:
     if outcomes != len(inputs):
         faults.append(f"{len(inputs)} records have {outcomes} outcomes")
 
+    if rig.input_partitions > 1:
+        have, want = _articles(events), _articles(expected)
+        if have != want:
+            faults.append(f"outcomes are missing for {want - have}, and extra for {have - want}")
+        return faults
+
     # The order of streams among each other is not promised.
     events, expected = (sorted(each, key=lambda e: e["stream"]) for each in (events, expected))
     if events != expected:
@@ -38,3 +45,7 @@ async def audit(rig: Rig, expected: list[Event] | None = None) -> list[str]:
         got, wanted = next(pair for pair in pairs if pair[0] != pair[1])
         faults.append(f"events differ from an undisturbed run's: {got} in place of {wanted}")
     return faults
+
+
+def _articles(events: list[Event]) -> Counter[str]:
+    return Counter(event["article_id"] for event in events if event["type"] in OUTCOMES)

@@ -48,7 +48,7 @@ class Rig:
         self.names = Names(self.settings)
         self.folder = folder.resolve() / name
         self.processes: list[Process] = []
-        self._input_partitions = input_partitions
+        self.input_partitions = input_partitions
         self._kafka = self.settings.kafka
         self._http = httpx.AsyncClient(timeout=120, trust_env=False)
 
@@ -56,7 +56,7 @@ class Rig:
         self.folder.mkdir(parents=True)
         roomy = {"max.message.bytes": str(MAX_RECORD_BYTES)}
         async with await self.admin() as admin:
-            topic = NewTopic(self.names.articles, self._input_partitions, 1, topic_configs=roomy)
+            topic = NewTopic(self.names.articles, self.input_partitions, 1, topic_configs=roomy)
             await admin.create_topics([topic])
         self._topics = await ensure_topics(self.settings)
         return self

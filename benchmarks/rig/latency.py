@@ -4,8 +4,9 @@ import asyncio
 import json
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+import msgspec
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 
 from benchmarks.rig.deployment import Rig
@@ -14,28 +15,40 @@ from tdtstream.kafka.client.connections import closing, start_consumer, start_pr
 _SENDS_A_SECOND = 200
 
 
-async def latencies(
-    rig: Rig, articles: Sequence[dict], per_second: float, is_outcome: Callable[[dict], bool]
-) -> list[float]:
-    """For each article, the seconds until a read-committed consumer has its outcome."""
+class _Subject(msgspec.Struct):
+    """An event, or an article that was only copied, which has no `type`."""
+
+    id: str
+    type: str | None = None
+    article_id: str | None = None
+
+
+_decode = msgspec.json.Decoder(_Subject).decode
+
+
+async def latencies(rig: Rig, articles: Sequence[dict], per_second: float) -> list[float]:
+    """For each article, the seconds until a read-committed consumer has a record about it."""
     values = [json.dumps(article).encode() for article in articles]
     sent: list[float] = []
-    arrived: list[float] = []
+    arrived: dict[str | None, float] = {}
 
     async def feed(producer: AIOKafkaProducer) -> None:
         start = time.monotonic()
         while len(sent) < len(values):
             now = time.monotonic()
             for value in values[len(sent) : int((now - start) * per_second)]:
+                partition = len(sent) % rig.input_partitions
                 sent.append(now)
-                await producer.send(rig.names.articles, value)
+                await producer.send(rig.names.articles, value, partition=partition)
             await asyncio.sleep(1 / _SENDS_A_SECOND)
 
     async def watch(consumer: AIOKafkaConsumer) -> None:
         while len(arrived) < len(values):
             for records in (await consumer.getmany(timeout_ms=1000)).values():
                 now = time.monotonic()
-                arrived.extend(now for each in records if is_outcome(dict(each.headers)))
+                for subject in map(_decode, (record.value for record in records)):
+                    arrived.setdefault(subject.article_id if subject.type else subject.id, now)
+                arrived.pop(None, None)
 
     async with (
         closing(await start_producer(rig.settings.kafka)) as producer,
@@ -43,7 +56,7 @@ async def latencies(
     ):
         consumer.assign([TopicPartition(rig.names.events, 0)])
         await asyncio.gather(feed(producer), watch(consumer))
-    return [end - start for start, end in zip(sent, arrived, strict=True)]
+    return [arrived[each["id"]] - start for each, start in zip(articles, sent, strict=True)]
 
 
 async def _copy(servers: str, source: str, target: str) -> None:
