@@ -40,7 +40,7 @@ class Rejection(Struct, frozen=True, array_like=True, tag=True):
 
     cause: str
     message: str
-    #: The keys that the record does have, as dotted paths, if it is a JSON object.
+    #: The keys that the record does have, as dotted paths, if its title and text are unmapped.
     keys: tuple[str, ...] = ()
 
 

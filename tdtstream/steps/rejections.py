@@ -50,7 +50,7 @@ class RejectionWindow:
         )
         counts = Counter(key for each in typical for key in each.keys)
         keys = [key for key, _ in counts.most_common()]
-        if cause not in ("no_content", "bad_field") or not keys:
+        if not keys:
             return summary
         return (
             f"{summary} They have the keys {', '.join(map(repr, keys[:_KEYS_SHOWN]))}. "

@@ -15,3 +15,9 @@ def test_training_says_how_to_map_a_file_that_is_mostly_rejected(tmp_path, unmap
     result = CliRunner().invoke(app, ["tagger", "train", str(file), "--output", f"{file}.tagger"])
     assert result.exit_code == 1
     assert ("input.fields.title: story.headline" in result.stderr) == advised
+
+
+def test_training_says_how_to_reach_tags_in_a_list_of_objects(tmp_path):
+    (file := tmp_path / "articles.jsonl").write_text('{"title": "T", "tags": [{"name": "sport"}]}')
+    result = CliRunner().invoke(app, ["tagger", "train", str(file), "--output", f"{file}.tagger"])
+    assert result.stderr.splitlines()[-1].endswith("such as 'tags.name'.")

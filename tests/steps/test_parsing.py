@@ -57,6 +57,22 @@ def test_fields_are_mapped_by_path_and_passed_through():
     assert article == Article(id="7", title="T", text="One.\n\nTwo.", source="S", extra=extra)
 
 
+def test_a_key_is_gathered_from_a_list_of_objects():
+    blocks = [{"text": "One."}, {"image": "x.png"}, "rule", {"text": ["Two.", "Three."]}]
+    article = parse({"blocks": blocks}, {"fields": {"text": "blocks.text"}})
+    assert article.text == "One.\n\nTwo.\n\nThree."
+
+
+@pytest.mark.parametrize(
+    ("subjects", "tags"),
+    [([{"name": "a"}, {"name": "b"}], ["a", "b"]), ([], []), ([{"label": "a"}], None)],
+)
+def test_gathered_tags_are_empty_only_if_their_list_is(subjects, tags):
+    parser = Parser(InputSettings(fields={"tags": "subjects.name"}))
+    record = InputRecord(json.dumps({"subjects": subjects}).encode())
+    assert parser.read_fields(record).get("tags") == tags
+
+
 @pytest.mark.parametrize(
     "spelling",
     ["0", "-3", "123456789012345678901234567890", "2403.10", "1e3", '"007"', '" <b>＆ "'],
@@ -317,6 +333,7 @@ def test_the_window_is_alarmed_while_most_records_are_rejected_and_says_how_to_m
             "content.rendered",
         ),
         ({"item": {"title": {"text": "T"}, "text": "B"}}, "item.title.text", "item.text"),
+        ({"headlines": [{"value": "T"}], "body": [{"text": "B"}]}, "headlines.value", "body.text"),
     ],
 )
 def test_the_advice_for_nested_fields_is_a_mapping_that_works(record, title, text):
@@ -325,6 +342,13 @@ def test_the_advice_for_nested_fields_is_a_mapping_that_works(record, title, tex
     assert f"`input.fields.title: {title}` and `input.fields.text: {text}`" in window.advice()
     article = parse(record, {"fields": {"title": title, "text": text}})
     assert (article.title, article.text) == ("T", "B")
+
+
+def test_a_fault_in_another_field_brings_no_advice_on_the_title_and_text():
+    value = b'{"id": {"oid": "a"}, "title": "T"}'
+    window = RejectionWindow()
+    window.add(describe_rejection(InputRecord(value), rejection(value)))
+    assert window.advice().endswith("such as 'id.oid'.")
 
 
 def test_a_nested_date_and_a_misspelt_path_are_pointed_out(caplog):

@@ -68,7 +68,7 @@ def test_bad_records_are_reported_and_the_rest_are_used(write, tmp_path):
     result = tagger("train", write(ENGLISH + bad), "--output", tmp_path / "model")
 
     assert result.exit_code == 1
-    assert f"articles.jsonl:{len(ENGLISH) + 2}: the tags are not a list" in result.stderr
+    assert f"articles.jsonl:{len(ENGLISH) + 2}: 'tags' is a list of objects" in result.stderr
     assert result.stderr.count("articles.jsonl:") == 3
     assert names(Model.load(tmp_path / "model"), MATCH) == ["sport"]
 

@@ -14,6 +14,10 @@ from tdtstream.steps.parsing.markup import strip_markup
 _KEY_LENGTH_SHOWN = 60
 
 
+class UnmappedError(RejectedError):
+    """The title and text are not where the settings say, so the record's keys are worth showing."""
+
+
 def find(fields: Mapping[str, Any], path: str) -> Any:
     """The value at a dotted path. A key that itself holds the dots, as in CSV, comes first."""
     value = fields.get(path)
@@ -21,13 +25,24 @@ def find(fields: Mapping[str, Any], path: str) -> Any:
         return value
     value = fields
     for step in path.split("."):
-        if isinstance(value, dict):
-            value = value.get(step)
-        elif isinstance(value, list) and step.isdecimal() and int(step) < len(value):
-            value = value[int(step)]
-        else:
-            return None
+        value = _step_into(value, step)
     return value
+
+
+def _step_into(value: Any, step: str) -> Any:
+    """In a list, a number picks one item, and a key gathers its values from all the objects."""
+    if isinstance(value, dict):
+        return value.get(step)
+    if not isinstance(value, list):
+        return None
+    if step.isdecimal():
+        return value[int(step)] if int(step) < len(value) else None
+    gathered = []
+    for item in value:
+        if isinstance(item, dict) and (found := item.get(step)) is not None:
+            gathered += found if isinstance(found, list) else [found]
+    # An empty list of tags teaches that no tag fits, which a misspelt key must not do.
+    return None if value and not gathered else gathered
 
 
 def as_prose(value: object, path: str) -> str | None:
@@ -40,7 +55,7 @@ def as_prose(value: object, path: str) -> str | None:
         return strip_markup("\n\n".join(filter(None, value)))
     if type(value) in (int, float):
         return str(value)
-    raise _wrong_type(value, path)
+    raise UnmappedError("bad_field", describe_mismatch(value, path, "text"))
 
 
 def as_name(value: object, path: str, record: InputRecord) -> str | None:
@@ -52,7 +67,7 @@ def as_name(value: object, path: str, record: InputRecord) -> str | None:
     if type(value) is float:
         # 2403.1 and 2403.10 are one number, but two ids.
         return str(find(decode_record(record, fractions_as_text=True), path))
-    raise _wrong_type(value, path)
+    raise RejectedError("bad_field", describe_mismatch(value, path, "text"))
 
 
 def as_label(value: object) -> str | None:
@@ -76,10 +91,15 @@ def split_tags(cell: str) -> list[str]:
     return [tag.strip() for tag in cell.split(separator) if tag.strip()]
 
 
-def _wrong_type(value: object, path: str) -> RejectedError:
-    if isinstance(value, dict):
-        inner = f"{path}.{next(iter(value), 'key')[:_KEY_LENGTH_SHOWN]}"
-        advice = f"an object, not text: set input.fields to a path inside it, such as {inner!r}"
-    else:
-        advice = f"{'a list' if isinstance(value, list) else 'true or false'}, not text"
-    return RejectedError("bad_field", f"{path!r} is {advice}")
+def describe_mismatch(value: object, path: str, wanted: str) -> str:
+    """Say what lies at `path` in place of `wanted`, and how to reach inside it."""
+    listed = isinstance(value, list)
+    inner = value[0] if isinstance(value, list) and value else value
+    if not isinstance(inner, dict):
+        kind = "a list" if listed else "true or false" if isinstance(value, bool) else "a number"
+        return f"{path!r} is {kind}, not {wanted}"
+    example = f"{path}.{next(iter(inner), 'key')[:_KEY_LENGTH_SHOWN]}"
+    return (
+        f"{path!r} is {'a list of objects' if listed else 'an object'}, not {wanted}: "
+        f"set input.fields to a path inside it, such as {example!r}"
+    )

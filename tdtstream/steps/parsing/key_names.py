@@ -33,8 +33,10 @@ def list_keys(fields: Mapping[str, Any]) -> list[str]:
         prefix, members = objects.popleft()
         for name, value in members.items():
             path = (prefix + name)[:_MAX_KEY_LENGTH]
-            if isinstance(value, dict) and value:
-                objects.append((f"{path}.", value))
+            # The first of a list of objects stands for them all.
+            inner = value[0] if isinstance(value, list) and value else value
+            if isinstance(inner, dict) and inner:
+                objects.append((f"{path}.", inner))
             else:
                 keys.append(path)
             if len(keys) + len(objects) >= _MAX_KEYS:

@@ -14,7 +14,14 @@ from tdtstream.records.limits import MAX_LENGTHS, MAX_PASS_THROUGH_BYTES
 from tdtstream.settings.input import InputSettings
 from tdtstream.steps.parsing.dates import read_arrival, read_date
 from tdtstream.steps.parsing.decoding import decode_record
-from tdtstream.steps.parsing.fields import as_label, as_name, as_prose, find, split_tags
+from tdtstream.steps.parsing.fields import (
+    UnmappedError,
+    as_label,
+    as_name,
+    as_prose,
+    find,
+    split_tags,
+)
 from tdtstream.steps.parsing.key_names import correct_key, guess_key, list_keys
 
 logger = logging.getLogger(__name__)
@@ -79,7 +86,7 @@ class Parser:
         )
         if title is None and text is None:
             if not deleted:
-                raise RejectedError(
+                raise UnmappedError(
                     "no_content", f"the record has neither {paths.title!r} nor {paths.text!r}"
                 )
             if not article_id:
@@ -145,12 +152,9 @@ class Parser:
 
 
 def describe_rejection(record: InputRecord, error: RejectedError) -> Rejection:
-    """Add the keys that the record does have, which are what a person needs to map its fields."""
-    try:
-        fields = decode_record(record)
-    except RejectedError:
-        fields = {}
-    return Rejection(error.cause, error.message, tuple(list_keys(fields)[:_KEYS_SHOWN]))
+    """If its title and text are unmapped, add the keys that the record does have."""
+    keys = list_keys(decode_record(record)) if isinstance(error, UnmappedError) else []
+    return Rejection(error.cause, error.message, tuple(keys[:_KEYS_SHOWN]))
 
 
 def _key_as_id(key: bytes) -> str:

@@ -11,7 +11,7 @@ from tdtstream.records.analysed import Analysed
 from tdtstream.records.articles import Rejection
 from tdtstream.settings import Settings
 from tdtstream.steps.analyser import Analyser
-from tdtstream.steps.parsing import Parser, describe_rejection
+from tdtstream.steps.parsing import Parser, describe_mismatch, describe_rejection
 from tdtstream.steps.rejections import RejectionWindow
 from tdtstream.tagging import Example
 from tdtstream.text import TextAnalyser
@@ -61,7 +61,7 @@ class ArticleReader:
                     if article.deleted or splits[key] != split:
                         examples.pop(key, None)
                     elif "tags" in fields:
-                        tags = _read_tags(fields["tags"])
+                        tags = _read_tags(fields["tags"], self._settings.input.fields.tags)
                         text = analyser.analyse(article.title, article.text, article.lang)
                         examples[key] = Example(key, text, tags, article.published_at)
                 except RejectedError as error:
@@ -93,9 +93,9 @@ class ArticleReader:
             print(escape_controls(f"tdtstream: {self._window.advice()}"), file=sys.stderr)
 
 
-def _read_tags(value: Any) -> tuple[str, ...]:
+def _read_tags(value: Any, path: str) -> tuple[str, ...]:
     if not isinstance(value, list) or not all(type(tag) in (str, int) for tag in value):
-        raise RejectedError("bad_field", "the tags are not a list of strings")
+        raise RejectedError("bad_field", describe_mismatch(value, path, "a list of strings"))
     tags = tuple(dict.fromkeys(name for tag in value if (name := str(tag).strip())))
     if any(len(tag) > _MAX_TAG_LENGTH for tag in tags):
         raise RejectedError("too_large", f"a tag is over {_MAX_TAG_LENGTH} characters")
