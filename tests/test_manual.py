@@ -28,8 +28,16 @@ def test_the_python_examples_run():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text(encoding="utf-8"))
+    for file, anchor in links:
+        target = page.parent / (file or page.name)
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.kafka
@@ -45,9 +53,11 @@ async def test_the_example_consumer_prints_the_confirmed_stories(kafka_servers, 
             stdout=asyncio.subprocess.PIPE,
         )
         try:
-            printed = [json.loads(await consumer.stdout.readline()) for _ in confirmed]
+            lines = [(await consumer.stdout.readline()).decode() for _ in confirmed]
         finally:
             consumer.kill()
             await consumer.wait()
+    printed = [json.loads(line) for line in lines]
     assert len(printed) > 20
+    assert "土砂崩れ" in "".join(lines)
     assert printed == [[event["time"], event["size"], event["headline"]] for event in confirmed]

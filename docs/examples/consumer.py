@@ -59,7 +59,8 @@ async def main(servers, kafka_topic):
             stories.apply(event)
             if event["type"] == "topic.confirmed":
                 reports = len(stories.topics[event["topic_id"]].articles)
-                print(json.dumps([event["time"], reports, event["headline"]]), flush=True)
+                story = [event["time"], reports, event["headline"]]
+                print(json.dumps(story, ensure_ascii=False), flush=True)
 
 
 if __name__ == "__main__":
