@@ -19,7 +19,8 @@ SETTINGS_INTRODUCTION = """\
 # Settings
 
 Each of these overrides the one before: the defaults, the YAML file given by `--config`, the
-environment, and flags. An unknown key is an error.
+environment, and flags. An unknown key is an error. A relative path starts from the working
+directory, not from the YAML file.
 
 In the environment, `kafka.input_topic` is `TDTSTREAM_KAFKA__INPUT_TOPIC`, and lists and maps are
 written as JSON. A secret can also be read from the file that its variable names with `_FILE` added,
