@@ -188,8 +188,10 @@ class FaultRun:
             return next((each for each in crew if not trap.is_set(each.folder)), None)
 
         self._victim = await until(find_struck, f"the step {fault.step!r}")
-        for process in crew:
-            trap.lift(process.folder)
+        for process in list(crew):
+            # With several input partitions all the analysers work, so more than one may be struck.
+            if not trap.lift(process.folder) and process is not self._victim:
+                self._dismiss(fault.role, process).kill()
         return None
 
     async def _owner(self, role: str) -> Process:

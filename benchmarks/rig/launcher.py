@@ -46,8 +46,13 @@ class Trap(NamedTuple):
     def is_set(self, folder: Path) -> bool:
         return (folder / "trap").exists()
 
-    def lift(self, folder: Path) -> None:
-        (folder / "trap").unlink(missing_ok=True)
+    def lift(self, folder: Path) -> bool:
+        """Whether that was in time, before it went off."""
+        try:
+            (folder / "trap").unlink()
+        except FileNotFoundError:
+            return False
+        return True
 
 
 def _pass(step: str) -> None:
