@@ -44,6 +44,9 @@ class Deployment:
         """How many partitions the input had at the start."""
         return self.topics[self.names.articles].partitions
 
+    def every_partition(self, *topics: str) -> dict[str, list[int]]:
+        return {topic: list(range(self.topics[topic].partitions)) for topic in topics}
+
     def room(self, topic: str) -> int:
         """The bytes that a record can hold. One that the broker refuses would block its sender."""
         return self.topics[topic].max_record_bytes - _RESERVED_BYTES

@@ -16,6 +16,7 @@ from tdtstream.kafka.client.cursor import Batch, Cursor, GapError
 from tdtstream.kafka.client.failures import deadline
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.stage.membership import Membership
+from tdtstream.kafka.stage.settling import settle
 from tdtstream.kafka.stage.step import Output, Step, part_name
 from tdtstream.kafka.stage.transactions import commit
 from tdtstream.kafka.tasks import cancel, race
@@ -76,11 +77,12 @@ class PartitionLoop:
             )
 
     async def _start_producer(self) -> AIOKafkaProducer:
-        names, partition = self._deployment.names, self._source.partition
+        name = self._deployment.names.transactional_id(self._stage, self._source.partition)
+        await settle(self._settings, name, self._membership.group, self._step.targets())
         seconds = min(self._settings.timeout_seconds, _LONGEST_TRANSACTION_SECONDS)
         return await start_producer(
             self._settings,
-            transactional_id=names.transactional_id(self._stage, partition),
+            transactional_id=name,
             transaction_timeout_ms=int(seconds * 1000),
             max_batch_size=_BATCH_BYTES,
             # Any client can then read the events. A Kafka topic can still be set to compress.

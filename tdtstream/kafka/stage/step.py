@@ -48,6 +48,9 @@ Emit = Callable[[Output], Awaitable[None]]
 class Step(Protocol):
     """What a stage does with one partition. It lasts while the partition is in this process."""
 
+    def targets(self) -> dict[str, list[int]]:
+        """The partitions of each Kafka topic that its outputs may go to."""
+
     async def recover(self, cursor: Cursor, committed: int | None) -> int:
         """Return the offset to read from. All earlier owners have been fenced."""
 

@@ -74,6 +74,10 @@ class _AnalyserStep:
         #: The input offset that the latest output reached.
         self._position: int | None = None
 
+    def targets(self) -> dict[str, list[int]]:
+        names = self._deployment.names
+        return self._deployment.every_partition(names.analysed, names.dead_letters)
+
     async def recover(self, cursor: Cursor, committed: int | None) -> int:
         self._position = committed
         if committed is not None:

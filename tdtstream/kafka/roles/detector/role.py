@@ -86,6 +86,11 @@ class _DetectorStep:
         #: By offset, the records that made the detector fail.
         self._poison: dict[int, Rejection] = {}
 
+    def targets(self) -> dict[str, list[int]]:
+        names = self._deployment.names
+        shared = self._deployment.every_partition(names.events, names.dead_letters)
+        return shared | {names.journal: [self._partition]}
+
     async def recover(self, cursor: Cursor, committed: int | None) -> int:
         """The journal says where to go on. The group's offset only serves to check it."""
         state = await self._replica.catch_up()
