@@ -81,7 +81,9 @@ def _follow(turn: Turn, command: commands.Follow) -> None:
 
 def _move(turn: Turn, command: commands.Move) -> None:
     member = _member(turn, command.article_id)
-    source = _live_topic(turn, member.topic_id or "")
+    source = turn.state.topics[member.topic_id or ""]
+    if source.slot is None:
+        raise _RefusedError(f"article {member.id} is in a topic that has closed")
     into = _live_topic(turn, command.topic_id)
     _check_pair(source, into)
     lifecycle.move(turn, [member], source, into, "command")

@@ -63,13 +63,14 @@ def expected(title, body):
     facts = {term: weight for term, weight in probe.items() if term.isdigit()}
     held, facts_held = (sum(v[t] ** 2 for t in v if t in centre) for v in (probe, facts))
     shortfall = log((dot(facts, centre) / cosine + 0.1) / (dot(facts, facts) + 0.1))
+    breadth = len(STREAM) / (len(STREAM) + 5)
     # Known topics are never idle, and leave the join rate at even odds.
     evidence = (
         rule.BIAS
         + rule.COSINE * log(cosine / 0.23)
         + rule.Z * log(z / 8)
-        + rule.LEAD * log(cosine / (second + 0.01))
-        + rule.RIVALS * log((sum(others[:6]) / 6 + 0.01) / 0.08)
+        + rule.LEAD * breadth * log(cosine / (second + 0.01))
+        + rule.RIVALS * breadth * log((sum(others[:6]) / 6 + 0.01) / 0.08)
         + rule.FACTS * ((facts_held + 0.03 * held) / (dot(facts, facts) + 0.03) - held)
         + rule.TEMPLATE * min(0, shortfall) * min(1, len(probe) / 25) ** 2
         + rule.ARTICLES_SINCE * log((10 + 9) / 50)

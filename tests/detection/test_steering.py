@@ -132,6 +132,12 @@ def test_impossible_commands_are_refused_with_the_reason(desk):
         assert reason in refusal["reason"]
 
 
+def test_an_article_cannot_be_moved_out_of_a_closed_topic(desk):
+    desk.command(Close, topic_id=desk.topic_of("dam-0"))
+    [refusal] = desk.command(Move, article_id="dam-0", topic_id=desk.topic_of("vote-0"))
+    assert refusal["reason"] == "article dam-0 is in a topic that has closed"
+
+
 def test_an_empty_id_takes_nothing_down(desk):
     assert desk.command(TakeDown, article_id="")[0]["type"] == "command.rejected"
     desk.command(TakeDown, article_id="", url="https://news.example/f")

@@ -84,9 +84,10 @@ def _score_by_rule(memory: Memory, matches: Rows, vector: Vector, how: Scoring) 
         articles_since = memory.next_serial - topic["latest"]
         if topic["permanent"]:
             articles_since = min(articles_since, PERMANENT_DISTANCE)
+        size = 1 if how.spans_events else topic["size"]
         evidence = (
             common
-            + rule.similarity_evidence(cosine, best_other, 1 if how.spans_events else topic["size"])
+            + rule.similarity_evidence(stream, cosine, best_other, size)
             + rule.recency_evidence(stream, match["idle_days"], articles_since)
             + rule.fact_evidence(vector, profile)
         )

@@ -22,6 +22,9 @@ LENGTH, SIZE = -0.07, -0.07
 #: With fewer terms than this, an article has too few names and numbers to show a template.
 TEMPLATE_TERMS = 25
 
+#: After this many articles, comparisons with other topics count half.
+NARROW_ARTICLES = 5
+
 #: What a stream is taken to be like until it has shown otherwise.
 FIRST_JOIN_RATE, FIRST_IDLE_DAYS = 0.5, 0.5
 #: The running means span about this many decisions, and joins.
@@ -37,16 +40,16 @@ def article_evidence(stream: np.void, terms: int, rivals: float) -> float:
     return (
         BIAS
         + JOIN_RATE * math.log(join_rate / (1 - join_rate))
-        + RIVALS * math.log((rivals + 0.01) / 0.08)
+        + RIVALS * _breadth(stream) * math.log((rivals + 0.01) / 0.08)
         + LENGTH * math.log((1 + terms) / 50)
     )
 
 
 @inlined
-def similarity_evidence(cosine: float, best_other: float, size: float) -> float:
+def similarity_evidence(stream: np.void, cosine: float, best_other: float, size: float) -> float:
     return (
         COSINE * math.log(cosine / 0.23)
-        + LEAD * math.log(cosine / (best_other + 0.01))
+        + LEAD * _breadth(stream) * math.log(cosine / (best_other + 0.01))
         + SIZE * math.log(size)
     )
 
@@ -97,6 +100,12 @@ def calibrate(stream: np.void, topic: np.void, time: float) -> None:
         memory_span = min(JOIN_MEMORY, stream["joins"] + 5)
         usual_idle_days += (min(idle_days(topic, time), 30) - usual_idle_days) / memory_span
     stream["join_rate"], stream["usual_idle_days"] = join_rate, usual_idle_days
+
+
+@inlined
+def _breadth(stream: np.void) -> float:
+    """How far a lack of other close topics counts. In a new stream it only shows that it is new."""
+    return float(stream["articles"] / (stream["articles"] + NARROW_ARTICLES))
 
 
 @inlined
