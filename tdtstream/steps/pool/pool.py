@@ -3,9 +3,9 @@
 import contextlib
 import logging
 import threading
+from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future
-from queue import SimpleQueue
 from typing import Self
 
 from tdtstream.errors import TdtstreamError
@@ -34,8 +34,9 @@ class AnalyserPool:
         self._settings = Settings.model_construct(
             input=settings.input, text=settings.text, tagger=settings.tagger
         )
-        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
-        self._lock = threading.Lock()
+        self._jobs: deque[_Job] = deque()
+        self._idle_slots: set[int] = set()
+        self._lock = threading.Condition(threading.Lock())
         self._closed = False
         #: Held while a worker starts, which is too long to hold `_lock`.
         self._starting = threading.Lock()
@@ -66,7 +67,8 @@ class AnalyserPool:
         future: Future[AnalysedBatch] = Future()
         with self._lock:
             self._check_open()
-            self._jobs.put((records, future))
+            self._jobs.append((records, future))
+            self._lock.notify_all()
         return future
 
     def close(self) -> None:
@@ -75,8 +77,7 @@ class AnalyserPool:
             self._closed = True
             if self._template:
                 self._template.kill()
-        for _ in self._threads:
-            self._jobs.put(None)
+            self._lock.notify_all()
         for thread in self._threads:
             thread.join()
         self._stop_template()
@@ -96,7 +97,7 @@ class AnalyserPool:
         elif self.ready.exception() is None:
             with contextlib.suppress(TdtstreamError):  # The first job tries again, and reports.
                 self._worker(slot)
-        while job := self._jobs.get():
+        while job := self._next_job(slot):
             records, future = job
             if future.set_running_or_notify_cancel():
                 try:
@@ -105,6 +106,19 @@ class AnalyserPool:
                     future.set_exception(error)
         if worker := self._workers.pop(slot, None):
             worker.stop()
+
+    def _next_job(self, slot: int) -> _Job | None:
+        """The lowest idle slot goes first, so work stays with the workers whose caches are warm."""
+        with self._lock:
+            self._idle_slots.add(slot)
+            self._lock.wait_for(
+                lambda: self._closed or (self._jobs and slot == min(self._idle_slots))
+            )
+            self._idle_slots.remove(slot)
+            job = self._jobs.popleft() if self._jobs else None
+            if self._jobs:
+                self._lock.notify_all()
+            return job
 
     def _analyse(self, slot: int, records: Sequence[InputRecord]) -> AnalysedBatch:
         """If a batch kills its worker, its records are tried one by one."""
