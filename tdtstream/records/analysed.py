@@ -73,3 +73,9 @@ class Analysed(Struct, frozen=True, kw_only=True, array_like=True, tag="article"
     tagging: Tagging | None = None
     #: The input partition, which the stream's clock follows separately from the others.
     partition: int = 0
+    #: The URL as `address_of` spells it.
+    address: str | None = None
+    #: These three are as in `Article`.
+    id_is_borrowed: bool = False
+    date_is_arrival: bool = False
+    found_by_key: bool = False

@@ -60,3 +60,10 @@ class Article(Struct, frozen=True, kw_only=True):
     known_topic: str | None = None
     #: Input fields that the settings pass through to events.
     extra: dict[str, Any] | None = None
+    #: The id was taken from the record's key or URL, or has lost digits, so others may share it.
+    id_is_borrowed: bool = False
+    #: It has no date of its own, and `published_at` is when its record arrived.
+    date_is_arrival: bool = False
+    #: The record has no ``stream`` header, and is an article or a tombstone. Such a tombstone
+    #: removes such an article from whichever stream its body named.
+    found_by_key: bool = True

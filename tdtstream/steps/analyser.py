@@ -9,6 +9,7 @@ import xxhash
 from msgspec.structs import replace
 
 from tdtstream.errors import RejectedError
+from tdtstream.records.addresses import address_of
 from tdtstream.records.analysed import Analysed, Text
 from tdtstream.records.articles import Article, InputRecord, Rejection
 from tdtstream.settings import Settings
@@ -95,6 +96,10 @@ def _analysed(article: Article, text: Text, partition: int = 0) -> Analysed:
         known_topic=article.known_topic,
         extra=article.extra,
         partition=partition,
+        address=article.url and address_of(article.url),
+        id_is_borrowed=article.id_is_borrowed,
+        date_is_arrival=article.date_is_arrival,
+        found_by_key=article.found_by_key,
     )
 
 

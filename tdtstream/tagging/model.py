@@ -1,5 +1,6 @@
 """A model: a tagger for each of some languages, kept in one file."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -9,7 +10,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.errors import DamagedDataError, IncompatibleDataError
+from tdtstream.errors import DamagedDataError
 from tdtstream.records.analysed import Tagging, Text
 from tdtstream.tagging import storage
 from tdtstream.tagging.batch import Vocabulary
@@ -18,6 +19,8 @@ from tdtstream.tagging.pdmm.method import PaperMethod
 from tdtstream.tagging.pdmm.theta import Theta
 from tdtstream.tagging.tagger import Description, Tagger
 from tdtstream.text import ANALYSIS_VERSION
+
+log = logging.getLogger(__name__)
 
 #: Larger batches are no faster, and their scratch memory would grow without bound.
 _BATCH = 512
@@ -46,10 +49,8 @@ class Model:
         except (msgspec.DecodeError, KeyError) as error:
             raise DamagedDataError(f"the model {path} is damaged: {error!r}") from error
         if contents.analysis_version != ANALYSIS_VERSION:
-            raise IncompatibleDataError(
-                f"the model {path} was trained with text analysis {contents.analysis_version}, "
-                f"and this release has {ANALYSIS_VERSION}: train it again"
-            )
+            # Most words keep their terms, and the model just does not know the others.
+            log.info("the model %s is from another text analysis: training again may help", path)
         return cls(taggers, checksum)
 
     def save(self, path: Path) -> None:

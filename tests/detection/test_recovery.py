@@ -118,10 +118,19 @@ def test_damage_is_noticed(stored):
             load(damaged)
 
 
-@pytest.mark.parametrize(("offset", "name"), [(4, "format 99"), (6, "text analysis 99")])
-def test_other_versions_are_refused_by_name(stored, offset, name):
-    data, load = stored
-    label, body = data[:offset] + struct.pack("<H", 99) + data[offset + 2 : 8], data[16:]
+def relabelled(data, offset, version):
+    label, body = data[:offset] + struct.pack("<H", version) + data[offset + 2 : 8], data[16:]
     checksum = xxh3_64_intdigest(body, seed=int.from_bytes(label, "little"))
-    with pytest.raises(IncompatibleDataError, match=name):
-        load(label + struct.pack("<Q", checksum) + body)
+    return label + struct.pack("<Q", checksum) + body
+
+
+def test_a_newer_format_is_refused_by_name(stored):
+    data, load = stored
+    with pytest.raises(IncompatibleDataError, match="format 99"):
+        load(relabelled(data, 4, 99))
+
+
+def test_state_from_another_text_analysis_opens_whole(desk):
+    desk.send_all(SAMPLE[:20])
+    data = relabelled(desk.detector.freeze().encode(), 6, 99)
+    assert Detector.restore(data, desk.settings).census() == desk.detector.census()

@@ -13,7 +13,7 @@ from tdtstream.kafka.stage.assignor import Share, divide
 from tdtstream.kafka.state import pieces
 from tdtstream.kafka.state.pieces import Checkpoint, Layout
 
-CHECKPOINT = Checkpoint(Layout(partitions=2, analysis_version=1), 3, 4, 5)
+CHECKPOINT = Checkpoint(Layout(partitions=2), 3, 4, 5)
 
 
 @settings(derandomize=True, deadline=None)

@@ -119,16 +119,11 @@ async def test_run_starts_from_the_state_of_replay_and_keeps_it_under_new_settin
     assert [event["reason"] for event in await rig.events() if "reason" in event][-1] == "unchanged"
 
 
-async def test_another_text_analysis_or_partition_count_is_refused(rig, news):
+async def test_another_partition_count_is_refused(rig, news):
     await rig.send(news[:10])
     daemon = rig.start("analyser", "detector")
     await rig.drained()
     daemon.kill()
-
-    other_analysis = "--set=tdtstream.kafka.state.pieces.ANALYSIS_VERSION=0"
-    newer = rig.start("analyser", arguments=[other_analysis])
-    assert await newer.ended() == 1
-    assert "text analysis" in newer.output
 
     async with await rig.admin() as admin:
         aligned = (rig.names.analysed, rig.names.journal, rig.names.snapshots)

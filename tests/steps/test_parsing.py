@@ -36,7 +36,7 @@ def test_every_field_is_read():
         **{"id": "a", "title": "T", "text": "B", "lang": "en", "source": "S", "url": "u"},
         **{"stream": "s", "deleted": True, "known_topic": "k", "published_at": NINE},
     }
-    assert parse(fields | {"unknown": 1}) == Article(**fields)
+    assert parse(fields | {"unknown": 1}) == Article(**fields, found_by_key=False)
 
 
 def test_nulls_and_optional_fields_of_another_shape_count_as_missing():
@@ -95,7 +95,7 @@ def test_the_stream_field_beats_the_header():
 
 
 def test_removals_need_no_content():
-    removal = Article(id="a", stream="s", deleted=True)
+    removal = Article(id="a", stream="s", deleted=True, found_by_key=False)
     assert parse(None, key=b"a", stream=b"s") == removal
     assert parse({"id": "a", "stream": "s", "deleted": True}) == removal
     assert not parse({"title": "T", "deleted": "false"}).deleted

@@ -55,12 +55,12 @@ def test_a_newer_format_is_refused_by_name(model_file):
         Model.load(model_file)
 
 
-def test_another_text_analysis_is_refused(model_file):
+def test_a_model_from_another_text_analysis_still_tags(model, model_file):
     description, arrays, _ = storage.read(model_file)
     storage.write(model_file, description.replace(b'_version":', b'_version":9'), arrays)
 
-    with pytest.raises(IncompatibleDataError, match=r"text analysis 9\d.* train it again"):
-        Model.load(model_file)
+    [tagging], [expected] = Model.load(model_file).tag([text(VOTE)]), model.tag([text(VOTE)])
+    assert tagging.tags == expected.tags != []
 
 
 def test_a_failed_save_leaves_nothing_behind(model, tmp_path):

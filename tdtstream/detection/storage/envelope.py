@@ -26,17 +26,11 @@ def unseal(kind: str, data: bytes) -> memoryview:
         raise DamagedDataError(f"this is not a tdtstream {kind}")
     if data[_LABEL.size : start] != _checksum(label, body):
         raise DamagedDataError(f"the {kind} does not match its checksum")
-    _, version, analysis = _LABEL.unpack(label)
+    _, version, _ = _LABEL.unpack(label)
     if version > FORMAT_VERSION:
         raise IncompatibleDataError(
             f"the {kind} has format {version}, and this release reads up to {FORMAT_VERSION}: "
             "run the newer release that wrote it"
-        )
-    if analysis != ANALYSIS_VERSION:
-        raise IncompatibleDataError(
-            f"the {kind} was made with text analysis {analysis}, and this release has "
-            f"{ANALYSIS_VERSION}: run the release that wrote it, or start again under a new "
-            "deployment name or state folder"
         )
     return body
 

@@ -55,7 +55,7 @@ async def read_entries(
 
 async def check_layout(deployment: Deployment) -> None:
     """Refuse a changed layout before any role writes a record that would not fit the state."""
-    layout = Layout.current(deployment.partitions)
+    layout = Layout(deployment.partitions)
     for partition in range(deployment.partitions):
         source = TopicPartition(deployment.names.journal, partition)
         async with Cursor.open(deployment.settings.kafka, source) as cursor:

@@ -4,16 +4,14 @@ A record is an 8-byte checksum of the rest, a format byte, and a `Piece` in Mess
 """
 
 from collections.abc import Iterator
-from typing import Self
 
 import msgspec
 import xxhash
 from msgspec import Struct
 
 from tdtstream.errors import DamagedDataError, IncompatibleDataError
-from tdtstream.text import ANALYSIS_VERSION
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _PIECE_BYTES = 512 << 10
 _CHECKSUM_BYTES = 8
@@ -22,24 +20,14 @@ _CHECKSUM_BYTES = 8
 class Layout(Struct, frozen=True, array_like=True):
     """What a deployment cannot change without losing its state."""
 
+    #: Format 1 has the version of the text analysis after this, which is passed over.
     partitions: int
-    analysis_version: int
-
-    @classmethod
-    def current(cls, partitions: int) -> Self:
-        return cls(partitions, ANALYSIS_VERSION)
 
     def require(self, stored: "Layout") -> None:
         if stored.partitions != self.partitions:
             raise IncompatibleDataError(
                 f"the detector's state was made with {stored.partitions} partition(s), and the "
                 f"Kafka topics now have {self.partitions}, which parts streams from their state: "
-                "start a deployment under a new `name` (see docs/guarantees.md)"
-            )
-        if stored.analysis_version != self.analysis_version:
-            raise IncompatibleDataError(
-                f"the detector's state was made with text analysis {stored.analysis_version}, and "
-                f"this release has {self.analysis_version}: run the release that made it, or "
                 "start a deployment under a new `name` (see docs/guarantees.md)"
             )
 

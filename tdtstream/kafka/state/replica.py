@@ -47,7 +47,7 @@ class Replica:
         self.journal = TopicPartition(deployment.names.journal, partition)
         self._deployment = deployment
         self._partition = partition
-        self._layout = Layout.current(deployment.partitions)
+        self._layout = Layout(deployment.partitions)
         self._thread = ThreadPoolExecutor(1, f"detector-{partition}")
 
     async def call(self, function: Callable[..., T], *arguments: object) -> T:

@@ -72,6 +72,7 @@ class Parser:
             stream=_header_stream(record),
             published_at=read_arrival(record.timestamp),
             deleted=True,
+            found_by_key=not record.stream,
         )
 
     def _read(self, record: InputRecord) -> Article:
@@ -81,9 +82,8 @@ class Parser:
         title, text = as_prose(get(paths.title), paths.title), as_prose(get(paths.text), paths.text)
         url, source = as_label(get(paths.url)), as_label(get(paths.source))
         deleted = get(paths.deleted) in _TRUE
-        article_id = (
-            as_name(get(paths.id), paths.id, record) or _key_as_id(record.key or b"") or url
-        )
+        own_id = as_name(get(paths.id), paths.id, record)
+        article_id = own_id or _key_as_id(record.key or b"") or url
         if title is None and text is None:
             if not deleted:
                 raise UnmappedError(
@@ -93,11 +93,13 @@ class Parser:
                 raise RejectedError("no_id", "a removal has no id, key or url")
         elif not self._checked_keys:
             self._check_keys(fields)
+        arrival = read_arrival(record.timestamp)
+        date = self._date(get(paths.published_at), arrival)
         return Article(
             id=article_id or xxhash.xxh3_128_hexdigest(msgspec.json.encode((source, title, text))),
             title=" ".join(title.split()) if title else "",
             text=text or "",
-            published_at=self._date(get(paths.published_at), read_arrival(record.timestamp)),
+            published_at=date,
             lang=as_label(get(paths.lang)),
             source=source,
             url=url,
@@ -105,6 +107,9 @@ class Parser:
             deleted=deleted,
             known_topic=as_name(get(paths.known_topic), paths.known_topic, record),
             extra=self._extra(fields) if self._pass_through else None,
+            id_is_borrowed=not own_id,
+            date_is_arrival=date is not None and date is arrival,
+            found_by_key=not (record.stream or deleted),
         )
 
     def _check_keys(self, fields: dict[str, Any]) -> None:

@@ -66,7 +66,7 @@ class DetectorRole:
 
     def _make_step(self, partition: int) -> "_DetectorStep":
         if partition >= self.deployment.partitions:  # The Kafka topic has grown since the start.
-            Layout.current(partition + 1).require(Layout.current(self.deployment.partitions))
+            Layout(partition + 1).require(Layout(self.deployment.partitions))
         self.replicas[partition] = Replica(self.deployment, partition)
         return _DetectorStep(self, partition)
 
