@@ -1,5 +1,7 @@
 """What a detector tells about itself when asked. Asking changes nothing."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 
@@ -16,6 +18,10 @@ class Candidate(Struct, frozen=True, kw_only=True):
     shared_words: list[str]
     #: Whether the article would join this topic.
     chosen: bool
+    #: What chose it: its score, the article being a reprint of one of its own, or a person's rule.
+    decided_by: Literal["score", "reprint", "rule"] | None = None
+    #: The measures behind the score, by name.
+    evidence: dict[str, float] = {}
 
 
 class Census(Struct, frozen=True, kw_only=True):

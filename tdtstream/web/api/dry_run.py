@@ -20,9 +20,16 @@ _FORWARD_SECONDS = 15
 
 def _as_shape(record: type[msgspec.Struct]) -> GetPydanticSchema:
     """Lets pydantic read and describe a record that is declared for msgspec."""
-    fields: dict[str, Any] = {f.name: (f.type, ...) for f in msgspec.structs.fields(record)}
+    fields: dict[str, Any] = {f.name: (f.type, _default(f)) for f in msgspec.structs.fields(record)}
     shape = create_model(record.__name__, __base__=Shape, __doc__=record.__doc__, **fields)
     return GetPydanticSchema(lambda _, schema_of: schema_of(shape))
+
+
+def _default(field: msgspec.structs.FieldInfo) -> object:
+    """A detector of an earlier release leaves out the fields that have one."""
+    if field.default_factory is not msgspec.NODEFAULT:
+        return field.default_factory()
+    return ... if field.required else field.default
 
 
 class DryRun(Shape):
