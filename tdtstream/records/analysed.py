@@ -53,6 +53,15 @@ class Tagging(Struct, frozen=True, array_like=True, gc=False):
     model: str | None
 
 
+class Meaning(Struct, frozen=True, array_like=True, gc=False):
+    """What an article says, as a point that lies near those of like articles in any language."""
+
+    #: Names what made the vector. Vectors can be compared only if this is the same.
+    model: str
+    #: Little-endian float16, of unit length.
+    vector: bytes
+
+
 class Analysed(Struct, frozen=True, kw_only=True, array_like=True, tag="article", gc=False):
     """An article with all the stateless work done."""
 
@@ -79,3 +88,5 @@ class Analysed(Struct, frozen=True, kw_only=True, array_like=True, tag="article"
     id_is_borrowed: bool = False
     date_is_arrival: bool = False
     found_by_key: bool = False
+    #: ``None`` unless an encoder is set or the record brought a vector.
+    meaning: Meaning | None = None

@@ -67,3 +67,5 @@ class Article(Struct, frozen=True, kw_only=True):
     #: The record has no ``stream`` header, and is an article or a tombstone. Such a tombstone
     #: removes such an article from whichever stream its body named.
     found_by_key: bool = True
+    #: The record's own embedding: finite numbers, not all zero.
+    vector: list[float] | None = None

@@ -35,6 +35,8 @@ class FieldPaths(Section):
     """The name of the topic that the article is known to belong to."""
     tags: str = "tags"
     """The subject labels that a tagger learns from."""
+    vector: str = "vector"
+    """The article's own embedding, as a list of numbers. It stands in for `encoder.model`."""
 
 
 class InputSettings(Section):

@@ -8,6 +8,7 @@ from typing import TypeGuard, TypeVar
 import xxhash
 from msgspec.structs import replace
 
+from tdtstream.encoder import brought_meaning
 from tdtstream.errors import RejectedError
 from tdtstream.records.addresses import address_of
 from tdtstream.records.analysed import Analysed, Text
@@ -100,6 +101,7 @@ def _analysed(article: Article, text: Text, partition: int = 0) -> Analysed:
         id_is_borrowed=article.id_is_borrowed,
         date_is_arrival=article.date_is_arrival,
         found_by_key=article.found_by_key,
+        meaning=brought_meaning(article.vector) if article.vector else None,
     )
 
 

@@ -23,6 +23,7 @@ from tdtstream.steps.parsing.fields import (
     split_tags,
 )
 from tdtstream.steps.parsing.key_names import correct_key, guess_key, list_keys
+from tdtstream.steps.parsing.vectors import VectorReader
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +43,7 @@ class Parser:
         self._has_dotted_paths = any("." in path for _, path in settings.fields)
         self._pass_through = settings.pass_through
         self._zone = settings.timezone
+        self._vectors = VectorReader(settings.fields.vector)
         self._warned_of_date = False
         self._checked_keys = False
 
@@ -110,6 +112,7 @@ class Parser:
             id_is_borrowed=not own_id,
             date_is_arrival=date is not None and date is arrival,
             found_by_key=not (record.stream or deleted),
+            vector=None if (vector := get(paths.vector)) is None else self._vectors.read(vector),
         )
 
     def _check_keys(self, fields: dict[str, Any]) -> None:
