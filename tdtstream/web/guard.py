@@ -26,6 +26,15 @@ _SAFE_HEADERS = {
     "referrer-policy": "no-referrer",
     "x-content-type-options": "nosniff",
 }
+#: A proxy on this machine connects from loopback, on behalf of a client that may be anywhere.
+_PROXY_HEADERS = (
+    "forwarded",
+    "via",
+    "x-forwarded-for",
+    "x-forwarded-host",
+    "x-forwarded-proto",
+    "x-real-ip",
+)
 
 
 class Access(IntEnum):
@@ -61,12 +70,14 @@ class Guard:
         await (refusal or self._app)(scope, receive, send_safely)
 
     def _access(self, headers: Headers) -> Access:
+        is_proxied = any(name in headers for name in _PROXY_HEADERS)
+        anonymous = Access.NONE if is_proxied else self._anonymous
         scheme, _, offered = headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
-            return self._anonymous
+            return anonymous
         edits = _matches(offered, self._settings.edit_token)
         reads = _matches(offered, self._settings.read_token)
-        return Access.EDIT if edits else Access.READ if reads else self._anonymous
+        return Access.EDIT if edits else Access.READ if reads else anonymous
 
     def _refuse(self, method: str, path: str, headers: Headers, access: Access) -> Response | None:
         if self._anonymous and not self._is_own_name(headers.get("host", "")):

@@ -92,6 +92,16 @@ def test_a_rebound_name_is_refused_unless_tokens_guard_the_server(site, make_sit
     assert access(make_site(http=TOKENS), proxied) == (200, 200)
 
 
+def test_a_request_through_a_proxy_counts_as_off_the_machine(site, make_site):
+    guarded = make_site(http={"edit_token": EDIT_TOKEN})
+    for name in ("Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP"):
+        proxied = {name: "127.0.0.1"}
+        assert access(site, proxied) == access(guarded, proxied) == (401, 401)
+        assert access(guarded, proxied | bearer(EDIT_TOKEN)) == (200, 200)
+        assert site.http.get("/healthz", headers=proxied).status_code == 200
+    assert site.get("status")["events"] == 0
+
+
 def test_other_sites_can_neither_read_nor_command(site):
     for headers in (
         {"origin": "https://other.example"},

@@ -178,7 +178,7 @@ CREATE TRIGGER tally INSTEAD OF INSERT ON tally BEGIN
     SELECT new.topic, 'tag', json_extract(value, '$.tag'), new.sign,
         new.sign * coalesce(json_extract(value, '$.share'), 0)
     FROM json_each(new.tags) WHERE true
-    ON CONFLICT DO UPDATE SET
+    ON CONFLICT (topic, kind, name) DO UPDATE SET
         articles = articles + excluded.articles, share = share + excluded.share;
 END;
 

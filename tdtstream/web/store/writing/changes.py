@@ -108,7 +108,7 @@ class Changes:
             ("name", "seq", "clock"),
             [(name, seqs[name], clock) for name, clock in self.clocks.items()],
             """INSERT INTO streams (name, seq, clock) SELECT * FROM given WHERE true
-            ON CONFLICT DO UPDATE SET seq = excluded.seq, clock = excluded.clock""",
+            ON CONFLICT (name) DO UPDATE SET seq = excluded.seq, clock = excluded.clock""",
         )
         store_topics(database, self.topics.values())
         _insert(database, "milestones", Milestone.__struct_fields__, self.milestones)
