@@ -31,13 +31,13 @@ import msgspec
 from aiokafka import TopicPartition
 
 from benchmarks.dirty import b_cubed_f1
-from benchmarks.rig import Rig, until
-from benchmarks.rig.audit import audit
-from benchmarks.rig.latency import latencies
+from benchmarks.latency import latencies
 from benchmarks.speed.editions import Editions
 from tdtstream.kafka.client.cursor import Cursor
 from tdtstream.records.events import AnyEvent
 from tools.broker import Broker
+from tools.rig import Rig, until
+from tools.rig.audit import audit
 
 ANSWERS = {"gold_topic", "gold_parent", "tags", "split"}
 STREAMS = ("wikinews_en", "wikinews_ja", "reuters21578_stream")
@@ -183,7 +183,7 @@ async def _bare(make_rig: MakeRig, articles: list[dict], load: float) -> dict[st
     async with make_rig() as rig:
         topics = rig.names.articles, rig.names.analysed, rig.names.events
         child = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "benchmarks.rig.latency", rig.settings.kafka.bootstrap_servers),
+            *(sys.executable, "-m", "benchmarks.latency", rig.settings.kafka.bootstrap_servers),
             *topics,
             stdout=asyncio.subprocess.PIPE,
         )

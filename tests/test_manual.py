@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.rig import Rig
 from tdtstream import api
+from tools.rig import Rig
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])

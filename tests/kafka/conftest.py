@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import pytest
 
-from benchmarks.rig import Rig
+from tools.rig import Rig
 
 
 @pytest.fixture(scope="session")

@@ -7,10 +7,10 @@ import pytest
 import pytest_asyncio
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
-from benchmarks.rig import Rig, until
-from benchmarks.rig.audit import audit
 from tdtstream.kafka.client.writer import Outgoing
 from tdtstream.kafka.stage import dead_letters
+from tools.rig import Rig, until
+from tools.rig.audit import audit
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

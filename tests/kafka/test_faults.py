@@ -6,11 +6,11 @@ import json
 import pytest
 import pytest_asyncio
 
-from benchmarks.faults import SETTINGS, Fault, run_faults
-from benchmarks.rig import Rig, until
-from benchmarks.rig.launcher import BROKEN_STEP
-from benchmarks.rig.proxy import proxied_broker
 from tools.broker import missing_programs
+from tools.rig import Rig, until
+from tools.rig.faults import SETTINGS, Fault, run_faults
+from tools.rig.launcher import BROKEN_STEP
+from tools.rig.proxy import proxied_broker
 
 pytestmark = [
     pytest.mark.kafka,

@@ -8,11 +8,11 @@ from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
-from benchmarks.rig import until
-from benchmarks.rig.launcher import records_read, release_commits
 from tdtstream.kafka.stage import dead_letters
 from tdtstream.records import wire
 from tools.broker import free_port
+from tools.rig import until
+from tools.rig.launcher import records_read, release_commits
 
 FOREIGN = [{"id": f"f{n}", "headline": f"Story {n}", "body": "Of a ferry."} for n in range(150)]
 HASTY_TICKS = [

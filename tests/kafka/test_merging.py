@@ -5,11 +5,11 @@ from types import SimpleNamespace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.rig import until
-from benchmarks.rig.deployment import OUTCOMES
 from tdtstream.kafka.roles.detector.merging import Arrival, Merger
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.commands import Close
+from tools.rig import until
+from tools.rig.deployment import OUTCOMES
 
 DAY = 86_400
 COMMAND = None

@@ -5,10 +5,10 @@ import signal
 from aiokafka import TopicPartition
 from aiokafka.admin import NewPartitions, RecordsToDelete
 
-from benchmarks.rig.audit import audit
-from benchmarks.rig.launcher import Trap
 from tdtstream.kafka.client.connections import closing, start_consumer
 from tdtstream.kafka.client.writer import Outgoing
+from tools.rig.audit import audit
+from tools.rig.launcher import Trap
 
 EAGER_SNAPSHOTS = [
     "--set=tdtstream.kafka.roles.detector.snapshotter._GROWTH=0",

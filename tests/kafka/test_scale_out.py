@@ -1,7 +1,7 @@
 from collections import Counter
 
-from benchmarks.rig import until
-from benchmarks.rig.deployment import OUTCOMES
+from tools.rig import until
+from tools.rig.deployment import OUTCOMES
 
 
 async def test_two_processes_share_the_input_and_the_streams(make_rig, news):

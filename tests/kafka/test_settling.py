@@ -3,12 +3,12 @@
 import pytest
 from aiokafka import TopicPartition
 
-from benchmarks.rig import Rig
-from benchmarks.rig.audit import audit
 from tdtstream.kafka.client.connections import closing, start_producer
 from tdtstream.kafka.client.reader import to_input_record
 from tdtstream.records import wire
 from tdtstream.steps.analyser import Analyser
+from tools.rig import Rig
+from tools.rig.audit import audit
 
 pytestmark = pytest.mark.kafka
 

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from benchmarks.rig.deployment import OUTCOMES, Event, Rig
 from tdtstream.kafka.stage import dead_letters
+from tools.rig.deployment import OUTCOMES, Event, Rig
 
 
 async def audit(rig: Rig, expected: list[Event] | None = None) -> list[str]:

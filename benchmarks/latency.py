@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import msgspec
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 
-from benchmarks.rig.deployment import Rig
 from tdtstream.kafka.client.connections import closing, start_consumer, start_producer
+from tools.rig.deployment import Rig
 
 _SENDS_A_SECOND = 200
 

@@ -156,7 +156,7 @@ def _end_with_the_rig() -> None:
 
 
 def launch(arguments: list[str], folder: Path, environment: dict[str, str]) -> None:
-    """Become `tdtstream ARGUMENTS`, in a process forked from `benchmarks.rig.preload`."""
+    """Become `tdtstream ARGUMENTS`, in a process forked from `tools.rig.preload`."""
     os.chdir(folder)
     os.dup2(os.open("log", os.O_WRONLY | os.O_APPEND), sys.stderr.fileno())
     os.environ.clear()

@@ -1,7 +1,6 @@
 """One daemon, seen as an operator sees it: through its log, its port and signals."""
 
 import asyncio
-import inspect
 import json
 import multiprocessing
 import os
@@ -9,7 +8,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from typing import Any
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
-from benchmarks.rig.launcher import launch
+from tools.rig.launcher import launch
 
 #: Generous, since a first start compiles kernels and the machine may be busy.
 PATIENCE_SECONDS = 240
@@ -27,8 +26,9 @@ async def until(condition: Callable[[], Any], what: str) -> Any:
     """Poll `condition`, plain or async, and return its first true value."""
     give_up = time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < give_up:
-        value = condition()
-        if value := await value if inspect.isawaitable(value) else value:
+        answer = condition()
+        value = await answer if isinstance(answer, Awaitable) else answer
+        if value:
             return value
         await asyncio.sleep(0.1)
     raise TimeoutError(f"waited {PATIENCE_SECONDS} s for {what}")
@@ -39,10 +39,10 @@ class _Fork:
 
     def __init__(self, arguments: list[str], folder: Path, environment: dict[str, str]) -> None:
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(["benchmarks.rig.preload"])
+        context.set_forkserver_preload(["tools.rig.preload"])
         self._process = context.Process(target=launch, args=(arguments, folder, environment))
         self._process.start()
-        self.pid = self._process.pid
+        self.pid = self._process.pid or 0
 
     def poll(self) -> int | None:
         return self._process.exitcode
@@ -107,7 +107,7 @@ class Process:
 
     async def ended(self) -> int:
         await until(lambda: not self.running, f"the end of {self.folder}")
-        return self._child.poll()
+        return self._child.poll() or 0
 
     async def request(self, method: str, path: str, **options: Any) -> httpx.Response:
         async def attempt() -> httpx.Response | None:

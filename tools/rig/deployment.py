@@ -14,7 +14,6 @@ import httpx
 from aiokafka import ConsumerRecord, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
-from benchmarks.rig.process import Process, until
 from tdtstream.kafka.client.connections import (
     MAX_RECORD_BYTES,
     closing,
@@ -27,6 +26,7 @@ from tdtstream.kafka.client.writer import Outgoing, send
 from tdtstream.kafka.deployment.topics import Names, ensure_topics
 from tdtstream.settings import Settings
 from tools.broker import free_port
+from tools.rig.process import Process, until
 
 OUTCOMES = {"topic.new", "topic.tracked", "article.skipped", "article.updated", "article.removed"}
 
@@ -80,7 +80,7 @@ class Rig:
     ) -> Process:
         """Start a daemon on an empty disk.
 
-        With `fork` it starts quickly, and also takes the arguments of `benchmarks.rig.launcher`.
+        With `fork` it starts quickly, and also takes the arguments of `tools.rig.launcher`.
         """
         folder, port = (
             self.folder / f"{len(self.processes)}-{'-'.join(roles) or 'all'}",
@@ -145,7 +145,8 @@ class Rig:
         )
         async with closing(consumer), deadline(self._kafka, "find the ends"):
             partitions = range(self._topics[topic].partitions)
-            return await consumer.end_offsets([TopicPartition(topic, each) for each in partitions])
+            sources = [TopicPartition(topic, each) for each in partitions]
+            return dict(await consumer.end_offsets(sources))
 
     async def read(self, topic: str) -> list[ConsumerRecord]:
         """All that a read-committed consumer sees now."""
@@ -169,7 +170,7 @@ class Rig:
         async def is_empty() -> bool:
             async with await self.admin() as admin:
                 (response,) = await admin.describe_consumer_groups([self.names.group(stage)])
-            return response.groups[0][2] == "Empty"
+            return bool(response.groups[0][2] == "Empty")
 
         await until(is_empty, f"the {stage} group to empty")
 
