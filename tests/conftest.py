@@ -1,4 +1,4 @@
-"""A real Kafka for the tests that need one, and the rule that CI skips none of them."""
+"""A real Kafka and a real encoder, and the rule that CI skips no test that needs them."""
 
 import os
 import uuid
@@ -6,6 +6,9 @@ from contextlib import ExitStack
 
 import pytest
 
+from tdtstream.encoder import load_encoder
+from tdtstream.errors import TdtstreamError
+from tdtstream.settings.encoder import RECOMMENDED_MODEL, EncoderSettings
 from tools.broker import SINGLE_NODE, Broker, missing_programs
 
 KAFKA_IMAGE = "confluentinc/cp-kafka:8.0.0"  # Apache Kafka 4.0
@@ -49,6 +52,16 @@ def deployment():
     return f"test-{uuid.uuid4().hex[:12]}"
 
 
+@pytest.fixture(scope="session")
+def encoder_model():
+    """A value for `encoder.model`, already downloaded and converted."""
+    try:
+        load_encoder(EncoderSettings(model=RECOMMENDED_MODEL))
+    except TdtstreamError as error:
+        pytest.skip(str(error))
+    return RECOMMENDED_MODEL
+
+
 def docker_runs():
     import docker
 
@@ -73,12 +86,14 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if BROKER_FIXTURES.intersection(item.fixturenames):
             item.add_marker("kafka")
+        if "encoder_model" in item.fixturenames:
+            item.add_marker("encoder")
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    needs_peer = item.get_closest_marker("kafka") or item.get_closest_marker("browser")
+    needs_peer = any(map(item.get_closest_marker, ("kafka", "browser", "encoder")))
     if os.environ.get("CI") and needs_peer and report.skipped and not hasattr(report, "wasxfail"):
         report.outcome = "failed"
         report.longrepr = f"CI may not skip this test. {report.longrepr[-1]}"

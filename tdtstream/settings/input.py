@@ -56,5 +56,9 @@ class InputSettings(Section):
         if self.workers:
             return self.workers
         # A container often sees all of its host's cores, and each worker costs memory.
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return min(cores or 1, _MAX_DEFAULT_WORKERS)
+        return min(available_cores(), _MAX_DEFAULT_WORKERS)
+
+
+def available_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores or 1

@@ -20,6 +20,7 @@ from pydantic_settings import (
 
 from tdtstream.errors import SettingsError
 from tdtstream.settings.detector import DetectorSettings
+from tdtstream.settings.encoder import EncoderSettings
 from tdtstream.settings.http import HttpSettings
 from tdtstream.settings.input import InputSettings
 from tdtstream.settings.kafka import KafkaSettings
@@ -54,6 +55,7 @@ class Settings(BaseSettings):
     kafka: KafkaSettings = KafkaSettings()
     input: InputSettings = InputSettings()
     text: TextSettings = TextSettings()
+    encoder: EncoderSettings = EncoderSettings()
     detector: DetectorSettings = DetectorSettings()
     tagger: TaggerSettings = TaggerSettings()
     http: HttpSettings = HttpSettings()

@@ -1,5 +1,6 @@
-"""All the work on an article that needs no state: parse, fingerprint, tokenise and tag."""
+"""All the work on an article that needs no state: parse, fingerprint, tokenise, encode and tag."""
 
+import logging
 import time
 from collections.abc import Sequence
 from operator import attrgetter
@@ -8,7 +9,7 @@ from typing import TypeGuard, TypeVar
 import xxhash
 from msgspec.structs import replace
 
-from tdtstream.encoder import brought_meaning
+from tdtstream.encoder import LanguageAdvice, brought_meaning, load_encoder, opening
 from tdtstream.errors import RejectedError
 from tdtstream.records.addresses import address_of
 from tdtstream.records.analysed import Analysed, Text
@@ -16,6 +17,8 @@ from tdtstream.records.articles import Article, InputRecord, Rejection
 from tdtstream.settings import Settings
 from tdtstream.steps.parsing import Parser, describe_rejection
 from tdtstream.text import TextAnalyser
+
+logger = logging.getLogger(__name__)
 
 _HEADLINE_LENGTH = 120
 _WRITTEN = attrgetter("title", "text", "lang")
@@ -29,6 +32,9 @@ class Analyser:
     def __init__(self, settings: Settings) -> None:
         self._parser = Parser(settings.input)
         self._text = TextAnalyser(settings.text)
+        self._encoder = load_encoder(settings.encoder) if settings.encoder.model else None
+        self._advice = LanguageAdvice()
+        self._warned_of_vectors = False
         self._taggers = None
         if settings.tagger.model:
             # Importing the tagger takes longer than analysing thousands of articles.
@@ -38,6 +44,15 @@ class Analyser:
         #: The time that the latest call spent on tagging.
         self.tagging_seconds = 0.0
 
+    def warm_up(self) -> None:
+        """Load or compile the kernels. It starts no thread, so the process may fork afterwards."""
+        self._text.analyse_all([("Warm up", "Get set.", "en")])
+
+    def start(self) -> None:
+        """Load the encoder's network now, which has threads, instead of at the first article."""
+        if self._encoder:
+            self._encoder.start()
+
     def analyse(self, records: Sequence[InputRecord]) -> list[Analysed | Rejection]:
         """Return one result for each record, in order."""
         return self._tag(self._read(records))
@@ -45,7 +60,7 @@ class Analyser:
     def analyse_articles(self, articles: Sequence[Article]) -> list[Analysed]:
         """Raises `RejectedError` if any of them is too long."""
         texts = self._text.analyse_all(map(_WRITTEN, articles))
-        return self._tag(list(map(_analysed, articles, texts)))
+        return self._tag(self._encode(articles, list(map(_analysed, articles, texts))))
 
     def _read(self, records: Sequence[InputRecord]) -> list[Analysed | Rejection]:
         articles, partitions, rejections = [], [], {}
@@ -62,10 +77,29 @@ class Analyser:
                 return [describe_rejection(records[0], error)]
             # One of them is too long, and the others must not be rejected with it.
             return [result for record in records for result in self._read([record])]
-        results: list[Analysed | Rejection] = list(map(_analysed, articles, texts, partitions))
+        analysed = list(map(_analysed, articles, texts, partitions))
+        results: list[Analysed | Rejection] = [*self._encode(articles, analysed)]
         for index, rejection in rejections.items():
             results.insert(index, rejection)
         return results
+
+    def _encode(self, articles: Sequence[Article], results: list[Analysed]) -> list[Analysed]:
+        if self._encoder is None:
+            self._advice.observe(results)
+            return results
+        if not self._warned_of_vectors and any(article.vector for article in articles):
+            self._warned_of_vectors = True
+            logger.warning(
+                "records bring vectors, which cannot be compared with the encoder's and are "
+                "not used: to use them, unset encoder.model",
+                extra={"once": True},
+            )
+        openings = ["" if each.deleted else opening(each.title, each.text) for each in articles]
+        meanings = iter(self._encoder.meanings(list(filter(None, openings))))
+        return [
+            replace(result, meaning=next(meanings) if text else None)
+            for result, text in zip(results, openings, strict=True)
+        ]
 
     def _tag(self, results: list[_Result]) -> list[_Result]:
         if self._taggers is None:

@@ -36,6 +36,11 @@ def started(*arguments, **streams):
             process.kill()
 
 
+def complaints(stderr):
+    """Without the advice that the sample's two languages bring."""
+    return [line for line in stderr.splitlines() if b"set encoder.model" not in line]
+
+
 def placed(output):
     events = map(json.loads, output.splitlines())
     return [event["article_id"] for event in events if event["type"] in PLACED]
@@ -44,7 +49,8 @@ def placed(output):
 @pytest.fixture(scope="module")
 def whole():
     result = replay(SAMPLE)
-    assert (result.returncode, result.stderr) == (0, b"")
+    assert (result.returncode, result.stderr.count(b"\n")) == (0, 1)
+    assert b"set encoder.model" in result.stderr
     return result.stdout
 
 
@@ -92,14 +98,14 @@ def test_the_tagger_flag_and_settings_file_reach_the_workers(tmp_path):
     result = replay("-", "--config", config, input=b'{"id": "a", "head": "Ferry fire"}')
     assert json.loads(result.stdout)["title"] == "Ferry fire"
     result = replay("-", "--tagger", model, input=b"")
-    assert (result.returncode, result.stderr.count(b"\n")) == (1, 1)
+    assert (result.returncode, len(complaints(result.stderr))) == (1, 1)
     assert b"broken.model" in result.stderr
 
 
 def test_a_broken_pipe_ends_the_run_quietly():
     with started(SAMPLE) as process:
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 141)
+        assert (complaints(process.stderr.read()), process.wait()) == ([], 141)
 
 
 def test_the_state_is_not_saved_if_events_were_not_delivered(tmp_path):

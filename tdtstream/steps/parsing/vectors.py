@@ -21,10 +21,10 @@ class VectorReader:
     def read(self, value: object) -> list[float] | None:
         if value in ("", []):
             return None
-        if isinstance(value, str):  # A CSV cell: JSON, or as NumPy prints an array.
-            value = value.strip("[] \n").replace(",", " ").split()
-        with suppress(msgspec.ValidationError):
-            vector = msgspec.convert(value, list[float], strict=False)
+        with suppress(ValueError, msgspec.ValidationError):
+            if isinstance(value, str):  # A CSV cell: JSON, or as NumPy prints an array.
+                value = list(map(float, value.strip("[] \n").replace(",", " ").split()))
+            vector = msgspec.convert(value, list[float])
             if 1 < len(vector) <= MAX_VECTOR_LENGTH and 0 < math.hypot(*vector) < math.inf:
                 return vector
         if not self._warned:

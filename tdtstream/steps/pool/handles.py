@@ -19,7 +19,7 @@ import msgspec
 from tdtstream.errors import TdtstreamError
 from tdtstream.records.articles import InputRecord
 from tdtstream.settings import Settings
-from tdtstream.steps.pool.messages import AnalysedBatch, Reply, WorkerError
+from tdtstream.steps.pool.messages import AnalysedBatch, Logged, Reply, WorkerError
 
 #: What talking to a process raises if it has died or hangs.
 DEATH = (EOFError, OSError)
@@ -34,6 +34,8 @@ class Template:
 
     def __init__(self) -> None:
         self._talking = threading.Lock()
+        #: A message that is to be logged once, and the line that was the first to say it.
+        self._said: dict[str, Logged] = {}
         self._connection, theirs = _connect()
         # Workers already run side by side, so threads in their libraries would only compete.
         environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ}
@@ -56,14 +58,29 @@ class Template:
     def configure(self, settings: Settings) -> None:
         with self._talking:
             self._connection.send(settings)
-            self._answer()
+            if settings.encoder.model:
+                # A download may take any time, and has time limits of its own for a stall.
+                self._connection.poll(None)
+            self.relay(self._answer())
+
+    def relay(self, logs: list[Logged]) -> None:
+        """Pass what it or a worker logged to this process's handlers."""
+        for line in logs:
+            if not line.once or self._said.setdefault(line.message, line) is line:
+                logging.getLogger(line.logger).log(line.level, "%s", line.message)
 
     def fork(self) -> "Worker":
         ours, theirs = _connect()
         with self._talking, theirs:
             self._connection.send(None)
             send_handle(self._connection, theirs.fileno(), self._process.pid)
-            return Worker(self, self._answer(), ours)
+            worker = Worker(self, self._answer(), ours)
+        try:
+            _receive(ours)  # A worker that cannot start must not be blamed on a record.
+        except BaseException:
+            worker.stop()
+            raise
+        return worker
 
     def end_worker(self, pid: int) -> int | None:
         """Its exit status, unless the template has died too."""
@@ -87,10 +104,7 @@ class Template:
             return self._process.wait()
 
     def _answer(self) -> Any:
-        answer = self._connection.recv()
-        if isinstance(answer, TdtstreamError):
-            raise answer
-        return answer
+        return _receive(self._connection)
 
 
 class Worker:
@@ -102,14 +116,20 @@ class Worker:
     def analyse(self, records: Sequence[InputRecord]) -> AnalysedBatch:
         self._connection.send_bytes(msgspec.msgpack.encode(records))
         reply = _replies.decode(self._connection.recv_bytes())
-        for name, level, message in reply.logs:
-            logging.getLogger(name).log(level, "%s", message)
+        self._template.relay(reply.logs)
         return reply.batch
 
     def stop(self) -> int | None:
         """Its exit status, if that is known."""
         with self._connection:
             return self._template.end_worker(self._pid)
+
+
+def _receive(connection: Connection) -> Any:
+    answer = connection.recv()
+    if isinstance(answer, TdtstreamError):
+        raise answer
+    return answer
 
 
 def _connect() -> tuple[Connection, Connection]:

@@ -21,12 +21,21 @@ class AnalysedBatch(Struct, array_like=True):
     tag_counts: list[int] = []
 
 
+class Logged(Struct, frozen=True, array_like=True):
+    """A line that a process logged, for the parent's handlers."""
+
+    logger: str
+    level: int
+    message: str
+    #: It was logged with ``extra={"once": True}``, so other workers need not repeat it.
+    once: bool
+
+
 class Reply(Struct, array_like=True):
     """A worker's answer to a batch."""
 
     batch: AnalysedBatch
-    #: What it logged meanwhile, as logger, level and message, for the parent's handlers.
-    logs: list[tuple[str, int, str]]
+    logs: list[Logged]
 
 
 class WorkerError(TdtstreamError):

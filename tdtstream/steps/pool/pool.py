@@ -32,7 +32,10 @@ class AnalyserPool:
     def __init__(self, settings: Settings) -> None:
         # Only what analysis needs, so that no secret reaches a worker's settings.
         self._settings = Settings.model_construct(
-            input=settings.input, text=settings.text, tagger=settings.tagger
+            input=settings.input,
+            text=settings.text,
+            encoder=settings.encoder,
+            tagger=settings.tagger,
         )
         self._jobs: deque[_Job] = deque()
         self._idle_slots: set[int] = set()

@@ -17,9 +17,9 @@ import msgspec
 from tdtstream.errors import TdtstreamError
 from tdtstream.records import wire
 from tdtstream.records.analysed import Analysed
-from tdtstream.records.articles import Article, InputRecord, Rejection
+from tdtstream.records.articles import InputRecord, Rejection
 from tdtstream.steps.analyser import Analyser
-from tdtstream.steps.pool.messages import AnalysedBatch, Encoded, Reply, WorkerError
+from tdtstream.steps.pool.messages import AnalysedBatch, Encoded, Logged, Reply, WorkerError
 
 #: Kafka's default limit of 1 MiB, less room for a key and headers.
 _MAX_PAYLOAD_BYTES = 1_000_000
@@ -34,12 +34,11 @@ def _run_template(control: Connection) -> None:
     logging.getLogger("tdtstream").setLevel(logging.INFO)
     try:
         analyser = Analyser(control.recv())
-        # Loads or compiles the kernels, once for all the workers.
-        analyser.analyse_articles([Article(id="", title="Warm up", text="Get set.", lang="en")])
+        analyser.warm_up()  # Once for all the workers.
     except TdtstreamError as error:
         control.send(error)
         return
-    control.send(None)
+    control.send(_take_logs())
     gc.freeze()  # The collector would write to every object, and so undo the sharing of memory.
     _manage_workers(analyser, control)
 
@@ -69,11 +68,24 @@ def _run_worker(analyser: Analyser, connection: Connection, control: Connection)
     control.close()  # Otherwise the pool could not tell that the template had died.
     requests = msgspec.msgpack.Decoder(list[InputRecord])
     with contextlib.suppress(EOFError, ConnectionError):
+        try:
+            analyser.start()
+        except TdtstreamError as error:
+            connection.send(error)
+            return
+        connection.send(None)
         while True:
             batch = _analyse(analyser, requests.decode(connection.recv_bytes()))
-            logged = [(entry.name, entry.levelno, entry.getMessage()) for entry in _logs.buffer]
-            _logs.flush()
-            connection.send_bytes(msgspec.msgpack.encode(Reply(batch, logged)))
+            connection.send_bytes(msgspec.msgpack.encode(Reply(batch, _take_logs())))
+
+
+def _take_logs() -> list[Logged]:
+    logs = [
+        Logged(entry.name, entry.levelno, entry.getMessage(), getattr(entry, "once", False))
+        for entry in _logs.buffer
+    ]
+    _logs.flush()
+    return logs
 
 
 def _analyse(analyser: Analyser, records: list[InputRecord]) -> AnalysedBatch:
