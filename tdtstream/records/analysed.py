@@ -39,6 +39,16 @@ class Text(Struct, frozen=True, array_like=True, gc=False):
         return self.spellings.split("\n") if self.terms else []
 
 
+class Wording(Struct, frozen=True, array_like=True, gc=False):
+    """An article as it is written, with the small words and exact forms that watches need."""
+
+    #: Normalised UTF-8. The first line is the title.
+    written: bytes
+    #: In Japanese, a bit for each character, the lowest first: whether a word starts or ends
+    #: just before it.
+    breaks: bytes = b""
+
+
 class Tag(Struct, frozen=True, gc=False):
     tag: str
     #: The part of the article's words that PDMM gives to this tag.
@@ -90,3 +100,5 @@ class Analysed(Struct, frozen=True, kw_only=True, array_like=True, tag="article"
     found_by_key: bool = False
     #: ``None`` unless an encoder is set or the record brought a vector.
     meaning: Meaning | None = None
+    #: ``None`` in records from before there were watches.
+    wording: Wording | None = None

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from tdtstream.encoder import LanguageAdvice, brought_meaning, load_encoder, opening
 from tdtstream.errors import RejectedError
 from tdtstream.records.addresses import address_of
-from tdtstream.records.analysed import Analysed, Text
+from tdtstream.records.analysed import Analysed, Text, Wording
 from tdtstream.records.articles import Article, InputRecord, Rejection
 from tdtstream.settings import Settings
 from tdtstream.steps.parsing import Parser, describe_rejection
@@ -46,7 +46,7 @@ class Analyser:
 
     def warm_up(self) -> None:
         """Load or compile the kernels. It starts no thread, so the process may fork afterwards."""
-        self._text.analyse_all([("Warm up", "Get set.", "en")])
+        self._text.read_all([("Warm up", "Get set.", "en")])
 
     def start(self) -> None:
         """Load the encoder's network now, which has threads, instead of at the first article."""
@@ -59,7 +59,7 @@ class Analyser:
 
     def analyse_articles(self, articles: Sequence[Article]) -> list[Analysed]:
         """Raises `RejectedError` if any of them is too long."""
-        texts = self._text.analyse_all(map(_WRITTEN, articles))
+        texts = self._text.read_all(map(_WRITTEN, articles))
         return self._tag(self._encode(articles, list(map(_analysed, articles, texts))))
 
     def _read(self, records: Sequence[InputRecord]) -> list[Analysed | Rejection]:
@@ -71,7 +71,7 @@ class Analyser:
             except RejectedError as error:
                 rejections[index] = describe_rejection(record, error)
         try:
-            texts = self._text.analyse_all(map(_WRITTEN, articles))
+            texts = self._text.read_all(map(_WRITTEN, articles))
         except RejectedError as error:
             if len(records) == 1:
                 return [describe_rejection(records[0], error)]
@@ -116,7 +116,8 @@ def _takes_tags(result: Analysed | Rejection) -> TypeGuard[Analysed]:
     return isinstance(result, Analysed) and not result.deleted
 
 
-def _analysed(article: Article, text: Text, partition: int = 0) -> Analysed:
+def _analysed(article: Article, read: tuple[Text, Wording], partition: int = 0) -> Analysed:
+    text, wording = read
     return Analysed(
         id=article.id,
         stream=article.stream,
@@ -136,6 +137,7 @@ def _analysed(article: Article, text: Text, partition: int = 0) -> Analysed:
         date_is_arrival=article.date_is_arrival,
         found_by_key=article.found_by_key,
         meaning=brought_meaning(article.vector) if article.vector else None,
+        wording=wording,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from tdtstream.records.analysed import Text
+from tdtstream.records.analysed import Text, Wording
 from tdtstream.settings.text import TextSettings
 from tdtstream.text.assembly import Assembler
 from tdtstream.text.characters import character_table, to_codes
@@ -14,6 +14,7 @@ from tdtstream.text.limits import check_words
 from tdtstream.text.pages import Page, Written, paginate
 from tdtstream.text.scanning import Scanner
 from tdtstream.text.user_dictionary import UserDictionary
+from tdtstream.text.wording import wordings_of
 from tdtstream.text.words import WordReader
 
 if TYPE_CHECKING:
@@ -38,12 +39,13 @@ class TextAnalyser:
 
     def analyse_all(self, articles: Iterable[Written]) -> list[Text]:
         """As `analyse` on each, and several times as fast when they are short."""
-        texts = []
-        for page in paginate(articles):
-            texts += self._read(page)
-        return texts
+        return [text for text, _ in self.read_all(articles)]
 
-    def _read(self, page: Page) -> list[Text]:
+    def read_all(self, articles: Iterable[Written]) -> list[tuple[Text, Wording]]:
+        """As `analyse_all`, with the wording of each article too."""
+        return [each for page in paginate(articles) for each in self._read(page)]
+
+    def _read(self, page: Page) -> Iterable[tuple[Text, Wording]]:
         text, reader = "".join(page.articles), self._reader(page.language)
         codes, japanese = to_codes(text), page.language == JAPANESE
         spans, sentences = self._scanner.scan(codes, reader.sense, japanese)
@@ -54,7 +56,8 @@ class TextAnalyser:
                 spans, entries = self._user_dictionary.extend(text, spans, entries)
         else:
             entries = self._lexicon.look_up(codes, spans, reader.read)
-        return self._assembler.assemble(page, codes, spans, entries, sentences)
+        texts = self._assembler.assemble(page, codes, spans, entries, sentences)
+        return zip(texts, wordings_of(page, spans), strict=True)
 
     @cached_property
     def _japanese(self) -> "JapaneseReader":
