@@ -20,3 +20,9 @@ MAX_LENGTHS = {
     "stream": 256,
     "lang": 64,
 }
+#: Watches in all, and the size of each.
+MAX_WATCHES = 100_000
+MAX_WATCH_NAME_CHARACTERS = 200
+MAX_QUERY_CHARACTERS = 32_000
+MAX_QUERY_TERMS = 2_000
+MAX_QUERY_NESTING = 32

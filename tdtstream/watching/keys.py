@@ -1,0 +1,155 @@
+"""The keys that an atom is filed under, and those that an article has.
+
+A phrase's key is its field and its tokens, hashed in turn. The key of each of its openings is in
+the index too, so the article is read on from a token only while some phrase may still come of it.
+"""
+
+import numpy as np
+
+from tdtstream.jit import inlined, kernel
+from tdtstream.watching.index import (
+    Index,
+    Rows,
+    begin_article,
+    claim,
+    file_atom,
+    find,
+    matching_watches,
+    note,
+)
+from tdtstream.watching.tokens import (
+    AFTER_STOP,
+    END,
+    HASH,
+    INITIAL,
+    START,
+    Bytes,
+    Hashes,
+    Tokens,
+    is_kanji,
+    is_unspaced,
+    mix,
+    tokenise,
+)
+
+#: Where the keys of each field start from. These lie past every code point and every term.
+IN_TEXT, IN_TITLE, IN_SOURCE, _AS_PREFIX, _ACROSS_STOP = (n << 40 for n in range(1, 6))
+
+_LONGEST_PREFIX = 62
+# A Japanese word must not cut another, as 京都 would in 東京都. Sudachi joins unknown names to
+# their neighbours, though, so a long one is found anywhere, and 自民党 may end inside 自民/党内.
+_FOUND_ANYWHERE, _MAY_END_INSIDE = 5, 3
+
+
+@kernel
+def file_phrase(
+    index: Index, phrase: bytes, field: int, is_prefix: bool, has_stop: bool, atom: int
+) -> None:
+    """It takes as many keys as `phrase` has bytes, and one more, at most."""
+    tokens, prefixes, _ = tokenise(np.frombuffer(phrase, np.uint8), index.letters)
+    key = field
+    for token in range(len(tokens)):
+        has_stop |= token > 0 and tokens[token, AFTER_STOP] == 1
+        if is_prefix and token == len(tokens) - 1:
+            length = min(tokens[token, END] - tokens[token, START], _LONGEST_PREFIX)
+            index.prefix_lengths[tokens[token, INITIAL] & 0xFF] |= 1 << length
+            key = mix(key, prefixes[tokens[token, START] + length - 1] ^ _AS_PREFIX)
+        else:
+            key = mix(key, tokens[token, HASH])
+        claim(index, key)
+    file_atom(index, key, atom)
+    if has_stop:
+        file_atom(index, mix(key, _ACROSS_STOP), atom)
+
+
+@kernel
+def file_terms(index: Index, language: int, rows: Rows) -> None:
+    """Each row has a field, a term of the language, and an atom."""
+    for row in range(len(rows)):
+        file_atom(index, mix(rows[row, 0] ^ language, rows[row, 1]), rows[row, 2])
+
+
+@kernel
+def file_label(index: Index, key: int, atom: int) -> None:
+    file_atom(index, key, atom)
+
+
+@kernel
+def match(
+    index: Index,
+    written: bytes,
+    breaks: bytes,
+    source: bytes,
+    labels: bytes,
+    language: int,
+    terms: bytes,
+    title_tokens: bytes,
+) -> Rows:
+    """The watches that an article matches. `labels` has keys, and the rest is as in `Analysed`."""
+    begin_article(index)
+    for key in np.frombuffer(labels, np.int64):
+        note(index, key)
+
+    stems = np.frombuffer(terms, np.uint32)
+    for term in stems:
+        note(index, mix(IN_TEXT ^ language, term))
+    for position in np.frombuffer(title_tokens, np.uint16):
+        note(index, mix(IN_TITLE ^ language, stems[position]))
+
+    bits = np.frombuffer(breaks, np.uint8)
+    tokens, prefixes, in_title = tokenise(np.frombuffer(written, np.uint8), index.letters)
+    _note_phrases(index, IN_TITLE, tokens[:in_title], prefixes, bits)
+    _note_phrases(index, IN_TEXT, tokens[:in_title], prefixes, bits)
+    _note_phrases(index, IN_TEXT, tokens[in_title:], prefixes, bits)
+    tokens, prefixes, _ = tokenise(np.frombuffer(source, np.uint8), index.letters)
+    _note_phrases(index, IN_SOURCE, tokens, prefixes, bits[:0])
+    return matching_watches(index)
+
+
+@kernel
+def _note_phrases(
+    index: Index, field: int, tokens: Tokens, prefixes: Hashes, breaks: Bytes
+) -> None:
+    for first in range(len(tokens)):
+        key, across_stop = field, False
+        for last in range(first, len(tokens)):
+            across_stop |= last > first and tokens[last, AFTER_STOP] == 1
+            start, length = tokens[last, START], tokens[last, END] - tokens[last, START]
+            lengths = index.prefix_lengths[tokens[last, INITIAL] & 0xFF]
+            if lengths and _starts_well(tokens, breaks, first, last):
+                for count in range(1, min(length, _LONGEST_PREFIX) + 1):
+                    if lengths >> count & 1:
+                        opening = mix(key, prefixes[start + count - 1] ^ _AS_PREFIX)
+                        note(index, mix(opening, _ACROSS_STOP) if across_stop else opening)
+            key = mix(key, tokens[last, HASH])
+            if find(index, key) < 0:
+                break
+            if _starts_well(tokens, breaks, first, last) and _ends_well(
+                tokens, breaks, first, last
+            ):
+                note(index, mix(key, _ACROSS_STOP) if across_stop else key)
+
+
+@inlined
+def _starts_well(tokens: Tokens, breaks: Bytes, first: int, last: int) -> bool:
+    return last + 1 - first >= _FOUND_ANYWHERE or not _cuts(tokens, breaks, first)
+
+
+@inlined
+def _ends_well(tokens: Tokens, breaks: Bytes, first: int, last: int) -> bool:
+    enough = _MAY_END_INSIDE if is_kanji(tokens, last) else _FOUND_ANYWHERE
+    return last + 1 - first >= enough or not _cuts(tokens, breaks, last + 1)
+
+
+@inlined
+def _cuts(tokens: Tokens, breaks: Bytes, token: int) -> bool:
+    """Whether `token` and the one before it are in the same Japanese word."""
+    if not 0 < token < len(tokens) or tokens[token, START] >> 3 >= len(breaks):
+        return False
+    at = tokens[token, START]
+    return (
+        is_unspaced(tokens, token)
+        and is_unspaced(tokens, token - 1)
+        and tokens[token - 1, END] == at
+        and not breaks[at >> 3] >> (at & 7) & 1
+    )
