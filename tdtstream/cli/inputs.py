@@ -86,7 +86,7 @@ def _read(
         return _read_feeds([argument], settings, follow=False)
     if argument.startswith(_KAFKA):
         return _read_topic(argument, settings, follow=False)
-    return read_file(argument, on_bytes)
+    return read_file(argument, on_bytes, settings.input)
 
 
 def _read_feeds(urls: list[str], settings: Settings, *, follow: bool) -> Iterator[RecordBatch]:

@@ -2,6 +2,8 @@
 
 #: Bytes in one record, line or row.
 MAX_RECORD_BYTES = 4 * 1024 * 1024
+#: Bytes in one RSS or Atom document, or one download of a feed.
+MAX_FEED_BYTES = 16 * 1024 * 1024
 #: Levels of objects and arrays in one record.
 MAX_NESTING = 64
 #: Different words, attribute names and attribute values in one piece of HTML.

@@ -1,13 +1,27 @@
 """How records are read as articles."""
 
+import codecs
 import os
+from typing import Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import Field
+import webencodings
+from pydantic import Field, field_validator
 
 from tdtstream.settings.section import Section
 
 _MAX_DEFAULT_WORKERS = 4
+
+
+def find_encoding(label: str) -> webencodings.Encoding | None:
+    """What browsers mean by `label`, or else Python. Their Shift_JIS and Latin-1 are Windows'."""
+    if encoding := webencodings.lookup(label):
+        return encoding
+    try:
+        "".encode(label)  # Refuses the codecs that are not for text, such as zlib.
+    except (LookupError, ValueError):
+        return None
+    return webencodings.Encoding(label, codecs.lookup(label))
 
 
 class FieldPaths(Section):
@@ -46,10 +60,21 @@ class InputSettings(Section):
     """Input fields, as keys or dotted paths, to copy to the `extra` of events."""
     timezone: ZoneInfo = Field(ZoneInfo("UTC"))
     """The zone of dates that name none, such as `Asia/Tokyo`."""
+    date_order: Literal["day_first", "month_first"] | None = None
+    """How to read a date such as `01/02/2025`. Unset, such dates count as missing."""
+    encoding: str | None = None
+    """The encoding of files that are not UTF-8, such as `windows-1252`, `shift_jis` or `utf-16`."""
     workers: int | None = Field(None, ge=1, le=256)
     """Processes that parse, tokenise and tag. By default, one for each available core, up to 4."""
     feed_interval_seconds: float = Field(300, gt=0, le=86_400)
-    """How long to wait between polls of RSS and Atom feeds."""
+    """How long to wait between polls of feeds."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_known(cls, label: str | None) -> str | None:
+        if label is not None and not find_encoding(label):
+            raise ValueError("no encoding has this name")
+        return label
 
     @property
     def worker_count(self) -> int:

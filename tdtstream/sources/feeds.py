@@ -1,40 +1,33 @@
-"""RSS and Atom feeds, polled for entries that are new or have changed."""
+"""Feeds, polled for entries that are new or have changed."""
 
-import calendar
-import html
-import io
 import logging
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from datetime import UTC
 from multiprocessing.pool import ThreadPool
-from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
-import feedparser
 import httpx
-import msgspec
-import xxhash
 
-from tdtstream.errors import TdtstreamError
-from tdtstream.records.articles import InputRecord, RecordBatch
+from tdtstream.records.articles import RecordBatch
+from tdtstream.records.dates import DateReader
+from tdtstream.records.limits import MAX_FEED_BYTES
 from tdtstream.settings.input import InputSettings
+from tdtstream.sources.feed_documents import Entry, FeedError, read_entries
 
 logger = logging.getLogger(__name__)
 # httpx logs each address in full, and those of paid feeds hold a key.
 logging.getLogger("httpx").setLevel(logging.WARNING)
 
-MAX_FEED_BYTES = 16 * 1024 * 1024
 _SILENCE_SECONDS = 15
 _DOWNLOAD_SECONDS = 60
 _PARALLEL_FETCHES = 8
+#: A mistaken Retry-After must not silence a feed for good.
+_LONGEST_REST_SECONDS = 86_400
 #: Entries drop out of a feed and come back, so more are remembered than it shows.
 _REMEMBERED_ENTRIES = 20_000
 _VALIDATORS = {b"etag": b"If-None-Match", b"last-modified": b"If-Modified-Since"}
-
-
-class FeedError(TdtstreamError):
-    """A feed could not be fetched or read this time."""
 
 
 def read_feeds(
@@ -72,7 +65,7 @@ def read_feeds(
             if failures and not follow:
                 raise FeedError("; ".join(failures))
             for failure in failures:
-                logger.warning("%s; trying again in %g s", failure, settings.feed_interval_seconds)
+                logger.warning("%s; it will be tried again", failure)
             if not follow or stop.wait(settings.feed_interval_seconds):
                 return
 
@@ -89,118 +82,75 @@ class Feed:
         self._host = parts.netloc.rpartition("@")[2]
         #: The address without its password and query, which is safe to log.
         self._name = f"{parts.scheme}://{self._host}{parts.path}"
-        self._paths: dict[str, str] = settings.fields.model_dump()
+        self._settings = settings
         self._conditions: dict[bytes, bytes] = {}
-        self._digests: dict[str, int] = {}
+        #: For each id, the digests of the entries that last had it. Some feeds give all the same.
+        self._digests: dict[str, set[int]] = {}
+        self._rests_until = 0.0
 
     def poll(self, client: httpx.Client) -> RecordBatch:
         """Return the entries that are new or changed since the last poll."""
-        batch = RecordBatch(self._name, [], [])
         try:
-            with client.stream("GET", self._url, headers=self._conditions) as response:
-                if response.status_code == httpx.codes.NOT_MODIFIED:
-                    return batch
-                articles = self._parse(self._download(response), response)
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            raise self._error(str(error) or type(error).__name__) from error
+            entries = self._fetch(client) if time.monotonic() >= self._rests_until else []
+        except (FeedError, httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            cause = str(error) or type(error).__name__
+            raise FeedError(f"cannot read the feed {self._name}: {cause}") from error
+        news = [entry for entry in entries if entry.digest not in self._digests.get(entry.id, ())]
+        self._remember(entries)
+        return RecordBatch(
+            self._name, [each.record for each in news], [each.number for each in news]
+        )
+
+    def _fetch(self, client: httpx.Client) -> list[Entry]:
+        with client.stream("GET", self._url, headers=self._conditions) as response:
+            if response.status_code == httpx.codes.NOT_MODIFIED:
+                return []
+            if not response.is_success:
+                rest = _rest_seconds(response.headers.get("retry-after", ""))
+                self._rests_until = time.monotonic() + rest
+                request = f", and a request to wait {rest:.0f} s" if rest else ""
+                raise FeedError(f"HTTP status {response.status_code}{request}")
+            entries = read_entries(
+                _download(response),
+                self._settings,
+                charset=response.charset_encoding,
+                address=str(response.url.copy_with(userinfo=b"", query=None)),
+                site=self._host,
+            )
         self._conditions = {
             _VALIDATORS[name.lower()]: value
             for name, value in response.headers.raw
             if name.lower() in _VALIDATORS
         }
-        # Feeds list the newest entry first, which settles the order of those with no date.
-        numbered = reversed(list(enumerate(articles, 1)))
-        for number, article in sorted(numbered, key=lambda pair: pair[1]["published_at"] or 0):
-            if self._is_news(article):
-                # Under the mapped names, since the same settings will parse these records.
-                fields = {self._paths[name]: value for name, value in article.items()}
-                value = msgspec.json.encode(fields)
-                batch.records.append(InputRecord(value, key=article["id"].encode()))
-                batch.positions.append(number)
-        return batch
+        return entries
 
-    def _download(self, response: httpx.Response) -> bytes:
-        if not response.is_success:
-            raise self._error(f"HTTP status {response.status_code}")
-        if "," in response.headers.get("content-encoding", ""):
-            raise self._error("it is compressed more than once")
-        deadline = time.monotonic() + _DOWNLOAD_SECONDS
-        body = bytearray()
-        for piece in response.iter_bytes():
-            body += piece
-            if len(body) > MAX_FEED_BYTES:
-                raise self._error(f"it is over {MAX_FEED_BYTES:,} bytes")
-            if time.monotonic() > deadline:
-                raise self._error(f"it took over {_DOWNLOAD_SECONDS} s")
-        return bytes(body)
-
-    def _parse(self, body: bytes, response: httpx.Response) -> list[dict[str, Any]]:
-        headers = {"content-type": response.headers.get("content-type", "application/xml")}
-        try:
-            # Given bytes and not a stream, feedparser would first try them as a file's name.
-            document = feedparser.parse(
-                io.BytesIO(body),
-                response_headers=headers,
-                sanitize_html=False,
-                resolve_relative_uris=False,
-            )
-            articles = [self._article(entry, document.feed) for entry in document.entries]
-        except Exception as error:  # Broken documents give assorted errors, and misshapen entries.
-            raise self._error(f"it is malformed ({type(error).__name__})") from error
-        if not document.get("version") and not articles:
-            raise self._error("it is not RSS or Atom")
-        return articles
-
-    def _article(self, entry: Any, channel: Any) -> dict[str, Any]:
-        link = self._resolve(entry.get("link"))
-        bodies = [*entry.get("content", []), entry.get("summary_detail")]
-        article = {
-            "title": _as_html(entry.get("title_detail")),
-            "text": max(map(_as_html, bodies), key=len),
-            "published_at": _timestamp(entry),
-            "url": link,
-            "source": entry.get("source", {}).get("title") or channel.get("title") or self._host,
-            "lang": channel.get("language"),
-            "tags": [tag["term"] for tag in entry.get("tags", []) if tag.get("term")],
-        }
-        guid = entry.get("id")
-        if guid and ":" not in guid:
-            # Unlike a URI, a bare "1234" is unique only within its own site.
-            guid = f"{self._host}/{guid}"
-        return {"id": guid or link or f"{self._host}/{_digest(article):016x}", **article}
-
-    def _resolve(self, link: str | None) -> str | None:
-        try:
-            return urljoin(self._name, link) if link else None
-        except ValueError:
-            return None
-
-    def _is_news(self, article: dict[str, Any]) -> bool:
-        digest = _digest(article)
-        previous = self._digests.pop(article["id"], None)
-        self._digests[article["id"]] = digest
-        if len(self._digests) > _REMEMBERED_ENTRIES:
+    def _remember(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            self._digests.pop(entry.id, None)
+        for entry in entries:
+            self._digests.setdefault(entry.id, set()).add(entry.digest)
+        while len(self._digests) > max(_REMEMBERED_ENTRIES, len(entries)):
             del self._digests[next(iter(self._digests))]
-        return digest != previous
-
-    def _error(self, cause: str) -> FeedError:
-        return FeedError(f"cannot read the feed {self._name}: {cause}")
 
 
-def _as_html(content: Any) -> str:
-    if not content:
-        return ""
-    value: str = content["value"]
-    return html.escape(value, quote=False) if content["type"] == "text/plain" else value
+def _download(response: httpx.Response) -> bytes:
+    if "," in response.headers.get("content-encoding", ""):
+        raise FeedError("it is compressed more than once")
+    deadline = time.monotonic() + _DOWNLOAD_SECONDS
+    body = bytearray()
+    for piece in response.iter_bytes():
+        body += piece
+        if len(body) > MAX_FEED_BYTES:
+            raise FeedError(f"it is over {MAX_FEED_BYTES:,} bytes")
+        if time.monotonic() > deadline:
+            raise FeedError(f"it took over {_DOWNLOAD_SECONDS} s")
+    return bytes(body)
 
 
-def _timestamp(entry: Any) -> int | None:
-    moment = entry.get("published_parsed") or dict.get(entry, "updated_parsed")
-    try:
-        return calendar.timegm(moment) if moment else None
-    except ValueError:  # A placeholder, such as 0000-00-00.
-        return None
-
-
-def _digest(article: dict[str, Any]) -> int:
-    return xxhash.xxh3_64_intdigest(msgspec.json.encode((article["title"], article["text"])))
+def _rest_seconds(retry_after: str) -> float:
+    """The header is a number of seconds or a date."""
+    if retry_after.isdecimal():
+        seconds = float(retry_after)
+    else:
+        seconds = (DateReader(UTC).read(retry_after) or 0) - time.time()
+    return min(max(seconds, 0), _LONGEST_REST_SECONDS)

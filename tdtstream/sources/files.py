@@ -1,4 +1,4 @@
-"""Files of articles: JSON Lines, a JSON array or CSV, plain or gzipped, read as a stream."""
+"""Files of articles: tells JSON, CSV, saved feeds and Parquet apart, and reads them."""
 
 import gzip
 import io
@@ -10,12 +10,17 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+import webencodings
 from msgspec import Struct
 
 from tdtstream.errors import TdtstreamError
 from tdtstream.records.articles import InputRecord, RecordBatch
+from tdtstream.records.limits import MAX_FEED_BYTES
+from tdtstream.settings.input import InputSettings, find_encoding
 from tdtstream.sources.csv_rows import split_rows
 from tdtstream.sources.json_values import split_lines, split_values
+from tdtstream.sources.parquet import read_parquet
+from tdtstream.sources.responses import open_responses
 
 STDIN = "-"
 
@@ -23,8 +28,31 @@ STDIN = "-"
 _CHUNK_BYTES = 128 * 1024
 _GZIP_FIRST_BYTE = b"\x1f"
 _TABLE_NAME = re.compile(r"\.[ct]sv(\.gz)?$", re.IGNORECASE)
-#: An array of objects, or an object spread over lines.
-_SPANS_LINES = re.compile(rb'\s*(\[\s*[{\]]|\{\s*\n\s*")')
+_PARQUET = b"PAR1"
+#: How the files start that are not read.
+_OTHER_FORMATS = {
+    rb"PK\x03\x04": "an Excel workbook or another ZIP archive",
+    rb"\xd0\xcf\x11\xe0": "an Excel workbook or another Office document",
+    rb"PAR1[\x00-\x1f]": "Parquet in a pipe or in gzip",
+    rb"Obj\x01": "an Avro container",
+    rb"ARROW1\x00": "an Arrow or Feather file",
+    rb"ORC[\x00-\x1f]": "an ORC file",
+    rb"SQLite format 3\x00": "an SQLite database",
+    rb"\x80[\x02-\x05]": "a Python pickle",
+    rb"%PDF-": "a PDF document",
+    rb"WARC/\d": "a WARC archive",
+    rb"(?s).{257}ustar[ \x00]{2}|.{257}ustar\x0000": "a tar archive",
+    rb"BZh\d1AY": "compressed with bzip2",
+    rb"\xfd7zXZ": "compressed with xz",
+    rb"\x28\xb5\x2f\xfd": "compressed with Zstandard",
+    rb"7z\xbc\xaf": "a 7-Zip archive",
+    rb"(?i)\s*<(!doctype html|html)": "an HTML page",
+}
+_XML = re.compile(rb"\s*<(\?xml|!--|!DOCTYPE|rss|feed|\w+:(RDF|feed))")
+#: An array of objects, an object spread over lines, or a response whose first line leaves it open.
+_SPANS_LINES = re.compile(
+    rb'\s*(\[\s*[{\]]|\{\s*\n\s*"|\{(?>.*?"(articles|items)"\s*:\s*\[).*+(?<!\})\n)'
+)
 #: A line of names with a delimiter among them, which no JSON object follows.
 _HEADER = rb"[^\n{}\[\]:,;\t|]*+[,;\t|][^\n{}\[\]:]*+\n"
 _TABLE = re.compile(rb"\s*+" + _HEADER + rb"(?!\s*+\{)")
@@ -50,7 +78,9 @@ def locate(batches: Iterable[RecordBatch]) -> Iterator[Located]:
 
 
 def read_file(
-    path: str | Path, on_bytes: Callable[[int], object] = lambda _: None
+    path: str | Path,
+    on_bytes: Callable[[int], object] = lambda _: None,
+    settings: InputSettings | None = None,
 ) -> Iterator[RecordBatch]:
     """Yield records as soon as they can be read. `on_bytes` is told of progress through a file.
 
@@ -62,7 +92,7 @@ def read_file(
     try:
         # Not sys.stdin: Python aborts at exit if another thread is still waiting on that.
         with open(0 if from_stdin else path, "rb", closefd=not from_stdin) as file:
-            for batch in _split(origin, _with_unix_line_ends(_chunks(file, on_bytes))):
+            for batch in _read(origin, file, on_bytes, settings or InputSettings()):
                 if batch.records:
                     last_line = batch.positions[-1]
                     yield batch
@@ -71,8 +101,36 @@ def read_file(
         raise TdtstreamError(
             f"{origin}: the gzip data is {fault} after line {last_line}"
         ) from error
+    except UnicodeError as error:
+        raise TdtstreamError(
+            f"{origin}: bad encoding: after line {last_line} it is not in that of input.encoding"
+        ) from error
     except OSError as error:
         raise TdtstreamError(f"cannot read {origin}: {error.strerror}") from error
+
+
+def _read(
+    origin: str, file: io.BufferedReader, on_bytes: Callable[[int], object], settings: InputSettings
+) -> Iterator[RecordBatch]:
+    if file.seekable() and file.peek(len(_PARQUET)).startswith(_PARQUET):
+        yield from read_parquet(origin, file)
+        on_bytes(os.fstat(file.fileno()).st_size)
+        return
+    chunks = _chunks(file, on_bytes)
+    first = next(chunks)
+    for start, name in _OTHER_FORMATS.items():
+        if re.match(start, first):
+            raise TdtstreamError(f"{origin} is {name}: give the articles as JSON Lines or CSV")
+    chunks = itertools.chain([first], chunks)
+    if settings.encoding:
+        chunks = _as_utf8(chunks, settings.encoding)
+    yield from _split(origin, _with_unix_line_ends(chunks), settings)
+
+
+def _as_utf8(chunks: Iterable[bytes], label: str) -> Iterator[bytes]:
+    """Bytes that the encoding lacks are carried through, so that only their record is rejected."""
+    texts, _ = webencodings.iter_decode(chunks, find_encoding(label), errors="surrogateescape")
+    return (text.encode(errors="surrogatepass") for text in texts)
 
 
 def _chunks(file: io.BufferedReader, on_bytes: Callable[[int], object]) -> Iterator[bytes]:
@@ -105,7 +163,7 @@ def _with_unix_line_ends(chunks: Iterable[bytes]) -> Iterator[bytes]:
         yield rest.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in rest else rest
 
 
-def _split(origin: str, chunks: Iterator[bytes]) -> Iterator[RecordBatch]:
+def _split(origin: str, chunks: Iterator[bytes], settings: InputSettings) -> Iterator[RecordBatch]:
     """Tell the file's shape from its name or its start."""
     head = b""
     for chunk in chunks:
@@ -113,9 +171,31 @@ def _split(origin: str, chunks: Iterator[bytes]) -> Iterator[RecordBatch]:
         if len(head) > _CHUNK_BYTES or not _UNDECIDED.fullmatch(head):
             break
     if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        raise TdtstreamError(f"{origin}: bad encoding: the file is UTF-16, so save it as UTF-8")
+        raise TdtstreamError(
+            f"{origin}: bad encoding: the file is UTF-16: set input.encoding to utf-16"
+        )
     head = head.removeprefix(BOM_UTF8)
     chunks = itertools.chain([head], chunks)
+    if _XML.match(head):
+        return _read_feed(origin, chunks, settings)
     if _TABLE_NAME.search(origin) or _TABLE.match(head):
         return split_rows(origin, chunks)
-    return split_values(origin, chunks) if _SPANS_LINES.match(head) else split_lines(origin, chunks)
+    split = split_values if _SPANS_LINES.match(head) else split_lines
+    return open_responses(split(origin, chunks), settings)
+
+
+def _read_feed(
+    origin: str, chunks: Iterable[bytes], settings: InputSettings
+) -> Iterator[RecordBatch]:
+    from tdtstream.sources.feed_documents import FeedError, read_entries
+
+    body = bytearray()
+    try:
+        for chunk in chunks:
+            body += chunk
+            if len(body) > MAX_FEED_BYTES:
+                raise FeedError(f"it is over {MAX_FEED_BYTES:,} bytes")
+        entries = read_entries(bytes(body), settings, charset=settings.encoding and "utf-8")
+    except FeedError as error:
+        raise TdtstreamError(f"cannot read the XML file {origin}: {error}") from error
+    yield RecordBatch(origin, [each.record for each in entries], [each.number for each in entries])

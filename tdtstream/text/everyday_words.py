@@ -4,9 +4,12 @@ A stream soon learns which words are common. Until it has, these are known to be
 few articles are not linked by "police" and "Monday".
 """
 
+import stopwordsiso
 from Stemmer import Stemmer
 
-from tdtstream.text.lexicon import term_of
+from tdtstream.text.languages import ENGLISH, JAPANESE
+from tdtstream.text.lexicon import TERM, term_of
+from tdtstream.text.words import WordReader
 
 _ENGLISH = """
     monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow tonight
@@ -32,8 +35,65 @@ _JAPANESE = """
     性 的 化 確認 明らか 行う 受ける 述べる 話す 伝える 分かる 示す 求める 考える 使う 発生 開始
     決める 死亡 原因 影響 結果 今後 初めて 多い
 """
+#: Beside these, a language's published stop words count as everyday.
+_OTHERS = {
+    "de": """
+        montag dienstag mittwoch donnerstag freitag samstag sonntag gestern abend nacht woche
+        wochenende monat stunde minute tausend million milliarde prozent euro person frau kind
+        familie gruppe mitglied behörde regierung staat land stadt region welt polizei sprecher
+        minister präsident chef unternehmen haus bericht angaben laut teilte erklärte geben
+        erwartet geplant bleiben sollen fall ende beginn leben tote verletzt derzeit zunächst
+    """,
+    "es": """
+        lunes martes miércoles jueves viernes sábado domingo noche semana mes año hora minuto
+        millón millones ciento euros persona hombre mujer niño familia vecino grupo miembro
+        autoridad gobierno país nacional local ciudad zona región mundo policía portavoz ministro
+        presidente jefe empresa servicio casa informe comunicado fuente anunció confirmó caso vida
+        muerto herido
+    """,
+    "fr": """
+        lundi mardi mercredi jeudi vendredi samedi dimanche hier demain matin soir nuit jour semaine
+        mois année ans heure minute million milliard euros personne homme femme enfant famille
+        habitant public groupe membre autorité gouvernement pays national local ville région monde
+        police porte-parole ministre président chef entreprise service maison rapport communiqué
+        source annoncé déclaré indiqué confirmé prévu pourra faire mettre prendre voir grand petit
+        cas vie mort blessé
+    """,
+    "it": """
+        lunedì martedì mercoledì giovedì venerdì sabato domenica mattina sera notte settimana mese
+        minuto milione miliardo euro persona uomo donna bambino famiglia gruppo membro autorità
+        governo paese nazionale città zona regione mondo polizia portavoce ministro presidente
+        capo azienda servizio casa comunicato fonte annunciato dichiarato confermato morto ferito
+    """,
+    "nl": """
+        maandag dinsdag woensdag donderdag vrijdag zaterdag zondag vandaag gisteren morgen avond
+        nacht dag week maand jaar uur miljoen miljard procent euro mensen man vrouw kinderen groep
+        regering kabinet land stad gemeente wereld politie woordvoerder minister president bedrijf
+        huis meldt zegt zei laat weten gaat komt nieuwe grote twee drie gewond
+    """,
+    "pt": """
+        segunda-feira terça-feira quarta-feira quinta-feira sexta-feira sábado domingo noite semana
+        mês hora minuto milhão milhões euros reais pessoa homem mulher criança família grupo membro
+        autoridade governo país nacional cidade região mundo polícia porta-voz ministro presidente
+        chefe empresa serviço casa comunicado fonte anunciou afirmou disse informou caso vida morto
+        ferido
+    """,
+    "ru": """
+        понедельник вторник среда четверг пятница суббота воскресенье вчера завтра неделя месяц час
+        тысяча миллион миллиард процент рублей мужчина женщина дети житель группа власти
+        правительство страна город район область регион полиция представитель министр президент
+        глава компания служба сообщил сообщает заявил рассказал отметил данным словам источник
+        результате новый погиб пострадал
+    """,
+}
 
 
-def everyday_terms() -> list[int]:
-    stems = [*Stemmer("en").stemWords(_ENGLISH.split()), *_JAPANESE.split()]
-    return sorted(set(map(term_of, stems)))
+def everyday_terms(language: str = ENGLISH) -> list[int]:
+    """The terms, ascending. Each language has its own, since "pain" is everyday only in French."""
+    if language in (ENGLISH, JAPANESE):
+        # Japanese text quotes English.
+        stems = [*Stemmer("en").stemWords(_ENGLISH.split()), *_JAPANESE.split()]
+        return sorted(set(map(term_of, stems)))
+    words = [*stopwordsiso.stopwords(language), *_OTHERS.get(language, "").split()]
+    reader = WordReader(language)
+    return sorted({reader.read(0, word)[TERM] for word in words if word})

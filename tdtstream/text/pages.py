@@ -8,8 +8,10 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from tdtstream.text.characters import normalise
-from tdtstream.text.identification import language_of_script, language_of_tag
+from tdtstream.text.identification import identify
+from tdtstream.text.language_tags import language_of_tag
 from tdtstream.text.limits import check_characters
+from tdtstream.text.notices import without_notices
 
 #: An article's title, its text, and its language tag if it has one.
 Written = tuple[str, str, str | None]
@@ -31,10 +33,11 @@ def paginate(articles: Iterable[Written]) -> Iterator[Page]:
     page, room = None, 0
     for title, text, lang in articles:
         check_characters(len(title) + len(text))
+        title, text = without_notices(title, text)
         first_line = title.replace("\n", " ")
         article = normalise(f"{first_line}\n{text}\n")
         check_characters(len(article) - 2)  # Normalising can make it longer.
-        language = (lang and language_of_tag(lang)) or language_of_script(article)
+        language = (lang and language_of_tag(lang)) or identify(article)
         if page is None or language != page.language or len(article) > room:
             if page:
                 yield page

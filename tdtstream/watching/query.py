@@ -163,7 +163,7 @@ class _Reading:
                 self._refuse(_UNSUPPORTED[symbol], start + at)
 
     def _language(self, tag: str, at: int) -> str:
-        from tdtstream.text.identification import language_of_tag  # It brings numba.
+        from tdtstream.text.language_tags import language_of_tag  # It brings numba.
 
         return language_of_tag(tag) or self._refuse("lang: takes a code, such as en or ja", at)
 

@@ -5,7 +5,10 @@ import json
 import os
 import tracemalloc
 import zlib
+from datetime import datetime
 
+import pyarrow
+import pyarrow.parquet
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -203,9 +206,57 @@ def test_a_truncated_gzip_file_loses_nothing_before_the_cut(write, name, header)
         ("a.csv", table(ARTICLES).encode("utf-16"), "UTF-16"),
         ("a.csv", "title,title\nA,B", "two columns named 'title'"),
         ("a.gz", gzip.compress(b"\n")[:-8] + bytes(8), "damaged"),
+        ("a.xlsx", b"PK\x03\x04\x14\x00", "an Excel workbook"),
+        ("a.jsonl", b"\x28\xb5\x2f\xfd\x00", "Zstandard"),
+        ("a.xml", "<!DOCTYPE html><p>Log in", "an HTML page"),
+        ("a.xml", "<?xml version='1.0'?><nitf/>", "not RSS or Atom"),
+        ("a.parquet", b"PAR1\x15\x00", "cannot read Parquet"),
     ],
-    ids=["utf-16", "repeated column", "checksum"],
+    ids=["utf-16", "repeated column", "checksum", "excel", "zstd", "html", "xml", "parquet"],
 )
 def test_an_unreadable_file_is_named_with_the_cause(write, name, content, message):
     with pytest.raises(TdtstreamError, match=f"{name}.*{message}"):
         list(records_in(write(name, content)))
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "title"),
+    [
+        ("latin1", "cp1252", "Café’s €2m"),
+        ("Shift_JIS", "cp932", "髙島屋が①位"),
+        ("cp932", "cp932", "日銀"),
+        ("utf-16", "utf-16", "日銀"),
+    ],
+)
+def test_a_setting_names_the_encoding(write, label, codec, title):
+    path = write("a.txt", table([{"id": "1", "title": title, "text": ""}], "\t").encode(codec))
+    [row] = locate(read_file(path, settings=InputSettings(encoding=label)))
+    assert json.loads(row.record.value)["title"] == title
+
+
+RESPONSE = {"status": "ok", "articles": [{"title": "A"}, {"title": "B"}]}
+
+
+@pytest.mark.parametrize(
+    ("content", "titles"),
+    [
+        (json.dumps(RESPONSE), "AB"),
+        (json.dumps(RESPONSE, indent=1), "AB"),
+        (json.dumps(RESPONSE).replace("}, ", "},\n"), "AB"),
+        ("\n".join([json.dumps(RESPONSE), '{"articles": []}'] * 15), "AB" * 15),
+        (json.dumps(RESPONSE | {"title": "C"}), "C"),
+    ],
+    ids=["one line", "indented", "an article to a line", "pages", "related articles"],
+)
+def test_a_response_gives_its_articles(write, content, titles):
+    assert "".join(title for _, title in outcomes(write("a.json", content))) == titles
+
+
+def test_parquet_rows_are_articles(tmp_path):
+    dates = pyarrow.array([datetime(1970, 1, 2), None], pyarrow.timestamp("ns"))
+    rows = pyarrow.table({"id": [7, 8], "title": ["A", "B"], "published_at": dates})
+    pyarrow.parquet.write_table(rows, path := tmp_path / "a")
+    assert [Parser(InputSettings()).parse(each.record) for each in records_in(path)] == [
+        Article(id="7", title="A", published_at=86_400),
+        Article(id="8", title="B"),
+    ]

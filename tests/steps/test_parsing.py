@@ -89,6 +89,33 @@ def test_the_id_falls_back_to_the_key_then_the_url_then_the_content():
     assert parse({"title": "ab", "text": "c"}).id != parse({"title": "a", "text": "bc"}).id
 
 
+@pytest.mark.parametrize(
+    ("given", "borrowed"),
+    [
+        *[("a1", False), (1893456789012345678, False), ("1e3", False), (None, True)],
+        *[("1.89E+18", True), ("1,89E+18", True), (1.89e18, True), (1893456789012340000, True)],
+    ],
+)
+def test_an_id_that_others_may_share_is_marked(given, borrowed):
+    assert parse({"id": given, "title": "T"}, key=b"wire").id_is_borrowed == borrowed
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        *[b"7", b'"7"', b'{"id": 7, "desk": "x"}', b'{"article": "7"}', b'\0\0\0\0\1"7"'],
+        *[b"\0\0\0\0\1" + b"7", b'{"schema": {"type": "string"}, "payload": "7"}'],
+    ],
+)
+def test_a_tombstone_finds_the_id_in_its_key(key):
+    assert parse(None, key=key).id == "7"
+
+
+def test_nan_is_a_missing_value():
+    article = parse(b'{"id": "a", "title": "NaN \\" NaN", "text": NaN, "score": -Infinity}')
+    assert article == Article(id="a", title='NaN " NaN')
+
+
 def test_the_stream_field_beats_the_header():
     assert parse(FERRY, stream=b"h").stream == "h"
     assert parse({"title": "T", "stream": 4}, stream=b"h").stream == "4"
@@ -171,6 +198,8 @@ def test_nesting_and_pass_through_have_limits():
         *["Tue, 04 Mar 2025 09:00:00 GMT", "Tue, 04 Mar 2025 09:00:00 -0000"],
         *["4 Mar 25 04:00 EST", "Tue, 04 Mar 2025 10:00:00 +0100 (CET)", "2025/03/04 18:00 JST"],
         *["Tue Mar 04 2025 18:00:00 GMT+0900 (Japan Standard Time)", "March 4, 2025 1:00 AM PST"],
+        *["Di, 04 Mär 2025 10:00:00 +0100", "mar., 04 mars 2025 10:00:00 +0100"],
+        *["martes, 4 de marzo de 2025 10:00 CET", "March 4, 2025 4:00 AM ET"],
         *["Tue Mar 04 09:00:00 +0000 2025", " 1741078800 ", "1741078800000", "1.7410788E+12"],
         *[1741078800, 1741078800.0, 1741078800000, 1741078800000000, 1741078800000000000],
     ],
@@ -196,6 +225,24 @@ def test_a_zoneless_date_takes_the_configured_zone(value, hour):
     assert date_of(value, "Asia/Tokyo") == NINE + (hour - 18) * HOUR
 
 
+def test_spanish_tuesday_is_not_march():
+    assert date_of("mar, 18 feb 2025 10:00:00 +0100") == date_of("2025-02-18T09:00Z")
+
+
+@pytest.mark.parametrize(
+    ("order", "value", "date"),
+    [
+        ("day_first", "04/03/2025 9:00", NINE),
+        ("day_first", "Di, 4.3.25 09:00", NINE),
+        ("day_first", "2025/03/04 9:00", NINE),
+        ("month_first", "3/04/2025 9:00 AM", NINE),
+        ("month_first", "25/03/2025", None),
+    ],
+)
+def test_a_setting_gives_the_order_of_day_and_month(order, value, date):
+    assert parse({"title": "x", "published_at": value}, {"date_order": order}).published_at == date
+
+
 def test_a_leap_second_is_read():
     assert date_of("2016-12-31T23:59:60Z") == date_of("2016-12-31T23:59:59Z") == 1483228799
 
@@ -209,6 +256,8 @@ def test_a_leap_second_is_read():
         "09:00",
         "01/02/2025",
         "2025-02-30",
+        45719.295,
+        "04 marca 2025 10:00",
         "0001-01-01T00:00:00Z",
         True,
         {},
@@ -228,14 +277,14 @@ def test_unreadable_dates_are_logged_once(caplog):
 
 
 def test_a_body_or_date_under_another_name_is_pointed_out(caplog):
-    record = {"title": "T", "content": "B", "publishedAt": "2025-03-04"}
+    record = {"title": "T", "content": "B", "pubDate": "2025-03-04"}
     parse(record)
     assert [message.rpartition(" ")[2] for message in caplog.messages] == [
         "input.fields.text",
         "input.fields.published_at",
     ]
     caplog.clear()
-    parse(record, {"fields": {"text": "content", "published_at": "publishedAt"}})
+    parse(record, {"fields": {"text": "content", "published_at": "pubDate"}})
     assert caplog.messages == []
 
 

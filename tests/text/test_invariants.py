@@ -80,7 +80,7 @@ def test_other_terms_need_another_version(read):
     digest = xxh64_hexdigest(
         b"".join(text.terms + text.sentence_hashes for text in (english, japanese))
     )
-    assert (ANALYSIS_VERSION, digest) == (1, "a20a5ceb6a55b3ff")
+    assert (ANALYSIS_VERSION, digest) == (2, "a20a5ceb6a55b3ff")
 
 
 def test_an_article_at_the_limit_is_whole(read):

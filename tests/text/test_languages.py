@@ -1,6 +1,8 @@
 import pytest
 import Stemmer
 
+from tdtstream.text.everyday_words import everyday_terms
+
 SNOWBALL = {
     "ar": "arabic", "hy": "armenian", "eu": "basque", "ca": "catalan", "cs": "czech",
     "da": "danish", "nl": "dutch", "en": "english", "eo": "esperanto", "et": "estonian",
@@ -38,7 +40,9 @@ def test_every_snowball_language_is_stemmed(read, lang):
 @pytest.mark.parametrize(
     ("lang", "tags"),
     [
-        ("en", ["en", "EN", "en-US", "en_GB.UTF-8", "eng", " en "]),
+        ("en", ["en", "EN", "en-US", "en_GB.UTF-8", "eng", " en ", "English (US)"]),
+        ("fr", ["French", "FRENCH", "fr-CA"]),
+        ("el", ["Greek"]),
         ("ja", ["ja", "jpn", "ja-JP", "JP"]),
         ("de", ["ger", "deu", "de-CH-1996"]),
         ("zh", ["zh-Hant-TW", "cmn", "yue"]),
@@ -69,10 +73,37 @@ def test_a_tag_that_names_no_language_is_ignored(read, tag):
         ("ar", "حريق في القاهرة"),
         ("en", "The café in Tokyo (東京) closed on Monday"),
         ("en", "2024 €"),
+        ("en", "Rio de Janeiro Mayor Opens Los Angeles Expo"),
+        ("en", "LENN MARINE <LMR> SETS QTLY PAYOUT"),
+        ("fr", "Le port ferme après la tempête"),
+        ("fr", "Le groupe Rage Against the Machine annule sa tournée en Europe"),
+        ("es", "El gobierno aprueba una subida del salario mínimo"),
+        ("de", "Streik legt den Hafen lahm"),
+        ("it", "Sciopero dei treni, disagi in tutta la regione"),
+        ("pt", "Chuva forte deixa cidades sem energia no sul do país"),
+        ("nl", "Brand in haven van Rotterdam is onder controle"),
+        ("id", "Banjir merendam ratusan rumah dan warga harus mengungsi"),
+        ("uk", "Пожежа на заводі: рятувальники евакуювали працівників"),
+        ("fa", "آتش‌سوزی بزرگ در بازار تهران مهار شد"),
     ],
 )
-def test_without_a_tag_the_script_decides(read, lang, text):
+def test_without_a_tag_the_language_is_identified(read, lang, text):
     assert read(text).lang == lang
+
+
+@pytest.mark.parametrize(
+    ("lang", "everyday", "news"),
+    [
+        ("fr", "dans sera pour lundi ministre", "incendie grève"),
+        ("es", "durante según policía", "incendio huelga"),
+        ("sv", "eller kommer", "brand strejk"),
+        ("en", "police Monday", "dans pour"),
+    ],
+)
+def test_each_language_has_its_own_everyday_words(read, lang, everyday, news):
+    terms = set(everyday_terms(lang))
+    assert [term in terms for term in read(everyday, lang).terms] == [True] * len(everyday.split())
+    assert terms.isdisjoint(read(news, lang).terms)
 
 
 def test_kanji_tagged_as_chinese_are_pairs_of_characters(read):

@@ -1,8 +1,10 @@
 """From a record's bytes to the JSON object inside its framing and envelope."""
 
 import base64
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -14,6 +16,8 @@ from tdtstream.records.limits import MAX_NESTING, MAX_RECORD_BYTES
 #: A Schema Registry prefix is 0 and a four-byte id, or 1 and a sixteen-byte GUID.
 _REGISTRY_PREFIX_LENGTHS = {b"\x00": 5, b"\x01": 17}
 _CONTAINERS = {dict, list}
+#: Python's `json` and pandas write a missing value as NaN, which JSON lacks.
+_STRING_OR_NAN = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity', re.DOTALL)
 
 _usual = msgspec.json.Decoder()
 _verbatim = msgspec.json.Decoder(float_hook=str)
@@ -30,10 +34,24 @@ def decode_record(record: InputRecord, *, fractions_as_text: bool = False) -> di
     prefix = _REGISTRY_PREFIX_LENGTHS.get(value[:1], 0)
     if prefix and not value[prefix:].lstrip().startswith(b"{"):
         raise RejectedError(
-            "bad_json", "the record is binary: Avro, Protobuf and UTF-16 are not read, only JSON"
+            "bad_json",
+            "the record is binary: if it is Avro or Protobuf, set input.schema_registry_url",
         )
     fields = _decode(value[prefix:], decoder)
     return _open_cloud_event(fields, decoder) if "specversion" in fields else fields
+
+
+def decode_key(key: bytes) -> Any:
+    """The value in a key that is framed, or is a JSON string or object. Otherwise ``None``."""
+    prefix = _REGISTRY_PREFIX_LENGTHS.get(key[:1], 0)
+    if prefix or key.startswith((b'"', b"{")):
+        with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            match _verbatim.decode(key[prefix:]):
+                case {"schema": _, "payload": payload}:  # Kafka Connect's envelope.
+                    return payload
+                case str() | int() | dict() as value:
+                    return value
+    return None
 
 
 def _decode(data: bytes, decoder: msgspec.json.Decoder[Any]) -> dict[str, Any]:
@@ -42,6 +60,8 @@ def _decode(data: bytes, decoder: msgspec.json.Decoder[Any]) -> dict[str, Any]:
     except RecursionError:
         raise _too_deep() from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        if (mended := _STRING_OR_NAN.sub(lambda found: found[1] or b"null", data)) != data:
+            return _decode(mended, decoder)
         raise _unreadable(data, error) from None
     if not isinstance(fields, dict):
         raise RejectedError("bad_json", "the record is JSON, but not an object")
@@ -54,7 +74,9 @@ def _unreadable(data: bytes, error: Exception) -> RejectedError:
         data.decode()
     except UnicodeDecodeError as fault:
         return RejectedError(
-            "bad_encoding", f"bad encoding: the record is not UTF-8 (byte {fault.start})"
+            "bad_encoding",
+            f"bad encoding: the record is not UTF-8 (byte {fault.start}); "
+            "for a file, check input.encoding",
         )
     detail = str(error).removeprefix("JSON is malformed: ")
     return RejectedError("bad_json", f"the record is not valid JSON: {detail}")

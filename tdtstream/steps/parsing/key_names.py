@@ -9,11 +9,11 @@ _USUAL_NAMES = {
     "title": ("title", "headline", "headlines", "heading", "subject"),
     "text": (
         *("text", "body", "bodytext", "bodyhtml", "content", "contenthtml", "articlebody"),
-        *("paragraphs", "description", "summary", "abstract"),
+        *("maintext", "fulltext", "paragraphs", "description", "summary", "abstract"),
     ),
     "published_at": (
         *("publishedat", "published", "datepublished", "pubdate", "publicationdate", "issued"),
-        *("date", "timestamp"),
+        *("publishdate", "publisheddate", "datepublish", "date", "datetime", "timestamp"),
     ),
 }
 _ALL_NAMES = {name for names in _USUAL_NAMES.values() for name in names}
@@ -49,6 +49,48 @@ def guess_key(field: str, keys: Iterable[str]) -> str | None:
     usual = _USUAL_NAMES.get(field, ())
     likely = [key for key in keys if key != field and key.isprintable() and _name(key) in usual]
     return min(likely, key=lambda key: usual.index(_name(key)), default=None)
+
+
+def describe_many(fields: Mapping[str, Any]) -> str | None:
+    """Say how to take a record apart, if it holds many articles. No mapping can read those."""
+    if is_table(fields):
+        return 'the record is a whole table: write it with `to_json(orient="records")`'
+    objects = deque([("", fields)])
+    while objects:
+        path, members = objects.popleft()
+        if _has_title(members):
+            break
+        inner = list(members.values())
+        if len(inner) > 1 and all(map(_has_title, inner)):
+            return _advise_splitting(path or ".")
+        for name, value in members.items():
+            if isinstance(value, list) and value and _has_title(value[0]):
+                return _advise_splitting(f"{path}.{name}")
+            if isinstance(value, dict):
+                objects.append((f"{path}.{name}", value))
+    return None
+
+
+def is_table(fields: Mapping[str, Any]) -> bool:
+    """Whether the record is a data frame, with a member for each column or in pandas' "split"."""
+    if {"columns", "data"} <= fields.keys():
+        return True
+    columns = list(fields.values())
+    if all(isinstance(column, list) for column in columns):
+        return len(columns) > 1 and len(set(map(len, columns))) == 1 and len(columns[0]) > 1
+    return all(
+        isinstance(column, dict) and all(any(map(str.isdigit, row)) for row in column)
+        for column in columns
+    )
+
+
+def _has_title(value: object) -> bool:
+    return isinstance(value, dict) and any(_name(key) in _USUAL_NAMES["title"] for key in value)
+
+
+def _advise_splitting(path: str) -> str:
+    command = f"{path[:_MAX_KEY_LENGTH]}[]"
+    return f"the record holds many articles: give each its own, as `jq -c {command!r}` does"
 
 
 def correct_key(path: str, keys: Iterable[str]) -> str | None:

@@ -1,6 +1,7 @@
 """From a raw record to an article."""
 
 import logging
+import re
 import time
 from functools import partial
 from typing import Any
@@ -10,10 +11,10 @@ import xxhash
 
 from tdtstream.errors import RejectedError
 from tdtstream.records.articles import DEFAULT_STREAM, Article, InputRecord, Rejection
+from tdtstream.records.dates import DateReader, read_arrival
 from tdtstream.records.limits import MAX_LENGTHS, MAX_PASS_THROUGH_BYTES
-from tdtstream.settings.input import InputSettings
-from tdtstream.steps.parsing.dates import read_arrival, read_date
-from tdtstream.steps.parsing.decoding import decode_record
+from tdtstream.settings.input import FieldPaths, InputSettings
+from tdtstream.steps.parsing.decoding import decode_key, decode_record
 from tdtstream.steps.parsing.fields import (
     UnmappedError,
     as_label,
@@ -22,14 +23,23 @@ from tdtstream.steps.parsing.fields import (
     find,
     split_tags,
 )
-from tdtstream.steps.parsing.key_names import correct_key, guess_key, list_keys
+from tdtstream.steps.parsing.key_names import (
+    correct_key,
+    describe_many,
+    guess_key,
+    is_table,
+    list_keys,
+)
+from tdtstream.steps.parsing.shapes import WITHDRAWN, paths_in
 from tdtstream.steps.parsing.vectors import VectorReader
 
 logger = logging.getLogger(__name__)
 
 #: How far a date may lie past its record's arrival. A day allows for any mistaken zone.
 _FUTURE_SECONDS = 86_400
-_TRUE = (True, "true", "True", "TRUE", "1")
+_REMOVED = (True, "true", "True", "TRUE", "1", *WITHDRAWN)
+#: A spreadsheet keeps 15 digits of a number, and often saves only three.
+_ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+?\d\d|\d{15}0+")
 _KEYS_SHOWN = 30
 #: The fields that a feed gives for every article, if it gives them at all.
 _STEADY_FIELDS = ("id", "title", "text", "published_at", "lang", "source", "url")
@@ -42,7 +52,7 @@ class Parser:
         self._paths = settings.fields
         self._has_dotted_paths = any("." in path for _, path in settings.fields)
         self._pass_through = settings.pass_through
-        self._zone = settings.timezone
+        self._dates = DateReader(settings.timezone, settings.date_order)
         self._vectors = VectorReader(settings.fields.vector)
         self._warned_of_date = False
         self._checked_keys = False
@@ -70,7 +80,7 @@ class Parser:
         if not record.key:
             raise RejectedError("no_id", "a tombstone has no key to say which article to remove")
         return Article(
-            id=_key_as_id(record.key),
+            id=self._key_as_id(record.key),
             stream=_header_stream(record),
             published_at=read_arrival(record.timestamp),
             deleted=True,
@@ -78,14 +88,18 @@ class Parser:
         )
 
     def _read(self, record: InputRecord) -> Article:
-        fields, paths = decode_record(record), self._paths
+        fields = decode_record(record)
+        paths = paths_in(fields, self._paths)
         # Most feeds are flat, and then a field is found without a call into Python.
-        get = partial(find, fields) if self._has_dotted_paths else fields.get
+        flat = paths is self._paths and not self._has_dotted_paths
+        get = fields.get if flat else partial(find, fields)
+        if type(fields.get(paths.title)) is list and is_table(fields):
+            raise UnmappedError("bad_field", f"{paths.title!r} is a list, not text")
         title, text = as_prose(get(paths.title), paths.title), as_prose(get(paths.text), paths.text)
         url, source = as_label(get(paths.url)), as_label(get(paths.source))
-        deleted = get(paths.deleted) in _TRUE
+        deleted = get(paths.deleted) in _REMOVED
         own_id = as_name(get(paths.id), paths.id, record)
-        article_id = own_id or _key_as_id(record.key or b"") or url
+        article_id = own_id or self._key_as_id(record.key or b"") or url
         if title is None and text is None:
             if not deleted:
                 raise UnmappedError(
@@ -94,7 +108,7 @@ class Parser:
             if not article_id:
                 raise RejectedError("no_id", "a removal has no id, key or url")
         elif not self._checked_keys:
-            self._check_keys(fields)
+            self._check_keys(fields, paths)
         arrival = read_arrival(record.timestamp)
         date = self._date(get(paths.published_at), arrival)
         return Article(
@@ -109,16 +123,29 @@ class Parser:
             deleted=deleted,
             known_topic=as_name(get(paths.known_topic), paths.known_topic, record),
             extra=self._extra(fields) if self._pass_through else None,
-            id_is_borrowed=not own_id,
+            id_is_borrowed=not own_id or bool(_ROUNDED.fullmatch(own_id)),
             date_is_arrival=date is not None and date is arrival,
             found_by_key=not (record.stream or deleted),
             vector=None if (vector := get(paths.vector)) is None else self._vectors.read(vector),
         )
 
-    def _check_keys(self, fields: dict[str, Any]) -> None:
+    def _key_as_id(self, key: bytes) -> str:
+        """A key that is an object gives its id field, or its only member."""
+        value = decode_key(key)
+        if isinstance(value, dict):
+            only = next(iter(value.values())) if len(value) == 1 else None
+            value = find(value, self._paths.id) or value.get("id") or only
+        if type(value) in (str, int):
+            return str(value)
+        try:
+            return key.decode()
+        except UnicodeDecodeError:
+            return key.hex()
+
+    def _check_keys(self, fields: dict[str, Any], paths: FieldPaths) -> None:
         """An unmapped body or date rejects nothing, so it would spoil the topics unnoticed."""
         self._checked_keys = True
-        keys, mapped = list_keys(fields), self._paths.model_dump()
+        keys, mapped = list_keys(fields), paths.model_dump()
         unused = [key for key in keys if key not in mapped.values()]
         for field in _STEADY_FIELDS:
             path = mapped[field]
@@ -136,13 +163,13 @@ class Parser:
     def _date(self, value: object, arrival: float | None) -> float | None:
         if value is None or value == "":
             return arrival
-        date = read_date(value, self._zone)
+        date = self._dates.read(value)
         if date is None:
             if not self._warned_of_date:
                 self._warned_of_date = True
                 logger.warning(
                     "dates such as %.80r are unreadable or ambiguous, and count as missing: "
-                    "write them as 2025-03-31T09:00:00Z",
+                    "write them as 2025-03-31T09:00:00Z, or for 31/03/2025 set input.date_order",
                     value,
                 )
             return arrival
@@ -161,15 +188,12 @@ class Parser:
 
 def describe_rejection(record: InputRecord, error: RejectedError) -> Rejection:
     """If its title and text are unmapped, add the keys that the record does have."""
-    keys = list_keys(decode_record(record)) if isinstance(error, UnmappedError) else []
-    return Rejection(error.cause, error.message, tuple(keys[:_KEYS_SHOWN]))
-
-
-def _key_as_id(key: bytes) -> str:
-    try:
-        return key.decode()
-    except UnicodeDecodeError:
-        return key.hex()
+    if not isinstance(error, UnmappedError):
+        return Rejection(error.cause, error.message)
+    fields = decode_record(record)
+    if fields and (advice := describe_many(fields)):
+        return Rejection(error.cause, advice)
+    return Rejection(error.cause, error.message, tuple(list_keys(fields)[:_KEYS_SHOWN]))
 
 
 def _header_stream(record: InputRecord) -> str:
