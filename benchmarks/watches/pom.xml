@@ -9,12 +9,12 @@
     <dependency>
       <groupId>org.apache.lucene</groupId>
       <artifactId>lucene-monitor</artifactId>
-      <version>9.12.1</version>
+      <version>9.11.1</version>
     </dependency>
     <dependency>
       <groupId>org.apache.lucene</groupId>
       <artifactId>lucene-queryparser</artifactId>
-      <version>9.12.1</version>
+      <version>9.11.1</version>
     </dependency>
   </dependencies>
 </project>
