@@ -9,7 +9,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 
 from tdtstream.records.reports import Census
 
-_ERROR_KINDS = ("broker", "access", "fenced", "worker", "state", "snapshot", "trim")
+_ERROR_KINDS = ("broker", "access", "fenced", "worker", "registry", "state", "snapshot", "trim")
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 3600)
 
 

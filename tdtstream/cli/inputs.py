@@ -97,5 +97,7 @@ def _read_feeds(urls: list[str], settings: Settings, *, follow: bool) -> Iterato
 
 def _read_topic(argument: str, settings: Settings, *, follow: bool) -> Iterator[RecordBatch]:
     from tdtstream.kafka.client.reader import read_topic
+    from tdtstream.sources.registry import RegistryDecoder
 
-    return read_topic(settings.kafka, argument.removeprefix(_KAFKA), follow=follow)
+    batches = read_topic(settings.kafka, argument.removeprefix(_KAFKA), follow=follow)
+    return RegistryDecoder(settings.input).decode_batches(batches)

@@ -6,7 +6,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 import webencodings
-from pydantic import Field, field_validator
+from pydantic import Field, FilePath, HttpUrl, SecretStr, field_validator
 
 from tdtstream.settings.section import Section
 
@@ -68,6 +68,18 @@ class InputSettings(Section):
     """Processes that parse, tokenise and tag. By default, one for each available core, up to 4."""
     feed_interval_seconds: float = Field(300, gt=0, le=86_400)
     """How long to wait between polls of feeds."""
+    schema_registry_url: HttpUrl | None = None
+    """The Schema Registry of Avro and Protobuf records. Unset, only JSON is read."""
+    schema_registry_username: str | None = None
+    """The user, or the API key, for basic authentication there."""
+    schema_registry_password: SecretStr | None = None
+    """The password, or the API secret."""
+    schema_registry_ca_file: FilePath | None = None
+    """PEM certificates to trust there, in place of the system's."""
+    schema_registry_cert_file: FilePath | None = None
+    """The client's PEM certificate, for mutual TLS."""
+    schema_registry_key_file: FilePath | None = None
+    """The client's unencrypted PEM key, unless it is in the certificate's file."""
 
     @field_validator("encoding")
     @classmethod

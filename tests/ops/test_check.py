@@ -38,3 +38,14 @@ def test_every_fault_is_reported_in_one_run(site):
 
     failed = [line.split()[1] for line in result.stdout.splitlines() if line.startswith("FAIL")]
     assert (result.exit_code, failed) == (1, ["model", "topics"])
+
+
+def test_reused_ids_are_a_warning_and_edits_are_not(site):
+    def check(*titles):
+        records = [{"id": "1.89E+18", "title": title} for title in titles]
+        site.produce(site.names.articles, [json.dumps(record).encode() for record in records])
+        return site.command("check").stdout
+
+    site.create(site.names.articles)
+    assert "share ids" not in check("Ferry fire off Averne", "Two hurt in Averne ferry fire")
+    assert "share ids, such as '1.89E+18'" in check("Council passes budget")

@@ -16,10 +16,13 @@ from tdtstream.kafka.tools.rights import find_missing_rights
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.articles import InputRecord, Rejection
 from tdtstream.settings import Settings
+from tdtstream.sources.registry import RegistryDecoder
 from tdtstream.steps.analyser import Analyser
 from tdtstream.steps.rejections import RejectionWindow
 
 _SAMPLE_RECORDS = 200
+#: An edit keeps at least this part of the shorter version's terms.
+_RELATED_SHARE = 0.25
 
 
 class Verdict(StrEnum):
@@ -57,6 +60,7 @@ async def check_deployment(settings: Settings) -> AsyncIterator[Finding]:
         subject = "input"
         if analyser:
             records = await _read_sample(settings) if has_input else []
+            records = RegistryDecoder(settings.input).decode(records)
             for finding in _check_sample(analyser, records):
                 yield finding
     except TdtstreamError as error:
@@ -126,6 +130,27 @@ def _check_sample(analyser: Analyser, records: list[InputRecord]) -> Iterator[Fi
     articles = [article for article in articles if not article.deleted]
     for advice in _find_gaps(articles):
         yield Finding(Verdict.WARN, "input", advice)
+    if reused := _find_reused_ids(articles):
+        yield Finding(
+            Verdict.WARN,
+            "input",
+            f"unrelated articles share ids, such as {reused[0]!r:.80}: set input.fields.id to a "
+            "field that names one article, so that edits and removals are sure to find it",
+        )
+
+
+def _find_reused_ids(articles: list[Analysed]) -> list[str]:
+    """The ids that come again with few of the same words, and not as an edit at one address."""
+    latest: dict[tuple[str, str], Analysed] = {}
+    reused = []
+    for article in articles:
+        earlier = latest.get((article.stream, article.id))
+        latest[article.stream, article.id] = article
+        if earlier and (article.id_is_borrowed or article.address != earlier.address):
+            old, new = (set(memoryview(each.text.terms).cast("I")) for each in (earlier, article))
+            if len(old & new) < _RELATED_SHARE * min(len(old), len(new)):
+                reused.append(article.id)
+    return reused
 
 
 def _find_gaps(articles: list[Analysed]) -> Iterator[str]:

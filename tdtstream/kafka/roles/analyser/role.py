@@ -20,7 +20,8 @@ from tdtstream.kafka.stage.supervisor import Stage
 from tdtstream.kafka.tasks import race
 from tdtstream.records import wire
 from tdtstream.records.analysed import Analysed
-from tdtstream.records.articles import Rejection
+from tdtstream.records.articles import InputRecord, Rejection
+from tdtstream.sources.registry import RegistryDecoder, RegistryError
 from tdtstream.steps.pool import AnalysedBatch, AnalyserPool, Encoded
 
 log = logging.getLogger(__name__)
@@ -29,6 +30,7 @@ STAGE = "analyser"
 
 _BATCH_RECORDS = 256
 _DATES_SAMPLED = 5
+_REGISTRY_PAUSE_SECONDS = 1
 
 
 class AnalyserRole:
@@ -37,6 +39,7 @@ class AnalyserRole:
     def __init__(self, deployment: Deployment, pool: AnalyserPool) -> None:
         self.deployment = deployment
         self.pool = pool
+        self.registry = RegistryDecoder(deployment.settings.input)
         self.pacer = Pacer()
         self.resumed = asyncio.Event()
         self._deaths = 0
@@ -96,7 +99,7 @@ class _AnalyserStep:
         async def start_jobs() -> None:
             while await room.acquire():
                 batch = await read(_BATCH_RECORDS)
-                records = [to_input_record(record) for record in batch.records]
+                records = await self._as_json([to_input_record(each) for each in batch.records])
                 analysis = asyncio.wrap_future(pool.submit(records)) if records else None
                 jobs.put_nowait(_Job(batch, analysis))
 
@@ -122,6 +125,27 @@ class _AnalyserStep:
 
     def close(self) -> None:
         """There is no state to drop."""
+
+    async def _as_json(self, records: list[InputRecord]) -> list[InputRecord]:
+        """Waits for as long as the Schema Registry is needed and gives no answer."""
+        registry, health = self._role.registry, self._deployment.health
+        if not registry.is_needed(records):
+            return records
+        part, logged = f"{self._name}'s schemas", ""
+        try:
+            while True:
+                try:
+                    return await asyncio.to_thread(registry.decode, records)
+                except RegistryError as error:
+                    health.block(part, str(error))
+                    self._metrics.errors.labels(STAGE, "registry").inc()
+                    if str(error) != logged:
+                        logged = str(error)
+                        log.warning("%s waits: %s", self._name, error)
+                self._role.pacer.step_aside(self._partition)
+                await asyncio.sleep(_REGISTRY_PAUSE_SECONDS)
+        finally:
+            health.clear(part)
 
     async def _finish(self, job: _Job, guard: RejectionGuard, emit: Emit) -> None:
         analysis = await job.analysis if job.analysis else AnalysedBatch()
