@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
+from typing import cast
 from uuid import UUID
 
 import msgspec
@@ -11,7 +12,7 @@ from tdtstream.errors import TdtstreamError
 from tdtstream.records.articles import InputRecord, RecordBatch
 from tdtstream.records.limits import MAX_RECORD_BYTES
 from tdtstream.settings.input import InputSettings
-from tdtstream.sources.registry.client import RegistryClient, Schema, UnknownSchemaError
+from tdtstream.sources.registry.client import RegistryClient, UnknownSchemaError
 
 #: From a payload to its value.
 Reader = Callable[[bytes], object]
@@ -85,14 +86,13 @@ class RegistryDecoder:
         if kind not in _FORMATS:
             return msgspec.Raw
         try:
-            make: Callable[[list[tuple[str, Schema]]], Reader]
-            make = import_module(f"{__package__}.{kind}").make_reader
+            module = import_module(f"{__package__}.{kind}")
         except ImportError:
             raise TdtstreamError(
                 f"the input has {kind.title()} records: install tdtstream with its `{kind}` extra"
             ) from None
         try:
-            return make(schemas)
+            return cast(Reader, module.make_reader(schemas))
         except Exception as error:
             raise _unreadable(f"{_path(frame)} cannot be used", error) from None
 
