@@ -1,6 +1,6 @@
-"""A one-node Apache Kafka on loopback, run from Kafka's own jars. Needs Java 17+ and Maven.
+"""Apache Kafka on loopback, run from Kafka's own jars. Needs Java 17+ and Maven.
 
-``python -m tools.broker`` runs one in the foreground, with fresh data.
+``python -m tools.broker`` runs one node in the foreground, with fresh data.
 """
 
 import argparse
@@ -15,9 +15,10 @@ import tempfile
 import time
 import uuid
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 HOST = "127.0.0.1"
 POM = Path(__file__).with_name("pom.xml")
@@ -26,8 +27,6 @@ START_SECONDS = 180
 # A quick start and a small footprint matter more here than peak speed.
 JAVA = ("java", "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData")
 SINGLE_NODE = {
-    "process.roles": "broker,controller",
-    "node.id": "1",
     "controller.listener.names": "CONTROLLER",
     "offsets.topic.replication.factor": "1",
     "offsets.topic.num.partitions": "1",
@@ -43,6 +42,15 @@ SINGLE_NODE = {
     # After a kill, the controller refuses the node until its old session has run out.
     "broker.heartbeat.interval.ms": "500",
     "broker.session.timeout.ms": "4000",
+}
+
+REPLICATED = {
+    "offsets.topic.replication.factor": "3",
+    "offsets.topic.num.partitions": "3",
+    "transaction.state.log.replication.factor": "3",
+    "transaction.state.log.min.isr": "2",
+    "transaction.state.log.num.partitions": "3",
+    "min.insync.replicas": "2",
 }
 
 
@@ -61,6 +69,21 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
+class Node(NamedTuple):
+    """A broker's place in its cluster."""
+
+    id: int
+    cluster: str
+    #: The address of each node that is also a controller.
+    controllers: dict[int, str]
+
+
+def plan_cluster(size: int, controllers: int) -> list[Node]:
+    cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).rstrip(b"=").decode()
+    addresses = {number + 1: f"{HOST}:{free_port()}" for number in range(controllers)}
+    return [Node(number + 1, cluster, addresses) for number in range(size)]
+
+
 class Broker:
     """Keeps its port and its data from one `start` to the next. A context manager."""
 
@@ -71,6 +94,7 @@ class Broker:
         properties: Mapping[str, str] | None = None,
         listeners: Sequence[str] = (),
         format_options: Sequence[str] = (),
+        node: Node | None = None,
     ) -> None:
         """`listeners` are served beside the plain one, as ``NAME://host:port``."""
         self.port = port or free_port()
@@ -78,14 +102,19 @@ class Broker:
         self.log = folder / "broker.log"
         self._data = folder / "data"
         self._file = folder / "server.properties"
-        self._format_options = format_options
+        node = node or plan_cluster(1, 1)[0]
+        self._format_options = [f"--cluster-id={node.cluster}", *format_options]
         self._process: subprocess.Popen[bytes] | None = None
 
-        controller = f"{HOST}:{free_port()}"
-        every_listener = [f"PLAINTEXT://{self.servers}", f"CONTROLLER://{controller}", *listeners]
+        every_listener = [f"PLAINTEXT://{self.servers}", *listeners]
+        if controller := node.controllers.get(node.id):
+            every_listener.append(f"CONTROLLER://{controller}")
+        voters = [f"{number}@{address}" for number, address in node.controllers.items()]
         settings = {
             **SINGLE_NODE,
-            "controller.quorum.bootstrap.servers": controller,
+            "node.id": node.id,
+            "process.roles": "broker,controller" if controller else "broker",
+            "controller.quorum.voters": ",".join(voters),
             "listeners": ",".join(every_listener),
             "log.dirs": self._data.as_posix(),
             **(properties or {}),
@@ -108,9 +137,8 @@ class Broker:
             raise BrokerError(f"Kafka cannot listen on {self.servers}: {error.strerror}") from None
         java = [*JAVA, "-cp", str(_fetch_jars() / "*")]
         if not self._data.exists():
-            cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).rstrip(b"=").decode()
-            options = [f"--cluster-id={cluster}", f"--config={self._file}", *self._format_options]
-            _run([*java, "kafka.tools.StorageTool", "format", "--standalone", *options])
+            options = [f"--config={self._file}", *self._format_options]
+            _run([*java, "kafka.tools.StorageTool", "format", *options])
         with self.log.open("wb") as log:
             self._process = subprocess.Popen(
                 [*java, "kafka.Kafka", self._file], stdout=log, stderr=log
@@ -133,10 +161,13 @@ class Broker:
         if self._process is not None:
             self._process.wait()
 
-    def _end(self, how: signal.Signals) -> None:
+    def send_signal(self, number: int) -> None:
         if self._process is not None:
-            self._process.send_signal(how)
-            self._process.wait()
+            self._process.send_signal(number)
+
+    def _end(self, how: signal.Signals) -> None:
+        self.send_signal(how)
+        self.wait()
 
     def _wait_until_started(self, process: subprocess.Popen[bytes]) -> None:
         deadline = time.monotonic() + START_SECONDS
@@ -145,6 +176,13 @@ class Broker:
                 fault = log.partition("] ERROR ")[2][:1000] or log[-1000:]
                 raise BrokerError(f"Kafka did not start: {fault}")
             time.sleep(0.1)
+
+
+def start_together(brokers: Sequence[Broker]) -> None:
+    """A controller does not finish starting before most of the others have begun."""
+    _fetch_jars()
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(Broker.start, brokers))
 
 
 def _jar_folder() -> Path:

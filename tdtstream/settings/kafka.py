@@ -25,8 +25,11 @@ class KafkaSettings(Section):
     """Brokers to start from, as `host:port`, with commas between them."""
     input_topic: str = Field("articles", pattern=TOPIC_NAME)
     """The Kafka topic that articles are read from."""
+    previous_input_topic: str | None = Field(None, pattern=TOPIC_NAME)
+    """To move a deployment and its state to a new `input_topic`, name its old one here."""
     start_from: Literal["earliest", "latest"] = "earliest"
-    """Where a new deployment starts to read its input."""
+    """Where a new deployment starts to read its input. Partitions that are added later are read
+    from their start."""
     partitions: int = Field(1, ge=1, le=1000)
     """Partitions of the Kafka topics that are created at the first start. Streams are spread over
     them, so this is the most detectors that can work at once."""

@@ -27,6 +27,7 @@ def test_processes_that_start_together_create_safe_topics(site):
         ".analysed": 2,
         ".journal": 2,
         ".snapshots": 2,
+        ".register": 2,
         ".events": 2,
         ".dead-letters": 1,
     }

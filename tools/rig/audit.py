@@ -5,6 +5,8 @@ from collections import Counter
 from tdtstream.kafka.stage import dead_letters
 from tools.rig.deployment import OUTCOMES, Event, Rig
 
+_ORIGIN = (dead_letters.PARTITION, dead_letters.OFFSET, dead_letters.TIMESTAMP)
+
 
 async def audit(rig: Rig, expected: list[Event] | None = None) -> list[str]:
     """What is wrong with the output of a drained deployment.
@@ -12,9 +14,9 @@ async def audit(rig: Rig, expected: list[Event] | None = None) -> list[str]:
     The `expected` events are by default those of `replay` on its input. An input of several
     partitions has no fixed order, so then only the articles that they are about must agree.
     """
-    inputs = await rig.read(rig.names.articles)
+    inputs = [*rig.deleted_input, *await rig.read(rig.names.articles)]
     letters = await rig.read(rig.names.dead_letters)
-    events, expected = await rig.events(), expected or await rig.replay()
+    events, expected = await rig.events(), expected or await rig.replay_input()
     faults = []
 
     if repeats := len(events) - len({event["id"] for event in events}):
@@ -25,14 +27,17 @@ async def audit(rig: Rig, expected: list[Event] | None = None) -> list[str]:
         if event["seq"] != counts[event["stream"]]:
             faults.append(f"event {counts[event['stream']]} has seq {event['seq']}")
             break
-    offsets = [dict(letter.headers)[dead_letters.OFFSET] for letter in letters]
-    if repeats := len(offsets) - len(set(offsets)):
+    homes = {(record.key, record.partition) for record in await rig.read(rig.names.events)}
+    if len(homes) > len(counts):
+        faults.append("a stream's events are in several partitions")
+    origins = [tuple(dict(letter.headers)[name] for name in _ORIGIN) for letter in letters]
+    if repeats := len(origins) - len(set(origins)):
         faults.append(f"{repeats} dead letters are repeated")
     outcomes = len(letters) + sum(event["type"] in OUTCOMES for event in events)
     if outcomes != len(inputs):
         faults.append(f"{len(inputs)} records have {outcomes} outcomes")
 
-    if rig.input_partitions > 1:
+    if not rig.is_ordered:
         have, want = _articles(events), _articles(expected)
         if have != want:
             faults.append(f"outcomes are missing for {want - have}, and extra for {have - want}")

@@ -6,24 +6,27 @@ import sys
 import time
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, suppress
 from pathlib import Path
 from typing import Any, Self
 
 import httpx
 from aiokafka import ConsumerRecord, TopicPartition
-from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.admin import AIOKafkaAdminClient, NewPartitions, RecordsToDelete
+from aiokafka.protocol.admin import DeleteGroupsRequest
 
 from tdtstream.kafka.client.connections import (
-    MAX_RECORD_BYTES,
     closing,
     start_admin,
     start_consumer,
     start_producer,
 )
 from tdtstream.kafka.client.failures import BrokerError, deadline
+from tdtstream.kafka.client.internals import link_of
+from tdtstream.kafka.client.metadata import locate
 from tdtstream.kafka.client.writer import Outgoing, send
-from tdtstream.kafka.deployment.topics import Names, ensure_topics
+from tdtstream.kafka.deployment.creating import create_topic
+from tdtstream.kafka.deployment.topics import Names, ensure_topics, plan_topics
 from tdtstream.settings import Settings
 from tools.broker import free_port
 from tools.rig.process import Process, until
@@ -49,16 +52,17 @@ class Rig:
         self.folder = folder.resolve() / name
         self.processes: list[Process] = []
         self.input_partitions = input_partitions
+        #: Whether the input has only ever had one partition.
+        self.is_ordered = input_partitions == 1
+        #: What earlier Kafka topics of the input's name held.
+        self.deleted_input: list[ConsumerRecord] = []
         self._kafka = self.settings.kafka
         self._http = httpx.AsyncClient(timeout=120, trust_env=False)
 
     async def __aenter__(self) -> Self:
         self.folder.mkdir(parents=True)
-        roomy = {"max.message.bytes": str(MAX_RECORD_BYTES)}
-        async with await self.admin() as admin:
-            topic = NewTopic(self.names.articles, self.input_partitions, 1, topic_configs=roomy)
-            await admin.create_topics([topic])
-        self._topics = await ensure_topics(self.settings)
+        await self._create_like_input(self.names.articles, self.input_partitions)
+        self._topics = set(await ensure_topics(self.settings))
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -121,6 +125,37 @@ class Rig:
             await producer.commit_transaction()
         return start
 
+    async def grow(self, topic: str, partitions: int) -> None:
+        async with await self.admin() as admin:
+            await admin.create_partitions({topic: NewPartitions(partitions)})
+        await self._shows(topic, partitions)
+        if topic == self.names.articles:
+            self.input_partitions, self.is_ordered = partitions, False
+
+    async def trim(self, topic: str, offset: int, partition: int = 0) -> None:
+        """Delete the records before `offset`, as retention would."""
+        async with await self.admin() as admin:
+            await admin.delete_records({TopicPartition(topic, partition): RecordsToDelete(offset)})
+
+    async def recreate_input(self, partitions: int = 1) -> None:
+        self.deleted_input += await self.read(self.names.articles)
+        async with await self.admin() as admin:
+            await admin.delete_topics([self.names.articles])
+        await self._create_like_input(self.names.articles, partitions)
+        self.input_partitions = partitions
+
+    async def delete_group(self, stage: str) -> None:
+        """As when its offsets expire. The stage's processes must have ended."""
+
+        async def is_deleted() -> bool:
+            group = self.names.group(stage)
+            async with await self.admin() as admin:
+                coordinator = await admin.find_coordinator(group)
+                reply = await link_of(admin).send(coordinator, DeleteGroupsRequest([group]))
+            return not reply.results[0][1]
+
+        await until(is_deleted, f"the {stage} group to be deleted")
+
     async def drained(self) -> None:
         """Wait until both stages have committed all their input."""
         await until(self.is_drained, f"{self.folder} to drain")
@@ -136,7 +171,9 @@ class Rig:
         ends = await self.ends(topic)
         async with await self.admin() as admin, deadline(self._kafka, "read offsets"):
             done = await admin.list_consumer_group_offsets(self.names.group(stage))
-        return sum(end - (done[each].offset if each in done else 0) for each, end in ends.items())
+        return sum(
+            abs(end - (done[each].offset if each in done else 0)) for each, end in ends.items()
+        )
 
     async def ends(self, topic: str) -> dict[TopicPartition, int]:
         """The end of each partition, open transactions included."""
@@ -144,7 +181,7 @@ class Rig:
             self._kafka, isolation_level="read_uncommitted", retry_backoff_ms=10
         )
         async with closing(consumer), deadline(self._kafka, "find the ends"):
-            partitions = range(self._topics[topic].partitions)
+            partitions = sorted((await locate(link_of(consumer), topic)).leaders)
             sources = [TopicPartition(topic, each) for each in partitions]
             return dict(await consumer.end_offsets(sources))
 
@@ -179,13 +216,23 @@ class Rig:
         file.write_text("".join(f"{json.dumps(article)}\n" for article in articles))
         return await self.replay(str(file), *options)
 
+    async def replay_input(self) -> list[Event]:
+        """The events of all that was ever sent, in Kafka topics since deleted too."""
+        if not self.deleted_input:
+            return await self.replay(f"kafka:{self.names.articles}")
+        self._topics.add(whole := f"{self.names.articles}-whole")
+        await self._create_like_input(whole, 1)
+        records = [*self.deleted_input, *await self.read(self.names.articles)]
+        await self.send([Outgoing(r.key, r.value, list(r.headers)) for r in records], topic=whole)
+        return await self.replay(f"kafka:{whole}")
+
     async def replay(self, *arguments: str) -> list[Event]:
-        """The events of `tdtstream replay` under the same settings. By default, of the input."""
+        """The events of `tdtstream replay` under the same settings."""
         config = self.folder / "config.yaml"
         config.write_text(json.dumps(self._config))
         child = await asyncio.create_subprocess_exec(
             *(sys.executable, "-m", "tdtstream", "replay", f"--config={config}"),
-            *(arguments or [f"kafka:{self.names.articles}"]),
+            *arguments,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,
         )
@@ -193,6 +240,20 @@ class Rig:
         if not output:
             raise ChildProcessError(errors.decode())
         return [json.loads(line) for line in output.splitlines()]
+
+    async def _create_like_input(self, topic: str, partitions: int) -> None:
+        plan = plan_topics(self.names)[self.names.articles]
+        async with await self.admin() as admin:
+            await create_topic(admin, self._kafka, topic, plan, partitions)
+        await self._shows(topic, partitions)
+
+    async def _shows(self, topic: str, partitions: int) -> None:
+        async def is_shown() -> bool:
+            with suppress(BrokerError):
+                return len(await self.ends(topic)) >= partitions
+            return False
+
+        await until(is_shown, f"{partitions} partitions of {topic}")
 
 
 def _merged(base: Sections, changes: Sections) -> dict[str, Any]:

@@ -8,11 +8,11 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Awaitable, Sequence
-from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
 from tdtstream.kafka.client.failures import BrokerError
+from tools.broker import start_together
 from tools.rig import Process, Rig, until
 from tools.rig.audit import audit
 from tools.rig.launcher import COMMIT_STEPS, SNAPSHOT_STEP, Trap
@@ -55,6 +55,13 @@ EVERY_FAULT = [
     Fault("lose_replies"),
     Fault("send_poison"),
     Fault("send_oversized"),
+    Fault("freeze_broker"),
+    Fault("kill_cluster"),
+    Fault("grow_input"),
+    Fault("grow_events"),
+    Fault("recreate_input"),
+    Fault("expire_offsets"),
+    Fault("start_namesake"),
 ]
 
 
@@ -69,15 +76,25 @@ class FaultRun:
     _random: random.Random
     #: The process that the present fault is aimed at.
     _victim: Process
+    #: And the broker.
+    _proxy: Proxy
 
     def __init__(
-        self, rig: Rig, proxy: Proxy, articles: Sequence[bytes], seed: int, tampering: Sequence[str]
+        self,
+        rig: Rig,
+        proxies: Sequence[Proxy],
+        articles: Sequence[bytes],
+        seed: int,
+        tampering: Sequence[str],
     ) -> None:
         self._rig = rig
-        self._proxy = proxy
+        self._proxies = proxies
         self._articles = articles
         self._sent = 0
-        self._partitions = cycle(range(rig.input_partitions))
+        self._sends = 0
+        self._first_partitions = rig.input_partitions
+        #: Held while the input is made anew, which would take unread records with it.
+        self._sending = asyncio.Lock()
         self._seed = seed
         self._tampering = [*EAGER_SNAPSHOTS, *tampering]
         self._crew: dict[str, list[Process]] = {"analyser": [], "detector": [], "viewer": []}
@@ -89,6 +106,7 @@ class FaultRun:
         for number, fault in enumerate(faults, 1):
             start = time.monotonic()
             self._random = random.Random(f"{self._seed}/{number}")
+            self._proxy = self._random.choice(self._proxies)
             await self._prepare(fault)
             await asyncio.gather(self._feed(), getattr(self, fault.kind)(fault))
             # Otherwise the next fault strikes while this one is still being mended.
@@ -138,6 +156,58 @@ class FaultRun:
         await self._dawdle()
         self._proxy.broker.kill()
         await asyncio.to_thread(self._proxy.broker.start)
+
+    async def freeze_broker(self, _: Fault) -> None:
+        """For long enough that its cluster, if it has one, gives it up."""
+        await self._dawdle()
+        self._proxy.broker.send_signal(signal.SIGSTOP)
+        await asyncio.sleep(self._random.choice([6, 17]))  # The second outlasts a deadline.
+        self._proxy.broker.send_signal(signal.SIGCONT)
+
+    async def kill_cluster(self, _: Fault) -> None:
+        await self._dawdle()
+        brokers = [proxy.broker for proxy in self._proxies]
+        for broker in brokers:
+            broker.kill()
+        await asyncio.to_thread(start_together, brokers)
+
+    async def grow_input(self, _: Fault) -> None:
+        await self._dawdle()
+        await self._rig.grow(self._rig.names.articles, self._rig.input_partitions + 1)
+
+    async def grow_events(self, _: Fault) -> None:
+        await self._dawdle()
+        events = self._rig.names.events
+        await self._rig.grow(events, len(await self._rig.ends(events)) + 1)
+        await self.kill_all(Fault("kill_all", "detector"))  # A new one sees the new partition.
+
+    async def recreate_input(self, _: Fault) -> None:
+        """Half the time the analysers are frozen, and never see that it was gone."""
+        await self._dawdle()
+        async with self._sending:
+            await self._drain()
+            frozen = list(self._crew["analyser"]) if self._random.random() < 0.5 else []
+            for process in frozen:
+                process.signal(signal.SIGSTOP)
+            await self._rig.recreate_input(self._first_partitions)
+        await self._send(self._take(self._part))
+        for process in frozen:
+            process.signal(signal.SIGCONT)
+
+    async def expire_offsets(self, _: Fault) -> None:
+        await self._dawdle()
+        for role in STAGES:
+            await self.kill_all(Fault("kill_all", role))
+        for role in STAGES:
+            await self._rig.delete_group(role)
+
+    async def start_namesake(self, _: Fault) -> None:
+        """Another deployment of the same name, with an input of its own, must be refused."""
+        other = {"input_topic": f"{self._rig.names.articles}-other"}
+        namesake = self._rig.start(*STAGES, kafka=other)
+        await namesake.ended()
+        if namesake.logged("serving"):
+            raise ChildProcessError(f"{namesake.folder} was not refused")
 
     async def cut_connections(self, _: Fault) -> None:
         await self._dawdle()
@@ -224,9 +294,10 @@ class FaultRun:
                 return False
             return True
 
-        partition = next(self._partitions)
-        if records:
-            await until(is_sent, "the broker to take input")
+        async with self._sending:
+            partition, self._sends = self._sends % self._rig.input_partitions, self._sends + 1
+            if records:
+                await until(is_sent, "the broker to take input")
 
     async def _dawdle(self) -> None:
         await asyncio.sleep(self._random.uniform(0.1, 1))
@@ -256,7 +327,7 @@ def _met_no_broker(process: Process) -> bool:
 
 
 async def run_faults(
-    proxy: Proxy,
+    proxies: Sequence[Proxy],
     folder: Path,
     articles: Sequence[bytes],
     faults: Sequence[Fault],
@@ -265,14 +336,15 @@ async def run_faults(
     partitions: int = 1,
     **sections: dict[str, object],
 ) -> dict[str, object]:
-    async with Rig(proxy.servers, folder, partitions, **SETTINGS, **sections) as rig:
-        await FaultRun(rig, proxy, articles, seed, tampering).run(faults)
+    servers = ",".join(proxy.servers for proxy in proxies)
+    async with Rig(servers, folder, partitions, **SETTINGS, **sections) as rig:
+        await FaultRun(rig, proxies, articles, seed, tampering).run(faults)
         rig.halt()
         return {
             "faults": dict(Counter(map(str, faults))),
             "processes": len(rig.processes),
             "takeovers": sum(len(each.logged("is working")) for each in rig.processes),
-            "records": len(await rig.read(rig.names.articles)),
+            "records": len(rig.deleted_input) + len(await rig.read(rig.names.articles)),
             "events": len(await rig.events()),
             "dead_letters": len(await rig.read(rig.names.dead_letters)),
             "violations": await audit(rig),

@@ -43,7 +43,8 @@ class Trap(NamedTuple):
         (folder / "trap.new").write_text(json.dumps(self))
         (folder / "trap.new").replace(folder / "trap")
 
-    def is_set(self, folder: Path) -> bool:
+    @staticmethod
+    def is_set(folder: Path) -> bool:
         return (folder / "trap").exists()
 
     def lift(self, folder: Path) -> bool:
@@ -128,7 +129,7 @@ def _hold_commits() -> None:
     async def read_and_count(self: Cursor, limit: int, **options: Any) -> Batch:
         nonlocal count
         batch = await read(self, limit, **options)
-        count += len(batch.records)
+        count += 0 if self.source.topic.endswith(".register") else len(batch.records)
         Path("read.new").write_text(str(count))
         Path("read.new").replace("read")
         return batch

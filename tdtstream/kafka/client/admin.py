@@ -2,21 +2,26 @@
 
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from aiokafka import TopicPartition
+from aiokafka import TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+from aiokafka.protocol.commit import OffsetFetchRequest
+from aiokafka.structs import OffsetAndMetadata
 
 from tdtstream.errors import TdtstreamError
 from tdtstream.kafka.client.connections import MAX_RECORD_BYTES, closing, start_admin
-from tdtstream.kafka.client.failures import BrokerError, deadline
+from tdtstream.kafka.client.failures import COORDINATOR_AWAY, deadline
+from tdtstream.kafka.client.internals import link_of
 from tdtstream.settings.kafka import KafkaSettings
 
 _KAFKA_DEFAULT_RECORD_BYTES = 1 << 20
 #: Room for Kafka's framing, and for compression that makes a record larger.
 _FRAMING_BYTES = 1024
 _SECOND_CHANCE_SECONDS = 1.0
+_PAUSE_SECONDS = 0.1
 
 
 class TopicError(TdtstreamError):
@@ -79,29 +84,32 @@ async def find_partitions(settings: KafkaSettings, topic: str) -> list[TopicPart
     return [TopicPartition(topic, number) for number in range(found[topic].partitions)]
 
 
-async def committed_offsets(
-    admin: AIOKafkaAdminClient,
-    settings: KafkaSettings,
-    group: str,
-    sources: Collection[TopicPartition],
-) -> dict[TopicPartition, int | None]:
-    try:
-        return await _read_offsets(admin, settings, group, sources)
-    except BrokerError:  # One failure may be no more than an expired login.
-        await asyncio.sleep(_SECOND_CHANCE_SECONDS)
-        return await _read_offsets(admin, settings, group, sources)
+async def group_offsets(
+    admin: AIOKafkaAdminClient, settings: KafkaSettings, group: str
+) -> dict[TopicPartition, OffsetAndMetadata]:
+    """All that the group has committed."""
+    async with deadline(settings, f"read the offsets of {group}"):
+        try:
+            return await _read_offsets(admin, group)
+        except errors.KafkaError:  # One failure may be no more than an expired login.
+            await asyncio.sleep(_SECOND_CHANCE_SECONDS)
+            return await _read_offsets(admin, group)
 
 
 async def _read_offsets(
-    admin: AIOKafkaAdminClient,
-    settings: KafkaSettings,
-    group: str,
-    sources: Collection[TopicPartition],
-) -> dict[TopicPartition, int | None]:
-    async with deadline(settings, f"read the offsets of {group}"):
-        found = await admin.list_consumer_group_offsets(group, partitions=list(sources))
-    # aiokafka drops an error about the whole group, as while its coordinator is loading. Taking
-    # the empty answer for "no offset" would read the input again from its start.
-    if len(found) < len(sources):
-        raise BrokerError(f"cannot read the offsets of {group}: Kafka gave none")
-    return {source: each.offset if each.offset >= 0 else None for source, each in found.items()}
+    admin: AIOKafkaAdminClient, group: str
+) -> dict[TopicPartition, OffsetAndMetadata]:
+    """aiokafka's own call drops an error about the whole group, which then seems to have none."""
+    while True:
+        with suppress(*COORDINATOR_AWAY):
+            coordinator = await admin.find_coordinator(group)
+            reply = await link_of(admin).send(coordinator, OffsetFetchRequest(group, None))
+            entries = [(topic, *each) for topic, partitions in reply.topics for each in partitions]
+            if code := reply.error_code or next((code for *_, code in entries if code), 0):
+                raise errors.for_code(code)(group)
+            return {
+                TopicPartition(topic, partition): OffsetAndMetadata(offset, note)
+                for topic, partition, offset, note, _ in entries
+                if offset >= 0
+            }
+        await asyncio.sleep(_PAUSE_SECONDS)

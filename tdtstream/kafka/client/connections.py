@@ -6,12 +6,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from aiokafka import AIOKafkaClient, AIOKafkaConsumer, AIOKafkaProducer, errors
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, errors
 from aiokafka.admin import AIOKafkaAdminClient
 
 from tdtstream.kafka.client.bootstrap import find_server
 from tdtstream.kafka.client.credentials import security_options
-from tdtstream.kafka.client.failures import deadline
+from tdtstream.kafka.client.failures import BrokerError, deadline
+from tdtstream.kafka.client.internals import link_of, works_for
 from tdtstream.settings.kafka import KafkaSettings
 
 #: The largest record that is written, and the most that some managed clusters allow.
@@ -52,7 +53,7 @@ async def start_admin(settings: KafkaSettings) -> AIOKafkaAdminClient:
 
 async def close(client: Any, seconds: float = 1) -> None:
     """Close a client of any kind. After `seconds`, whatever it still has to send is dropped."""
-    link = client.client if isinstance(client, AIOKafkaProducer) else client._client
+    link = link_of(client)
     polite = client.close() if isinstance(client, AIOKafkaAdminClient) else client.stop()
     # aiokafka lets the cancellation of its own tasks escape from `stop`, hence the gather.
     stopping = asyncio.gather(polite, return_exceptions=True)
@@ -60,21 +61,12 @@ async def close(client: Any, seconds: float = 1) -> None:
         await asyncio.wait([stopping], timeout=seconds)
     finally:
         # In an outage `stop` never ends, and some tasks outlast one cancellation.
-        while tasks := [task for task in asyncio.all_tasks() if _works_for(task, link)]:
+        while tasks := [task for task in asyncio.all_tasks() if works_for(task, link)]:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks, timeout=0.05)
         with suppress(TimeoutError, errors.KafkaError):
             await asyncio.wait_for(link.close(), 1)
-
-
-def _works_for(task: asyncio.Task[Any], link: AIOKafkaClient) -> bool:
-    """Whether `task` runs a method of one of a client's parts. aiokafka keeps no list of them."""
-    frame = getattr(task.get_coro(), "cr_frame", None)
-    if frame is None or not frame.f_globals["__name__"].startswith("aiokafka."):
-        return False
-    parts = getattr(frame.f_locals.get("self"), "__dict__", {}).values()
-    return any(part is link or part is link.cluster for part in parts)
 
 
 @asynccontextmanager
@@ -95,6 +87,9 @@ async def _start(kind: Any, settings: KafkaSettings, options: dict[str, Any], ac
     try:
         async with deadline(settings, action):
             await client.start()
+        # So answers a broker that has just come back. aiokafka would have nobody left to ask.
+        if not link_of(client).cluster.brokers():
+            raise BrokerError(f"cannot {action}: Kafka at {server} knows of no live broker yet")
     except BaseException:
         await close(client, seconds=0)
         raise

@@ -41,6 +41,8 @@ def _tls_context(settings: KafkaSettings) -> ssl.SSLContext:
         context = ssl.create_default_context(cafile=settings.ssl_ca_file)
     except OSError as error:
         raise SettingsError(f"kafka.ssl_ca_file holds no PEM certificate: {error}") from None
+    # From Python 3.13 on, this refuses CAs that Kafka's other clients take, as from `openssl req`.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     if settings.ssl_cert_file:
         # With no password at all, OpenSSL would wait for one at the terminal.
         password = settings.ssl_key_password.get_secret_value() if settings.ssl_key_password else ""

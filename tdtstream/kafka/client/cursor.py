@@ -11,10 +11,14 @@ from aiokafka.errors import OffsetOutOfRangeError
 from tdtstream.errors import TdtstreamError
 from tdtstream.kafka.client.connections import closing, start_consumer
 from tdtstream.kafka.client.failures import BrokerError, deadline
+from tdtstream.kafka.client.internals import link_of
+from tdtstream.kafka.client.metadata import locate
 from tdtstream.settings.kafka import KafkaSettings
 
 _WAIT_MS = 500
 _SHORT_WAIT_MS = 20
+#: How often a pinned cursor on a quiet partition asks whether its Kafka topic is still the same.
+_IDENTIFY_SECONDS = 2.0
 #: A fetch usually ends inside a batch, which is then fetched again. Twice the largest batch that
 #: the daemon writes keeps that waste small.
 _FETCH_BYTES = 2 << 20
@@ -57,16 +61,23 @@ class Cursor:
         self.position = 0
         self._consumer = consumer
         self._settings = settings
+        self._pinned_id = ""
+        self._identified_at = 0.0
         self._last_fetch: int | None = None
         self._heard_at = time.monotonic()
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, settings: KafkaSettings, source: TopicPartition) -> AsyncIterator[Self]:
+    async def open(
+        cls, settings: KafkaSettings, source: TopicPartition, *, committed: bool = True
+    ) -> AsyncIterator[Self]:
         """Nothing is fetched before the first `seek`."""
-        # A fetch that waits at the broker delays the next request on its connection.
         consumer = await start_consumer(
-            settings, fetch_max_wait_ms=200, max_partition_fetch_bytes=_FETCH_BYTES
+            settings,
+            isolation_level="read_committed" if committed else "read_uncommitted",
+            # A fetch that waits at the broker delays the next request on its connection.
+            fetch_max_wait_ms=200,
+            max_partition_fetch_bytes=_FETCH_BYTES,
         )
         async with closing(consumer):
             yield cls(consumer, source, settings)
@@ -76,6 +87,11 @@ class Cursor:
         self._consumer.seek(self.source, position)
         self.position = position
         self._heard_at = time.monotonic()
+
+    async def pin(self) -> str:
+        """Return the Kafka topic's id. From now on, `read` refuses another topic of its name."""
+        self._pinned_id = await self._topic_id()
+        return self._pinned_id
 
     async def bounds(self) -> tuple[int, int]:
         """The first offset, and the one up to which all transactions are settled."""
@@ -96,11 +112,16 @@ class Cursor:
         try:
             fetched = await self._consumer.getmany(timeout_ms=wait_ms, max_records=limit)
         except OffsetOutOfRangeError:
+            await self._require_same_topic()
             start, end = await self.bounds()
             if not start <= self.position <= end:
                 raise GapError(self.source, self.position, start, end) from None
             fetched = {}
-        self.position = await self._consumer.position(self.source)
+        position = await self._consumer.position(self.source)
+        # After the fetch, so that nothing from another Kafka topic is ever handed on.
+        if position != self.position or time.monotonic() - self._identified_at > _IDENTIFY_SECONDS:
+            await self._require_same_topic()
+        self.position = position
 
         # aiokafka retries in silence for ever, which looks just like a quiet partition.
         last_fetch = self._consumer.last_poll_timestamp(self.source)
@@ -110,6 +131,17 @@ class Cursor:
             raise BrokerError(f"cannot read {self.source.topic}: no answer from Kafka")
         end = self._consumer.last_stable_offset(self.source) or 0
         return Batch(fetched.get(self.source, []), self.position, max(end - self.position, 0))
+
+    async def _require_same_topic(self) -> None:
+        if self._pinned_id and await self._topic_id() != self._pinned_id:
+            raise BrokerError(f"the Kafka topic {self.source.topic} was deleted and made anew")
+
+    async def _topic_id(self) -> str:
+        link, self._identified_at = link_of(self._consumer), time.monotonic()
+        async with deadline(self._settings, f"describe {self.source.topic}"):
+            # The leader, since it served the fetch and another broker may have yet to hear.
+            leader = link.cluster.leader_for_partition(self.source)
+            return (await locate(link, self.source.topic, leader)).id
 
 
 def place_of(record: ConsumerRecord) -> str:

@@ -9,6 +9,15 @@ from aiokafka import errors
 from tdtstream.errors import TdtstreamError
 from tdtstream.settings.kafka import KafkaSettings
 
+#: How aiokafka reports a request that the broker lacks, or takes only in other versions.
+UNSUPPORTED = (errors.IncompatibleBrokerVersion, NotImplementedError)
+#: A group's or a transaction's coordinator is loading, or on the move.
+COORDINATOR_AWAY = (
+    errors.CoordinatorLoadInProgressError,
+    errors.CoordinatorNotAvailableError,
+    errors.NotCoordinatorError,
+)
+
 _DENIED = {
     errors.TopicAuthorizationFailedError: "the Kafka topic",
     errors.GroupAuthorizationFailedError: "the consumer group",
@@ -36,6 +45,10 @@ async def deadline(settings: KafkaSettings, action: str) -> AsyncIterator[None]:
             f"cannot {action}: no answer from Kafka at {settings.bootstrap_servers}"
             f" in {settings.timeout_seconds:g} s"
         ) from None
+    except UNSUPPORTED as error:
+        raise BrokerError(
+            f"cannot {action}: the broker lacks a request (see `tdtstream check`): {error}"
+        ) from error
     except errors.KafkaError as error:
         if subject := _DENIED.get(type(error)):
             raise AccessError(f"cannot {action}: Kafka's ACLs deny access to {subject}") from error

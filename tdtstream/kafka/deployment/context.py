@@ -9,6 +9,7 @@ from aiokafka import TopicPartition
 from aiokafka.partitioner import murmur2
 
 from tdtstream.kafka.client.admin import TopicFacts
+from tdtstream.kafka.deployment.charter import Charter, ensure_charter
 from tdtstream.kafka.deployment.health import Health
 from tdtstream.kafka.deployment.topics import Names, ensure_topics
 from tdtstream.metrics import Metrics
@@ -24,6 +25,7 @@ class Deployment:
     names: Names
     #: As they were at the start.
     topics: Mapping[str, TopicFacts]
+    charter: Charter
     metrics: Metrics
     health: Health
 
@@ -32,7 +34,9 @@ class Deployment:
         """Check the deployment's Kafka topics, and create those that are missing."""
         metrics, health = Metrics(), Health()
         metrics.ready.set_function(lambda: not health.unready_reasons())
-        return cls(settings, Names(settings), await ensure_topics(settings), metrics, health)
+        topics = await ensure_topics(settings)
+        charter = await ensure_charter(settings, topics)
+        return cls(settings, Names(settings), topics, charter, metrics, health)
 
     @property
     def partitions(self) -> int:
@@ -53,7 +57,9 @@ class Deployment:
 
     def place(self, topic: str, stream: str) -> TopicPartition:
         """Where a stream's records go: the partition that a Java client picks for that key."""
-        return _place(topic, self.topics[topic].partitions, stream)
+        return _place(
+            topic, self.charter.spread.get(topic) or self.topics[topic].partitions, stream
+        )
 
 
 @lru_cache(maxsize=1 << 16)

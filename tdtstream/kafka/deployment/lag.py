@@ -6,9 +6,11 @@ import time
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
 
-from tdtstream.kafka.client.admin import committed_offsets
+from tdtstream.kafka.client.admin import group_offsets
 from tdtstream.kafka.client.connections import closing, start_admin, start_consumer
 from tdtstream.kafka.client.failures import deadline
+from tdtstream.kafka.client.internals import link_of
+from tdtstream.kafka.client.metadata import locate
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.retrying import persevere
 
@@ -41,7 +43,7 @@ class LagMonitor:
         try:
             async with (
                 closing(await start_admin(self._settings)) as admin,
-                closing(await start_consumer(self._settings, metadata_max_age_ms=30_000)) as reader,
+                closing(await start_consumer(self._settings)) as reader,
             ):
                 while True:
                     level = [
@@ -64,17 +66,16 @@ class LagMonitor:
         self, admin: AIOKafkaAdminClient, reader: AIOKafkaConsumer, stage: str, topic: str
     ) -> bool:
         """Whether the stage has finished all that was waiting at the probe before."""
-        known = reader.partitions_for_topic(topic) or range(
-            self._deployment.topics[topic].partitions
-        )
-        sources = [TopicPartition(topic, partition) for partition in known]
         group = self._deployment.names.group(stage)
-        committed = await committed_offsets(admin, self._settings, group, sources)
+        offsets = await group_offsets(admin, self._settings, group)
+        committed = {source: each.offset for source, each in offsets.items()}
         async with deadline(self._settings, f"find the ends of {topic}"):
+            location = await locate(link_of(admin), topic)
+            sources = [TopicPartition(topic, partition) for partition in location.leaders]
             starts = await reader.beginning_offsets(sources)
             ends = await reader.end_offsets(sources)
 
-        done = {source: max(committed[source] or 0, starts[source]) for source in sources}
+        done = {source: max(committed.get(source, 0), starts[source]) for source in sources}
         lags = {source: max(ends[source] - done[source], 0) for source in sources}
         for source, lag in lags.items():
             self._deployment.metrics.lag.labels(stage, source.partition).set(lag)

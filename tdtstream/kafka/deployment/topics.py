@@ -1,22 +1,19 @@
 """A deployment's names in Kafka, and the Kafka topics that it needs."""
 
 import asyncio
-import logging
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
-
-from aiokafka import errors
-from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from tdtstream.errors import SettingsError
 from tdtstream.kafka.client.admin import TopicError, TopicFacts, describe_topics
 from tdtstream.kafka.client.connections import MAX_RECORD_BYTES, closing, start_admin
-from tdtstream.kafka.client.failures import AccessError, deadline
+from tdtstream.kafka.client.failures import deadline
+from tdtstream.kafka.deployment.creating import TopicPlan, create_topic
 from tdtstream.settings import Settings
-from tdtstream.settings.kafka import KafkaSettings
 
-log = logging.getLogger(__name__)
+#: The register's two partitions. Apart from the bookmarks, the charter is quickly read.
+CHARTER_PARTITION, BOOKMARK_PARTITION = 0, 1
 
+_REGISTER_PARTITIONS = 2
 _DAY_MS = 86_400_000
 _LEAST_RECORD_BYTES = 1_000_000
 
@@ -32,20 +29,15 @@ class Names:
         self.dead_letters = f"{self.prefix}dead-letters"
         self.journal = f"{self.prefix}journal"
         self.snapshots = f"{self.prefix}snapshots"
+        self.register = f"{self.prefix}register"
+        #: The outputs in which each key must stay on its partition, though partitions are added.
+        self.keyed = (self.events,)
 
     def group(self, purpose: str) -> str:
         return f"{self.prefix}{purpose}"
 
     def transactional_id(self, purpose: str, partition: int) -> str:
         return f"{self.prefix}{purpose}.{partition}"
-
-
-@dataclass(frozen=True)
-class TopicPlan:
-    """How a Kafka topic is created. One that was made beforehand must agree with `required`."""
-
-    required: Mapping[str, str] = field(default_factory=dict)
-    preferred: Mapping[str, str] = field(default_factory=dict)
 
 
 def plan_topics(names: Names) -> dict[str, TopicPlan]:
@@ -65,6 +57,7 @@ def plan_topics(names: Names) -> dict[str, TopicPlan]:
         names.analysed: kept_for(7),
         names.journal: state,
         names.snapshots: state,
+        names.register: TopicPlan({"cleanup.policy": "compact"}, {"segment.bytes": str(16 << 20)}),
         names.events: kept_for(30),
         names.dead_letters: kept_for(30),
     }
@@ -83,7 +76,7 @@ async def ensure_topics(
         found = await describe_topics(admin, kafka, plans)
         if missing := [name for name in plans if name not in found]:
             for name in missing:
-                partitions = _partitions_for(name, names, found) or kafka.partitions
+                partitions = partitions_for(name, names, found) or kafka.partitions
                 await create_topic(admin, kafka, name, plans[name], partitions)
             async with deadline(kafka, f"find the new Kafka topics {', '.join(missing)}"):
                 while len(found := await describe_topics(admin, kafka, plans)) < len(plans):
@@ -113,6 +106,8 @@ def find_faults(names: Names, found: Mapping[str, TopicFacts]) -> list[str]:
     if len(set(counts.values())) > 1:
         listed = ", ".join(f"{name} has {count}" for name, count in counts.items())
         faults.append(f"these Kafka topics must have the same number of partitions: {listed}")
+    if names.register in found and found[names.register].partitions < _REGISTER_PARTITIONS:
+        faults.append(f"give the Kafka topic {names.register} {_REGISTER_PARTITIONS} partitions")
     return faults
 
 
@@ -121,43 +116,8 @@ def _aligned(names: Names) -> tuple[str, ...]:
     return names.analysed, names.journal, names.snapshots
 
 
-def _partitions_for(name: str, names: Names, found: Mapping[str, TopicFacts]) -> int | None:
+def partitions_for(name: str, names: Names, found: Mapping[str, TopicFacts]) -> int | None:
     """The number of partitions that a new Kafka topic must have, whatever the settings say."""
     if name in _aligned(names):
         return next((found[other].partitions for other in _aligned(names) if other in found), None)
-    return 1 if name == names.dead_letters else None
-
-
-async def create_topic(
-    admin: AIOKafkaAdminClient,
-    settings: KafkaSettings,
-    name: str,
-    plan: TopicPlan,
-    partitions: int,
-    *,
-    dry_run: bool = False,
-) -> None:
-    # The controller is asked, since counting brokers would miss any that are down just now.
-    for replicas in [settings.replication_factor] if settings.replication_factor else [3, 2, 1]:
-        in_sync = {"min.insync.replicas": "2" if replicas >= 3 else "1"}
-        config = {**plan.preferred, **plan.required, **in_sync}
-        async with deadline(settings, f"create the Kafka topic {name}"):
-            response = await admin.create_topics(
-                [NewTopic(name, partitions, replicas, topic_configs=config)], validate_only=dry_run
-            )
-        ((_, code, message),) = response.topic_errors
-        outcome = errors.for_code(code)
-        if outcome is not errors.InvalidReplicationFactorError:
-            break
-
-    if outcome is errors.NoError:
-        if not dry_run:
-            log.info("created the Kafka topic %s with replication factor %d", name, replicas)
-    elif outcome is errors.TopicAuthorizationFailedError:
-        needs = ", ".join(f"{key}={value}" for key, value in plan.required.items())
-        raise AccessError(
-            f"the Kafka topic {name} is missing or hidden by ACLs, and this client may not"
-            f" create it: allow Describe on it, or create it{f' with {needs}' if needs else ''}"
-        )
-    elif outcome is not errors.TopicAlreadyExistsError:  # Another process was quicker.
-        raise TopicError(f"cannot create the Kafka topic {name}: {message or outcome.__name__}")
+    return {names.dead_letters: 1, names.register: _REGISTER_PARTITIONS}.get(name)

@@ -8,16 +8,19 @@ from contextlib import suppress
 from functools import partial
 
 from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka.structs import OffsetAndMetadata
 
 from tdtstream.errors import TdtstreamError
-from tdtstream.kafka.client.admin import committed_offsets
+from tdtstream.kafka.client.admin import group_offsets
 from tdtstream.kafka.client.connections import closing, start_admin, start_producer
 from tdtstream.kafka.client.cursor import Batch, Cursor, GapError
 from tdtstream.kafka.client.failures import deadline
+from tdtstream.kafka.client.internals import link_of, producer_id_of
 from tdtstream.kafka.deployment.context import Deployment
+from tdtstream.kafka.stage.markers import Markers
 from tdtstream.kafka.stage.membership import Membership
-from tdtstream.kafka.stage.settling import settle
-from tdtstream.kafka.stage.step import Output, Step, part_name
+from tdtstream.kafka.stage.settling import LONGEST_TRANSACTION_MS, settle
+from tdtstream.kafka.stage.step import FirstOffsets, Output, Step, part_name
 from tdtstream.kafka.stage.transactions import commit
 from tdtstream.kafka.tasks import cancel, race
 
@@ -33,7 +36,6 @@ _GATHER_SECONDS = 0.5
 _BATCH_BYTES = 990_000
 #: An open transaction hides later records from readers, so a commit is given time to end.
 _GRACE_SECONDS = 3
-_LONGEST_TRANSACTION_SECONDS = 60
 
 
 class PartitionLoop:
@@ -78,12 +80,14 @@ class PartitionLoop:
 
     async def _start_producer(self) -> AIOKafkaProducer:
         name = self._deployment.names.transactional_id(self._stage, self._source.partition)
-        await settle(self._settings, name, self._membership.group, self._step.targets())
-        seconds = min(self._settings.timeout_seconds, _LONGEST_TRANSACTION_SECONDS)
+        await settle(
+            self._settings, name, self._membership.group, self._source, self._step.targets()
+        )
+        timeout_ms = min(int(self._settings.timeout_seconds * 1000), LONGEST_TRANSACTION_MS)
         return await start_producer(
             self._settings,
             transactional_id=name,
-            transaction_timeout_ms=int(seconds * 1000),
+            transaction_timeout_ms=timeout_ms,
             max_batch_size=_BATCH_BYTES,
             # Any client can then read the events. A Kafka topic can still be set to compress.
             compression_type=None,
@@ -91,10 +95,10 @@ class PartitionLoop:
             retry_backoff_ms=20,
         )
 
-    async def _committed_offset(self) -> int | None:
-        group, source = self._membership.group, self._source
+    async def _committed_offset(self) -> OffsetAndMetadata | None:
         async with closing(await start_admin(self._settings)) as admin:
-            return (await committed_offsets(admin, self._settings, group, [source]))[source]
+            offsets = await group_offsets(admin, self._settings, self._membership.group)
+        return offsets.get(self._source)
 
     async def _read(self, cursor: Cursor, limit: int, *, briefly: bool = False) -> Batch:
         try:
@@ -108,16 +112,20 @@ class PartitionLoop:
             return Batch([], gap.start)
 
     async def _commit_all(self, producer: AIOKafkaProducer, outbox: asyncio.Queue[Output]) -> None:
+        markers = Markers(link_of(producer), self._membership.group, self._source)
         async for outputs in _gather(outbox):
             committing = asyncio.create_task(self._commit(producer, outputs))
             try:
-                await asyncio.shield(committing)
+                written = await asyncio.shield(committing)
             except asyncio.CancelledError:
                 await asyncio.wait([committing], timeout=_GRACE_SECONDS)
                 await cancel([committing])
                 raise
+            # `settling` relies on this: no transaction begins while the last has records in doubt.
+            async with deadline(self._settings, "see the last commit take effect"):
+                await markers.written(producer_id_of(producer), written.keys())
 
-    async def _commit(self, producer: AIOKafkaProducer, outputs: list[Output]) -> None:
+    async def _commit(self, producer: AIOKafkaProducer, outputs: list[Output]) -> FirstOffsets:
         with self._metrics.commit_time.labels(self._stage).time():
             async with deadline(self._settings, "commit"):
                 first_offsets = await commit(
@@ -130,6 +138,7 @@ class PartitionLoop:
         if timestamps := [each.timestamp for each in outputs if each.timestamp is not None]:
             age = time.time() - min(timestamps) / 1000
             self._metrics.latency.labels(self._stage).observe(max(age, 0))
+        return first_offsets
 
 
 async def _gather(outbox: asyncio.Queue[Output]) -> AsyncIterator[list[Output]]:

@@ -71,7 +71,8 @@ class Membership:
             heartbeat_interval_ms=int(session * 100),
             # A request to join is answered only when the slowest member has joined or expired.
             request_timeout_ms=int((session + self._settings.timeout_seconds) * 1000),
-            metadata_max_age_ms=30_000,
+            # How soon partitions that are added to the Kafka topic get an owner.
+            metadata_max_age_ms=5_000,
             auto_offset_reset="latest",
         )
         async with closing(consumer):

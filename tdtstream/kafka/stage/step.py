@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol, Self
 
 from aiokafka import TopicPartition
+from aiokafka.structs import OffsetAndMetadata
 
 from tdtstream.kafka.client.cursor import Batch, Cursor
 from tdtstream.kafka.client.writer import Outgoing
@@ -25,6 +26,8 @@ class Output:
     timestamp: int | None = None
     #: Whether more input was waiting, so that another output will follow at once.
     behind: bool = False
+    #: Stored with the group's offset.
+    note: str = ""
     records: defaultdict[TopicPartition, list[Outgoing]] = field(
         default_factory=lambda: defaultdict(list)
     )
@@ -51,7 +54,7 @@ class Step(Protocol):
     def targets(self) -> dict[str, list[int]]:
         """The partitions of each Kafka topic that its outputs may go to."""
 
-    async def recover(self, cursor: Cursor, committed: int | None) -> int:
+    async def recover(self, cursor: Cursor, committed: OffsetAndMetadata | None) -> int:
         """Return the offset to read from. All earlier owners have been fenced."""
 
     async def run(self, read: Read, emit: Emit) -> None:

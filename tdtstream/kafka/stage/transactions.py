@@ -26,6 +26,7 @@ async def commit(
     for output in outputs:
         for target, some in output.records.items():
             records[target] += some
+    offset = outputs[-1].position, outputs[-1].note
 
     try:
         # 1. Open the transaction. All computing is done, so it holds up readers only briefly.
@@ -34,7 +35,7 @@ async def commit(
         #    offset even though the broker had refused a record.
         *first_offsets, _ = await asyncio.gather(
             *(send(producer, target, some) for target, some in records.items()),
-            producer.send_offsets_to_transaction({source: outputs[-1].position}, group),
+            producer.send_offsets_to_transaction({source: offset}, group),
         )
         # 3. Make it all visible at once.
         await producer.commit_transaction()

@@ -1,17 +1,20 @@
 """Tries what the daemon will do at its start, and says what to fix."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
 from aiokafka.admin import AIOKafkaAdminClient
 
 from tdtstream.errors import TdtstreamError
-from tdtstream.kafka.client.admin import describe_topics, find_partitions
+from tdtstream.kafka.client.admin import TopicFacts, describe_topics, find_partitions
 from tdtstream.kafka.client.connections import closing, start_admin
 from tdtstream.kafka.client.reader import read_records, to_input_record
-from tdtstream.kafka.deployment.topics import Names, create_topic, find_faults, plan_topics
+from tdtstream.kafka.deployment.charter import draft_charter
+from tdtstream.kafka.deployment.creating import create_topic
+from tdtstream.kafka.deployment.topics import Names, find_faults, partitions_for, plan_topics
+from tdtstream.kafka.tools.requests import find_missing_requests, rehearse
 from tdtstream.kafka.tools.rights import find_missing_rights
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.articles import InputRecord, Rejection
@@ -53,13 +56,18 @@ async def check_deployment(settings: Settings) -> AsyncIterator[Finding]:
     try:
         async with closing(await start_admin(kafka)) as admin:
             yield Finding(Verdict.OK, subject, f"{kafka.bootstrap_servers} answers")
+            if lacking := await find_missing_requests(admin, kafka):
+                raise TdtstreamError(f"it lacks requests that `run` needs: {', '.join(lacking)}")
             subject = "topics"
-            async for finding in _check_topics(admin, settings):
+            found = await describe_topics(admin, kafka, plan_topics(Names(settings)))
+            async for finding in _check_topics(admin, settings, found):
                 yield finding
-            has_input = bool(await describe_topics(admin, kafka, [kafka.input_topic]))
+            subject = "rights"
+            async for finding in _check_use(admin, settings, found):
+                yield finding
         subject = "input"
         if analyser:
-            records = await _read_sample(settings) if has_input else []
+            records = await _read_sample(settings) if kafka.input_topic in found else []
             records = RegistryDecoder(settings.input).decode(records)
             for finding in _check_sample(analyser, records):
                 yield finding
@@ -67,14 +75,16 @@ async def check_deployment(settings: Settings) -> AsyncIterator[Finding]:
         yield Finding(Verdict.FAIL, subject, str(error))
 
 
-async def _check_topics(admin: AIOKafkaAdminClient, settings: Settings) -> AsyncIterator[Finding]:
+async def _check_topics(
+    admin: AIOKafkaAdminClient, settings: Settings, found: Mapping[str, TopicFacts]
+) -> AsyncIterator[Finding]:
     kafka, names = settings.kafka, Names(settings)
     plans = plan_topics(names)
-    found = await describe_topics(admin, kafka, plans)
     faults, creatable = find_faults(names, found), []
     for name in (name for name in plans if name not in found):
+        partitions = partitions_for(name, names, found) or kafka.partitions
         try:
-            await create_topic(admin, kafka, name, plans[name], kafka.partitions, dry_run=True)
+            await create_topic(admin, kafka, name, plans[name], partitions, dry_run=True)
             creatable.append(name)
         except TdtstreamError as error:
             faults.append(str(error))
@@ -94,6 +104,12 @@ async def _check_topics(admin: AIOKafkaAdminClient, settings: Settings) -> Async
         )
         yield Finding(Verdict.WARN, "topics", advice)
 
+
+async def _check_use(
+    admin: AIOKafkaAdminClient, settings: Settings, found: Mapping[str, TopicFacts]
+) -> AsyncIterator[Finding]:
+    """The rights, and then, if they allow it, what the daemon does with them."""
+    kafka, names = settings.kafka, Names(settings)
     missing = await find_missing_rights(admin, kafka, names, found)
     for right in missing:
         # Without Delete, old snapshots pile up, but nothing is lost.
@@ -101,6 +117,25 @@ async def _check_topics(admin: AIOKafkaAdminClient, settings: Settings) -> Async
         yield Finding(verdict, "rights", f"allow {right}")
     if not missing:
         yield Finding(Verdict.OK, "rights", "enough for the groups, transactions and those topics")
+    if not all(right.startswith("Delete") for right in missing):
+        return
+
+    try:
+        charter = await draft_charter(settings, found)
+    except TdtstreamError as error:
+        yield Finding(Verdict.FAIL, "name", str(error))
+    else:
+        for name, count in charter.spread.items():
+            if name in found and count < found[name].partitions:
+                advice = f"only the first {count} partition(s) of {name} are used, to keep order"
+                yield Finding(Verdict.WARN, "topics", advice)
+    try:
+        await rehearse(admin, kafka, names, list(found))
+    except TdtstreamError as error:
+        yield Finding(Verdict.FAIL, "commits", str(error))
+    else:
+        skipped = "markers that Kafka 4.3 and 4.4 skip (KAFKA-20734) are written again"
+        yield Finding(Verdict.OK, "commits", f"transactions work; {skipped}")
 
 
 async def _read_sample(settings: Settings) -> list[InputRecord]:

@@ -12,6 +12,7 @@ from aiokafka import AIOKafkaProducer, ConsumerRecord, TopicPartition
 from tdtstream.kafka.client.admin import TopicFacts, find_partitions
 from tdtstream.kafka.client.connections import closing, start_consumer, start_producer
 from tdtstream.kafka.client.failures import deadline
+from tdtstream.kafka.client.internals import link_of, producer_id_of
 from tdtstream.kafka.client.reader import read_records
 from tdtstream.kafka.deployment.topics import Names, ensure_topics
 from tdtstream.kafka.stage.dead_letters import (
@@ -25,6 +26,8 @@ from tdtstream.kafka.stage.dead_letters import (
     TOPIC,
     TRUNCATED,
 )
+from tdtstream.kafka.stage.markers import Markers
+from tdtstream.kafka.stage.settling import settle
 from tdtstream.settings import Settings
 
 _PURPOSE = "resend"
@@ -47,14 +50,20 @@ async def resend_dead_letters(settings: Settings) -> tuple[int, list[str]]:
     await find_partitions(kafka, names.dead_letters)  # Before anything is made for a wrong name.
     topics = await ensure_topics(settings, only=[names.articles, names.analysed])
     sent, refusals = 0, []
+    name, group = names.transactional_id(_PURPOSE, 0), names.group(_PURPOSE)
+    source = TopicPartition(names.dead_letters, 0)
+    targets = {topic: list(range(facts.partitions)) for topic, facts in topics.items()}
+    every_target = [TopicPartition(topic, each) for topic in targets for each in targets[topic]]
     # The producer comes first: it fences any other resend, whose offsets are then final.
-    producer = await start_producer(kafka, transactional_id=names.transactional_id(_PURPOSE, 0))
-    async with closing(producer):
+    await settle(kafka, name, group, source, targets)
+    async with closing(await start_producer(kafka, transactional_id=name)) as producer:
+        markers = Markers(link_of(producer), group, source)
         batches = read_records(kafka, names.dead_letters, starts=await _first_waiting(settings))
         async with aclosing(batches):
             async for letters in batches:
                 async with deadline(kafka, "send dead letters again"):
                     refused = await _resend(producer, names, topics, letters)
+                    await markers.written(producer_id_of(producer), every_target)
                 sent += len(letters) - len(refused)
                 refusals += refused
     return sent, refusals

@@ -15,6 +15,7 @@ from tdtstream.cli.commands.run.logs import log_as_json
 from tdtstream.errors import TdtstreamError
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.lag import LagMonitor
+from tdtstream.kafka.roles.analyser.bookmarks import ensure_origin
 from tdtstream.kafka.roles.analyser.role import AnalyserRole
 from tdtstream.kafka.roles.detector.role import DetectorRole
 from tdtstream.kafka.roles.viewer import ViewerRole, events_origin, send_command
@@ -106,12 +107,12 @@ async def _serve(settings: Settings, roles: Collection[str], seed: bytes | None)
     async with AsyncExitStack() as stack:
         # First, so that the workers start while Kafka is checked.
         pool = stack.enter_context(AnalyserPool(settings)) if "analyser" in roles else None
-        # A failure of these two checks ends the process. Later outages are ridden out.
+        # A failure of the checks before the roles run ends the process. Later ones are ridden out.
         deployment = await Deployment.connect(settings)
         await check_layout(deployment)
         daemon, model = Daemon(deployment), None
         if pool:
-            daemon.analyser = AnalyserRole(deployment, pool)
+            daemon.analyser = AnalyserRole(deployment, await ensure_origin(deployment), pool)
             loop.add_signal_handler(exits.RESUME_SIGNAL, daemon.analyser.resume)
         if "detector" in roles:
             daemon.detector = DetectorRole(deployment, daemon.monitor, seed)

@@ -8,10 +8,15 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
+from aiokafka.structs import OffsetAndMetadata
+
 from tdtstream.kafka.client.cursor import Batch, Cursor
 from tdtstream.kafka.client.reader import to_input_record
 from tdtstream.kafka.client.writer import Outgoing
+from tdtstream.kafka.deployment.charter import Origin
 from tdtstream.kafka.deployment.context import Deployment
+from tdtstream.kafka.deployment.topics import BOOKMARK_PARTITION
+from tdtstream.kafka.roles.analyser.bookmarks import Bookmarks
 from tdtstream.kafka.roles.analyser.guard import RejectionGuard
 from tdtstream.kafka.roles.analyser.pacing import Pacer
 from tdtstream.kafka.stage.dead_letters import add_dead_letter
@@ -36,8 +41,9 @@ _REGISTRY_PAUSE_SECONDS = 1
 class AnalyserRole:
     """What the partitions of one process share."""
 
-    def __init__(self, deployment: Deployment, pool: AnalyserPool) -> None:
+    def __init__(self, deployment: Deployment, origin: Origin, pool: AnalyserPool) -> None:
         self.deployment = deployment
+        self.origin = origin
         self.pool = pool
         self.registry = RegistryDecoder(deployment.settings.input)
         self.pacer = Pacer()
@@ -74,21 +80,19 @@ class _AnalyserStep:
         self._metrics = role.deployment.metrics
         self._partition = partition
         self._name = part_name(STAGE, partition)
+        self._bookmarks = Bookmarks(role.deployment, role.origin, partition)
         #: The input offset that the latest output reached.
         self._position: int | None = None
 
     def targets(self) -> dict[str, list[int]]:
         names = self._deployment.names
-        return self._deployment.every_partition(names.analysed, names.dead_letters)
+        shared = self._deployment.every_partition(names.analysed, names.dead_letters)
+        return shared | {names.register: [BOOKMARK_PARTITION]}
 
-    async def recover(self, cursor: Cursor, committed: int | None) -> int:
-        self._position = committed
-        if committed is not None:
-            return committed
-        start_from = self._deployment.settings.kafka.start_from
-        log.info("%s has no offset, and starts from the %s record", self._name, start_from)
-        start, end = await cursor.bounds()
-        return start if start_from == "earliest" else end
+    async def recover(self, cursor: Cursor, committed: OffsetAndMetadata | None) -> int:
+        # The first output is then committed even if empty, so the group and the register agree.
+        self._position = None
+        return await self._bookmarks.find(await cursor.pin(), committed)
 
     async def run(self, read: Read, emit: Emit) -> None:
         pool, pacer = self._role.pool, self._role.pacer
@@ -171,6 +175,7 @@ class _AnalyserStep:
         """An output of no records counts too, if transaction markers have moved its position."""
         if output.position != self._position:
             self._position = output.position
+            self._bookmarks.add(output)
             await emit(output)
 
     def _output(self, batch: Batch, results: Sequence[Encoded | Rejection]) -> Output:

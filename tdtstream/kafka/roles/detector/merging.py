@@ -53,6 +53,11 @@ class Merger:
     def __len__(self) -> int:
         return len(self._unqueued) + sum(map(len, self._queues.values()))
 
+    @property
+    def partitions(self) -> set[int]:
+        """The input partitions that records may have to wait for."""
+        return {*self._queues, *self._dry}
+
     def add(self, arrivals: Iterable[Arrival], position: int) -> None:
         for arrival in arrivals:
             arrival.bytes_before = self._bytes_read

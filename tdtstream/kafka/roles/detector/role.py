@@ -6,6 +6,7 @@ from contextlib import aclosing
 from functools import partial
 
 from aiokafka import ConsumerRecord
+from aiokafka.structs import OffsetAndMetadata
 from msgspec.structs import replace
 
 from tdtstream.detection import Detector, warm_up
@@ -91,13 +92,13 @@ class _DetectorStep:
         shared = self._deployment.every_partition(names.events, names.dead_letters)
         return shared | {names.journal: [self._partition]}
 
-    async def recover(self, cursor: Cursor, committed: int | None) -> int:
+    async def recover(self, cursor: Cursor, committed: OffsetAndMetadata | None) -> int:
         """The journal says where to go on. The group's offset only serves to check it."""
         state = await self._replica.catch_up()
-        if (committed or 0) > state.checkpoint.position:
+        if committed and committed.offset > state.checkpoint.position:
             raise DamagedDataError(
-                f"{self._name} has committed offset {committed}, but its journal reaches only "
-                f"{state.checkpoint.position}, so state has been deleted or the offset moved: "
+                f"{self._name} has committed offset {committed.offset}, but its journal reaches "
+                f"only {state.checkpoint.position}, so state has been deleted or the offset moved: "
                 "move it back, or start a deployment under a new `name` (see docs/guarantees.md)"
             )
         if self._role.seed is not None and state.checkpoint.entry:

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
 
-from tdtstream.kafka.client.admin import committed_offsets
+from tdtstream.kafka.client.admin import group_offsets
 from tdtstream.kafka.client.connections import closing, start_admin, start_consumer
 from tdtstream.kafka.client.failures import deadline
+from tdtstream.kafka.client.internals import link_of
+from tdtstream.kafka.client.metadata import locate
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.roles.detector.merging import Merger
 
@@ -30,7 +32,7 @@ class Upstream:
         self._settings = deployment.settings.kafka
         self._group = names.group("analyser")
         self._analysed = TopicPartition(names.analysed, partition)
-        self._inputs = [TopicPartition(names.articles, n) for n in range(deployment.inputs)]
+        self._input = names.articles
         self._merger = merger
         #: Started at the first question, which an input of one partition never raises.
         self._clients: tuple[AIOKafkaAdminClient, AIOKafkaConsumer] | None = None
@@ -55,14 +57,19 @@ class Upstream:
 
     async def _ask(self) -> None:
         admin, reader = self._clients = self._clients or await self._connect()
-        committed = await committed_offsets(admin, self._settings, self._group, self._inputs)
+        committed = await group_offsets(admin, self._settings, self._group)
         # After the offsets, so that the end of the analysed records covers all that they stand for.
         async with deadline(self._settings, "find how far the analysers are"):
-            ends = await reader.end_offsets([self._analysed, *self._inputs])
+            # Asked each time, since the input may grow, or be made anew with fewer partitions.
+            present = (await locate(link_of(admin), self._input)).leaders
+            inputs = [TopicPartition(self._input, partition) for partition in present]
+            ends = await reader.end_offsets([self._analysed, *inputs])
         self._answer_from = ends[self._analysed]
-        for source in self._inputs:
+        self._answer = dict.fromkeys(self._merger.partitions - present.keys(), self._merger.read_to)
+        for source in inputs:
+            offset = committed[source].offset if source in committed else 0
             goal = self._goals.setdefault(source, _Goal(ends[source], self._merger.read_to))
-            if not self._is_on_its_way(source, committed[source] or 0, goal):
+            if not self._is_on_its_way(source, offset, goal):
                 self._answer[source.partition] = self._goals.pop(source).read_to
 
     def _is_on_its_way(self, source: TopicPartition, offset: int, goal: _Goal) -> bool:
