@@ -22,6 +22,8 @@ class Rules(Struct, frozen=True, kw_only=True):
     stop_endings: tuple[str, ...] = ()
     #: Stop words to use in place of the published ones.
     stop_words: str | None = None
+    #: Stop words to add to the short published ones.
+    function_words: str = ""
     #: Stop words in lower case, but names with a capital.
     homographs: str = ""
     #: Whether one and a half is written 1.5, and not 1,5.
@@ -42,6 +44,41 @@ _ENGLISH_STOP_WORDS = """
     to too under until up upon very via vs was we were what when where whether which while who whom
     whose why will with within without would yet you your yours yourself yourselves
 """
+_DUTCH_FUNCTION_WORDS = """
+    alle daar deze door geen hebben heeft hier maar meer moet naar niet omdat onder over sinds tegen
+    tijdens toen tussen veel volgens voor waar waren weer werd werden worden wordt zich zijn zoals
+"""
+_FRENCH_FUNCTION_WORDS = """
+    ainsi alors après aura aussi autre autres avaient avait avant avec avoir cela celle celui cette
+    ceux chez comme contre dans depuis donc dont elle elles encore entre étaient était être fait
+    leur leurs lors mais même nous parce pendant peut plus pour quand sans selon sera serait seront
+    sont sous tous tout toute toutes très vers vous
+"""
+_GERMAN_FUNCTION_WORDS = """
+    aber alle auch beim bereits damit dann dass denn diese diesem diesen dieser dieses doch durch
+    eine einem einen einer eines gegen habe haben hatte hatten ihre ihren kann keine können mehr
+    nach nicht noch oder ohne schon sein seine seinen seiner seit sich sind soll über unter waren
+    wegen weil wenn werden wieder wird worden wurde wurden zwischen
+"""
+_ITALIAN_FUNCTION_WORDS = """
+    agli alla alle allo anche ancora aveva come contro dagli dalla dalle degli della delle dello
+    dopo dove durante erano essere hanno loro mentre negli nella nelle nello perché però quando
+    quella quello questa queste questi questo sarà senza sono stata sugli sulla sulle tutti tutto
+"""
+_PORTUGUESE_FUNCTION_WORDS = """
+    ainda antes após como contra depois desde deve durante eles entre essa esse esta está estão
+    estava este foram isso mais mesmo muito numa onde para pela pelas pelo pelos pode porque quando
+    será seus sido sobre suas também todos
+"""
+_RUSSIAN_FUNCTION_WORDS = """
+    более будет будут была были было быть из-за если когда которая которые который между может
+    однако около перед после против своей также того только через чтобы этого этой этом этот
+"""
+_SPANISH_FUNCTION_WORDS = """
+    ante antes aunque como contra cuando desde después donde durante ella ellos entre esta está
+    estaba están estas este esto estos fueron había hace hacia hasta mientras otra otras otro otros
+    para pero porque puede según será sido sobre también tiene toda todas todo todos tras unas unos
+"""
 _ELISION = r"(?:(?:[cdjlmnst]|un|quest|\w*qu|\w*ll)')?(.+)"
 
 RULES = {
@@ -58,16 +95,17 @@ RULES = {
     "bo": Rules(script=(0x0F00, 0x0FFF)),
     "bs": Rules(stemmer="sr"),
     "ca": Rules(clitics=_ELISION),
-    "de": Rules(capitalised_nouns=True),
+    "de": Rules(capitalised_nouns=True, function_words=_GERMAN_FUNCTION_WORDS),
     "el": Rules(script=(0x0370, 0x03FF)),
-    "fr": Rules(clitics=_ELISION),
+    "es": Rules(function_words=_SPANISH_FUNCTION_WORDS),
+    "fr": Rules(clitics=_ELISION, function_words=_FRENCH_FUNCTION_WORDS),
     "ga": Rules(decimal_point=True),
     "gu": Rules(script=(0x0A80, 0x0AFF)),
     "he": Rules(script=(0x0590, 0x05FF), decimal_point=True),
     "hi": Rules(script=(0x0900, 0x097F), decimal_point=True),
     "hr": Rules(stemmer="sr"),
     "hy": Rules(script=(0x0530, 0x058F)),
-    "it": Rules(clitics=_ELISION),
+    "it": Rules(clitics=_ELISION, function_words=_ITALIAN_FUNCTION_WORDS),
     "ka": Rules(script=(0x10A0, 0x10FF)),
     "km": Rules(script=(0x1780, 0x17FF)),
     "kn": Rules(script=(0x0C80, 0x0CFF)),
@@ -78,9 +116,11 @@ RULES = {
     "ms": Rules(stemmer="id"),
     "my": Rules(script=(0x1000, 0x109F)),
     "ne": Rules(decimal_point=True),
+    "nl": Rules(function_words=_DUTCH_FUNCTION_WORDS),
     "or": Rules(script=(0x0B00, 0x0B7F)),
     "pa": Rules(script=(0x0A00, 0x0A7F)),
-    "ru": Rules(script=(0x0400, 0x052F)),
+    "pt": Rules(function_words=_PORTUGUESE_FUNCTION_WORDS),
+    "ru": Rules(script=(0x0400, 0x052F), function_words=_RUSSIAN_FUNCTION_WORDS),
     "si": Rules(script=(0x0D80, 0x0DFF)),
     "ta": Rules(script=(0x0B80, 0x0BFF), decimal_point=True),
     "te": Rules(script=(0x0C00, 0x0C7F)),

@@ -42,7 +42,7 @@ class WordReader:
         stop_words = rules.stop_words.split() if rules.stop_words else _published(language)
         self._roles = (
             dict.fromkeys(ascii_lowercase, STOP_WORD_IN_LOWER_CASE)
-            | dict.fromkeys(stop_words, STOP_WORD)
+            | dict.fromkeys([*stop_words, *rules.function_words.split()], STOP_WORD)
             | dict.fromkeys(rules.homographs.split(), STOP_WORD_IN_LOWER_CASE)
         )
         self._usual_role = NOUN if rules.capitalised_nouns else WORD

@@ -94,8 +94,8 @@ def test_without_a_tag_the_language_is_identified(read, lang, text):
 @pytest.mark.parametrize(
     ("lang", "everyday", "news"),
     [
-        ("fr", "dans sera pour lundi ministre", "incendie grève"),
-        ("es", "durante según policía", "incendio huelga"),
+        ("fr", "plusieurs lundi ministre", "incendie grève"),
+        ("es", "actualmente policía", "incendio huelga"),
         ("sv", "eller kommer", "brand strejk"),
         ("en", "police Monday", "dans pour"),
     ],
@@ -129,6 +129,7 @@ def test_unspaced_scripts_share_terms_within_a_story(read, lang, report, same_st
     ("lang", "text", "words"),
     [
         ("fr", "L'armée et l’État d'Israël qu'il a vus", ["armée", "État", "Israël", "vus"]),
+        ("fr", "Elle sera dans la rue pour protester", ["rue", "protester"]),
         ("it", "il governo dell'Italia", ["governo", "Italia"]),
         ("tr", "İzmir'de deprem", ["İzmir", "deprem"]),
         ("es", "el trabajo y el empleo", ["trabajo", "empleo"]),
