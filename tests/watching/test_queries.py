@@ -27,7 +27,7 @@ from tdtstream.watching import QueryError, parse_query
         ("▸NOT oil", "only narrow"),
         ("gas OR ▸-oil", "only narrow"),
         ('oil ▸"..."', "no letter"),
-        ("lang:▸english", "such as en"),
+        ("lang:▸klingonese", "such as en"),
         ("tag:econ▸*", "whole name"),
     ],
 )
