@@ -8,7 +8,8 @@ WORKDIR /source
 COPY pyproject.toml README.md LICENSE tools/constraints.txt deploy/compile-kernels.sh ./
 COPY tdtstream tdtstream
 RUN python -m venv --without-pip /opt/tdtstream \
-    && pip --python /opt/tdtstream/bin/python install --no-cache-dir --constraint constraints.txt .
+    && pip --python /opt/tdtstream/bin/python install --no-cache-dir --constraint constraints.txt \
+        '.[avro,protobuf]'
 RUN NUMBA_CACHE_DIR=/opt/tdtstream/kernels sh compile-kernels.sh
 
 FROM base
