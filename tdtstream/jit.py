@@ -1,6 +1,7 @@
 """How hot loops are compiled."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
@@ -16,8 +17,8 @@ P = ParamSpec("P")
 R = TypeVar("R")
 S = TypeVar("S")
 
-#: What a kernel may use from outside its own part of the package.
-_SHARED_SOURCES = ("jit.py", "mixture.py", "records/analysed.py", "text/everyday_words.py")
+_PACKAGE = Path(__file__).parent
+_IMPORT = re.compile(rf"^from {_PACKAGE.name}([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
@@ -46,8 +47,9 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
 def bind(function: Callable[Concatenate[S, P], R], state: S) -> Callable[P, R]:
     """A kernel, compiled now, with `state` as its first argument.
 
-    The others must be annotated as bytes, int, float or bool. Calls go straight to the machine
-    code, since numba takes longer to work out the type of a struct than most kernels take to run.
+    The others must be annotated as bytes, int, float, bool or a NamedTuple of those. Calls go
+    straight to the machine code, since numba takes longer to work out the type of a struct than
+    most kernels take to run.
     """
     return partial(_entry_point(function, numba.typeof(state)), state)
 
@@ -55,7 +57,13 @@ def bind(function: Callable[Concatenate[S, P], R], state: S) -> Callable[P, R]:
 @cache
 def _entry_point(dispatcher: Any, state_type: object) -> Any:
     _state, *others, _result = dispatcher.py_func.__annotations__.values()
-    return dispatcher.compile((state_type, *(numba.typeof(kind()) for kind in others)))
+    return dispatcher.compile((state_type, *(numba.typeof(_example(kind)) for kind in others)))
+
+
+def _example(kind: Any) -> object:
+    if issubclass(kind, tuple):
+        return kind(*map(_example, kind.__annotations__.values()))
+    return kind()
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -82,16 +90,28 @@ def _compile_and_cache(function: Callable[..., object], **options: Any) -> Any:
         index = dispatcher._cache._cache_file
         index._source_stamp = (
             index._source_stamp,
-            _sources_digest(Path(function.__code__.co_filename).parent),
+            _sources_digest(Path(function.__code__.co_filename)),
         )
     return dispatcher
 
 
 @cache
-def _sources_digest(folder: Path) -> bytes:
-    """Of the files beside a kernel, those that all share, and the other kernels of its part."""
-    package = Path(__file__).parent
-    plain = [*folder.glob("*.py"), *(f for name in _SHARED_SOURCES for f in package.glob(name))]
-    part = package.joinpath(*folder.relative_to(package).parts[:1])
-    kernels = [file for file in part.rglob("*.py") if b"jit import" in file.read_bytes()]
-    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted({*plain, *kernels})))).digest()
+def _sources_digest(file: Path) -> bytes:
+    """Of a kernel's file, and of every file of the package that it imports, however indirectly."""
+    found, pending = set(), [file]
+    while pending:
+        if (source := pending.pop()) not in found:
+            found.add(source)
+            pending += _imports(source)
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(found)))).digest()
+
+
+@cache
+def _imports(file: Path) -> list[Path]:
+    sources = []
+    for module, names in _IMPORT.findall(file.read_text("utf-8")):
+        path = _PACKAGE.joinpath(*module.split("."))
+        for name in re.findall(r"\w+", names):
+            homes = (path / f"{name}.py", path.with_suffix(".py"), path / "__init__.py")
+            sources.append(next(filter(Path.is_file, homes)))
+    return sources

@@ -8,8 +8,10 @@ from benchmarks.speed.bench import REUTERS, WIKINEWS, Bench
 from benchmarks.speed.figures import Figure
 from benchmarks.speed.product import analyse
 from tdtstream.detection import Detector
-from tdtstream.detection.engine import ranking
-from tdtstream.detection.engine.vectors import ENTRY
+from tdtstream.detection.rules.choice import choose
+from tdtstream.detection.rules.measures.ranking import rank_among
+from tdtstream.detection.signals.words.engine.layout import NO_ARTICLE
+from tdtstream.detection.signals.words.engine.vectors import unpack
 from tdtstream.records.analysed import Analysed
 from tdtstream.settings import Settings
 from tdtstream.steps.analyser import Analyser
@@ -46,19 +48,19 @@ def agreement(name: str, detector: Detector, articles: Sequence[Analysed], every
 def _compare(detector: Detector, article: Analysed) -> list[bool]:
     """Whether the two decisions agree. A reprint is not scored, and so gives no answer."""
     # The product has no way to score every topic, so this reaches in for the ranking kernel.
-    state, scoring = detector._streams[article.stream], detector._policy.scoring
-    language = state.language(article.text.lang)
-    time = state.clock.believe(article.published_at, article.partition)
-    reading = language.engine.read(article.text, time, scoring)
-    if reading.original >= 0:
+    state, policy = detector._streams[article.stream], detector._policy
+    language = state.words.language(article.text.lang)
+    time = state.ledger.clock.believe(article.published_at, article.partition)
+    choice = choose(state.ledger, language, policy, article, time)
+    if choice.decided_by != "score":
         return []
-    exhaustive = ranking.rank(
+    exhaustive = rank_among(
         language.engine._memory,
         np.fromiter(language.topics, np.int64),
-        np.frombuffer(reading.vector, ENTRY).copy(),
+        unpack(choice.reading.vector),
         time,
-        ranking.NO_REPORT,
-        scoring,
+        NO_ARTICLE,
+        policy.scoring,
     )
-    fits = [match["slot"] for match in exhaustive if match["score"] > scoring.threshold]
-    return [reading.fits[:1] == fits[:1]]
+    fits = [each["slot"] for each in exhaustive if each["score"] > policy.scoring.threshold]
+    return [choice.ranking.fits[:1] == fits[:1]]

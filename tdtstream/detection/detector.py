@@ -1,24 +1,26 @@
 """Articles and commands in, events out, with no I/O and no clock."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Self
 
-from tdtstream.detection import articles, caps, lifecycle, steering
-from tdtstream.detection.dry_run import candidates
-from tdtstream.detection.identity import cause_of
-from tdtstream.detection.policy import Policy
-from tdtstream.detection.state import changes
-from tdtstream.detection.state.stream import StreamState
+from tdtstream.detection.ledger import changes, records
+from tdtstream.detection.rules import caps, dry_run, identity, intake, lifecycle, removal, steering
+from tdtstream.detection.rules.measures import ranking
+from tdtstream.detection.rules.measures.default import Evidence
+from tdtstream.detection.rules.policy import WEIGHTS, Policy
+from tdtstream.detection.rules.turn import Turn, Turns
+from tdtstream.detection.signals.words.engine.engine import Engine
+from tdtstream.detection.state import CommonState, StreamState
 from tdtstream.detection.storage import snapshot
-from tdtstream.detection.storage.journal import Journal, read_entry
+from tdtstream.detection.storage.journal import Journal, apply_entry
 from tdtstream.detection.storage.snapshot import FrozenState
-from tdtstream.detection.turn import Turn
 from tdtstream.errors import RejectedError
 from tdtstream.records.analysed import Analysed
-from tdtstream.records.commands import AnyCommand
+from tdtstream.records.commands import AnyCommand, Follow
 from tdtstream.records.events import Event
 from tdtstream.records.reports import Candidate, Census
-from tdtstream.records.wire import DetectorInput
+from tdtstream.records.topics import AnyRecord, Tombstone
+from tdtstream.records.wire import DetectorInput, Echo, needs_echo
 from tdtstream.settings.detector import DetectorSettings
 
 
@@ -28,52 +30,81 @@ class Detector:
     With `journal`, it keeps its changes for `take_journal`. It is not thread-safe.
     """
 
-    def __init__(self, settings: DetectorSettings, journal: bool = False) -> None:
-        self._policy = Policy(settings)
+    def __init__(
+        self, settings: DetectorSettings, journal: bool = False, weights: Evidence = WEIGHTS
+    ) -> None:
+        self._policy = Policy(settings, weights)
         self._max_streams = settings.max_streams
-        self._journal = Journal() if journal else None
         self._streams: dict[str, StreamState] = {}
-        self._forgotten = 0
+        self._common = CommonState()
+        self._journal = Journal(self._common) if journal else None
+        self._changed_records: dict[str, dict[str, int]] | None = None
+        self._forgotten = self._reused_ids = 0
 
     def process(self, record: DetectorInput) -> list[Event]:
         """Raises `RejectedError`, having changed nothing, for a stream or topic past a limit."""
-        state = self._streams.get(record.stream) or self._add_stream(record.stream)
-        if not isinstance(record, Analysed):
-            return self._obey(state, record)
-        turn = self._turn(state, cause_of(state, record))
-        articles.handle(turn, record)
-        caps.enforce(turn)
-        self._forgotten += turn.forgotten
-        return turn.finish()
+        if isinstance(record, Analysed):
+            if record.deleted and needs_echo(record) and (events := self._remove_by_key(record)):
+                return events
+            return self._take_in(record)
+        if not isinstance(record, Echo):
+            return self._obey(record, answers=True)
+        if isinstance(record.record, Analysed):
+            return self._remove_by_key(record.record)
+        return self._obey(record.record, answers=False)
 
     def tick(self, quiet_seconds: float, busy: Container[str] = ()) -> list[Event]:
         """Let topics close, after this much more silence in every stream that is not `busy`."""
         events = []
-        for state in self._streams.values():
-            if state.idle and state.name not in busy:
-                turn = self._turn(state, "\0tick")
+        for name, state in self._streams.items():
+            if state.ledger.idle and name not in busy:
+                turn = Turn(state, self._common, self._policy, f"\0tick\0{state.ledger.seq}")
                 turn.commit(changes.Wait(quiet_seconds))
-                lifecycle.expire(turn, state.clock.now + state.clock.quiet)
-                events += turn.finish()
+                lifecycle.expire(turn, state.ledger.clock.reached + state.ledger.clock.quiet)
+                events += self._finish(turn)
         return events
 
     def explain(self, article: Analysed) -> list[Candidate]:
         """The topics that an article is closest to, best first, without taking it in."""
         state = self._streams.get(article.stream)
-        if state is None or not articles.has_words(article.text):
+        if state is None or not intake.has_words(article.text):
             return []
-        return candidates(state, article, self._policy)
+        return dry_run.candidates(state, article, self._policy)
 
     def census(self) -> Census:
         states = self._streams.values()
-        languages = [language for state in states for language in state.languages.values()]
+        languages = [language for state in states for language in state.words.languages.values()]
         return Census(
             streams=len(states),
-            live_topics=sum(len(language.topics) for language in languages),
-            remembered_articles=sum(len(state.members) for state in states),
-            terms=sum(language.engine.term_count() for language in languages),
+            live_topics=sum(state.ledger.live_topics() for state in states),
+            remembered_articles=sum(len(state.ledger.articles) for state in states),
+            terms=sum(language.engine.vocabulary() for language in languages),
             forgotten_articles=self._forgotten,
+            reused_ids=self._reused_ids,
         )
+
+    def seqs(self) -> dict[str, int]:
+        """The `seq` of each stream's latest event."""
+        return {name: state.ledger.seq for name, state in self._streams.items()}
+
+    def records(self) -> Iterator[AnyRecord]:
+        """How every topic and storyline stands."""
+        for state in self._streams.values():
+            yield from records.all_records(state.ledger)
+
+    def track_records(self) -> None:
+        """From now on, note which records change, for `take_records`."""
+        self._changed_records = {}
+
+    def take_records(self) -> list[AnyRecord | Tombstone]:
+        """The records that have changed since the last call, each once."""
+        assert self._changed_records is not None, "call track_records first"
+        changed, self._changed_records = self._changed_records, {}
+        return [
+            records.record_for(self._streams[stream].ledger, key)
+            for stream, keys in changed.items()
+            for key in keys
+        ]
 
     def take_journal(self) -> bytes:
         """The changes since the last call, or no bytes if there were none."""
@@ -81,14 +112,13 @@ class Detector:
 
     def apply_journal(self, entry: bytes) -> None:
         """Catch up with the detector that wrote `entry`, whatever its settings were."""
-        for progress in read_entry(entry) if entry else ():
-            state = self._streams.setdefault(progress.stream, StreamState(progress.stream))
-            for change in progress.changes:
-                state.apply(change)
-            state.seq = progress.seq
+        if entry:
+            apply_entry(
+                entry, self._common, lambda name: self._streams.get(name) or self._add(name)
+            )
 
     def freeze(self) -> FrozenState:
-        return FrozenState(self._streams.values())
+        return FrozenState(self._common, self._streams.values())
 
     @classmethod
     def restore(
@@ -100,27 +130,82 @@ class Detector:
     ) -> Self:
         """A detector with those streams of a snapshot that `keep` accepts."""
         detector = cls(settings, journal)
-        detector._streams = {state.name: state for state in snapshot.read(data, keep)}
+        detector._adopt(snapshot.read(data, detector._common, keep))
         return detector
 
-    def _add_stream(self, name: str) -> StreamState:
+    def absorb(self, other: "Detector") -> None:
+        """Take over all that a detector of other streams holds. It must not be used afterwards."""
+        self._common.absorb(other._common)
+        self._adopt(other._streams.values())
+
+    def _take_in(self, record: Analysed) -> list[Event]:
+        state = self._streams.get(record.stream) or self._open_stream(record.stream)
+        ledger, given_id = state.ledger, None
+        if record.id in ledger.articles or record.id in ledger.namesakes:
+            resolved = identity.resolve(ledger, record)
+            if resolved.id != record.id:
+                given_id, record = record.id, resolved
+                self._reused_ids += not record.deleted and record.id not in ledger.articles
+        turn = Turn(state, self._common, self._policy, identity.cause_of(ledger, record))
+        expected = len(ledger.articles) + (record.id not in ledger.articles)
+        intake.handle(turn, record, given_id)
+        caps.enforce(turn)
+        self._forgotten += max(expected - len(ledger.articles), 0)
+        return self._finish(turn)
+
+    def _remove_by_key(self, tombstone: Analysed) -> list[Event]:
+        turns = Turns(self._streams, self._common, self._policy, f"\0tombstone\0{tombstone.id}")
+        removal.remove_by_key(turns, tombstone.id)
+        return [event for turn in turns.begun.values() for event in self._finish(turn)]
+
+    def _obey(self, command: AnyCommand, answers: bool) -> list[Event]:
+        turns = Turns(self._streams, self._common, self._policy, f"\0command\0{command.id}")
+        if answers:
+            steering.obey(turns, command, self._stream_to_answer_in(command))
+        else:
+            steering.overhear(turns, command)
+        events = [event for turn in turns.begun.values() for event in self._finish(turn)]
+        for event in events:
+            event.command_id, event.actor = command.id, command.actor
+        return events
+
+    def _stream_to_answer_in(self, command: AnyCommand) -> str:
+        """An answer is an event, and so needs a stream. Only a follow has a use for a new one."""
+        if command.stream not in self._streams:
+            has_room = len(self._streams) < self._max_streams
+            if self._streams and not (has_room and isinstance(command, Follow)):
+                return next(iter(self._streams))
+            self._add(command.stream)
+        return command.stream
+
+    def _open_stream(self, name: str) -> StreamState:
         if len(self._streams) >= self._max_streams:
             raise RejectedError(
                 "too_many_streams",
                 f"stream {name!r} would be past detector.max_streams, {self._max_streams}",
             )
-        state = self._streams[name] = StreamState(name)
-        return state
+        return self._add(name)
 
-    def _obey(self, state: StreamState, command: AnyCommand) -> list[Event]:
-        # Its place in the stream is part of its cause, since a client may send one id twice.
-        turn = self._turn(state, f"\0command\0{command.id}\0{state.seq}")
-        steering.obey(turn, command)
+    def _add(self, name: str) -> StreamState:
+        self._adopt([StreamState(name)])
+        return self._streams[name]
+
+    def _adopt(self, states: Iterable[StreamState]) -> None:
+        for state in states:
+            self._streams[state.ledger.stream] = state
+            state.commit = self._journal.committer(state) if self._journal else state.apply
+
+    def _finish(self, turn: Turn) -> list[Event]:
         events = turn.finish()
-        for event in events:
-            event.command_id, event.actor = command.id, command.actor
+        if self._journal:
+            self._journal.note(turn.state, turn.told)
+        if self._changed_records is not None and turn.told:
+            self._changed_records.setdefault(turn.ledger.stream, {}).update(turn.told)
         return events
 
-    def _turn(self, state: StreamState, cause: str) -> Turn:
-        commit = self._journal.committer(state) if self._journal else state.apply
-        return Turn(state, self._policy, commit, cause)
+
+def warm_up() -> None:
+    """Load the kernels. That takes half a minute the first time, and then under a second."""
+    engine = Engine(Engine().freeze().image())
+    engine.lend(ranking.rank)
+    engine.lend(ranking.evidence_for)

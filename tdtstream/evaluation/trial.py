@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec import Struct
 
 from tdtstream.detection import Detector
-from tdtstream.detection.policy import Policy
+from tdtstream.detection.rules.policy import Policy
 from tdtstream.evaluation.corpus import Corpus
 from tdtstream.evaluation.figures import Figures, score
 from tdtstream.evaluation.grouping import Grouping

@@ -6,7 +6,10 @@ command causes carries its `id` and `actor`.
 
 from msgspec import Struct
 
-from tdtstream.records.analysed import Text
+from tdtstream.records.analysed import Tagging, Text
+
+#: For how long a command can be undone.
+UNDO_DAYS = 7
 
 
 class Command(Struct, frozen=True, kw_only=True, array_like=True):
@@ -14,6 +17,8 @@ class Command(Struct, frozen=True, kw_only=True, array_like=True):
     id: str
     stream: str
     actor: str
+    #: Epoch seconds by the sender's clock. The time allowed for an undo is measured by it.
+    sent_at: float = 0.0
 
 
 class Follow(Command, frozen=True, kw_only=True, tag="follow"):
@@ -33,6 +38,8 @@ class Move(Command, frozen=True, kw_only=True, tag="move"):
 class Retag(Command, frozen=True, kw_only=True, tag="retag"):
     article_id: str
     tags: tuple[str, ...]
+    #: The tags that an undo brings back. The detector keeps none, so the sender says.
+    previous: Tagging | None = None
 
 
 class Merge(Command, frozen=True, kw_only=True, tag="merge"):
@@ -61,6 +68,50 @@ class TakeDown(Command, frozen=True, kw_only=True, tag="take_down"):
 
     article_id: str | None = None
     url: str | None = None
+    #: Its address is refused in every stream. An id only ever means one in `stream`.
+    everywhere: bool = False
 
 
-AnyCommand = Follow | Move | Retag | Merge | Split | Rename | Close | TakeDown
+class RenameStoryline(Command, frozen=True, kw_only=True, tag="rename_storyline"):
+    parent_id: str
+    name: str
+
+
+class MergeStorylines(Command, frozen=True, kw_only=True, tag="merge_storylines"):
+    parent_id: str
+    into: str
+
+
+class Join(Command, frozen=True, kw_only=True, tag="join"):
+    """Put a topic in a storyline, or begin one with another topic."""
+
+    topic_id: str
+    #: The id of a storyline, or of a topic.
+    parent_id: str
+
+
+class Leave(Command, frozen=True, kw_only=True, tag="leave"):
+    """Take a topic out of its storyline."""
+
+    topic_id: str
+
+
+class Undo(Command, frozen=True, kw_only=True, tag="undo"):
+    command_id: str
+
+
+AnyCommand = (
+    Follow
+    | Move
+    | Retag
+    | Merge
+    | Split
+    | Rename
+    | Close
+    | TakeDown
+    | RenameStoryline
+    | MergeStorylines
+    | Join
+    | Leave
+    | Undo
+)

@@ -61,6 +61,8 @@ class Placement(TopicEvent, kw_only=True):
     published_at: datetime
     #: For an article with no title, the opening words that stand for it in headlines.
     opening: str | None = None
+    #: The id that it came with, if an unrelated article had that. `article_id` is then a new one.
+    given_id: str | None = None
     #: The input fields named by ``input.pass_through``.
     extra: dict[str, Any] | None = None
     #: For an article on several stories, its share in each of them, largest first.
@@ -74,7 +76,7 @@ class TopicNew(Placement, kw_only=True, tag="topic.new"):
     score: float
     #: Up to five distinct words that say what it is about.
     keywords: list[str]
-    #: Shared by related topics. A topic with no relatives is its own parent.
+    #: Its storyline. A topic that is in none is its own parent.
     parent_id: str
 
 
@@ -115,6 +117,10 @@ class ArticleRemoved(Event, kw_only=True, tag="article.removed"):
     cause: Literal["deleted", "takedown"]
     #: The live topic that it left, if any.
     topic_id: str | None = None
+    #: Up to 50 articles with the same text, which stay unless they are removed too.
+    reprints: list[str] | None = None
+    #: Topics and storylines whose names, given by a person, still quote much of its title.
+    quoted_by: list[str] | None = None
 
 
 class ArticleReassigned(TopicEvent, kw_only=True, tag="article.reassigned"):
@@ -176,20 +182,61 @@ class TopicSplit(TopicEvent, kw_only=True, tag="topic.split"):
 
 
 class TopicUpdated(TopicEvent, kw_only=True, tag="topic.updated"):
-    """A topic's headline, keywords or parent changed."""
+    """A topic's headline, keywords or parent changed, or it lost articles. It may be closed."""
 
     keywords: list[str]
     parent_id: str
+    #: The `published_at` of its earliest article. Absent if none has a date.
+    first_at: datetime | None = None
+    #: The `published_at` of its latest article.
+    last_at: datetime | None = None
 
 
 class TopicClosed(TopicEvent, kw_only=True, tag="topic.closed"):
-    """A topic takes no more articles. Final."""
+    """A topic takes no more articles, unless a person undoes the command that closed it."""
 
     cause: Literal["quiet", "evicted", "emptied", "command"]
 
 
+class TopicReopened(TopicEvent, kw_only=True, tag="topic.reopened"):
+    """An undo brings back a closed or merged topic. Reassignments may follow to fill it."""
+
+    lang: str
+    keywords: list[str]
+    parent_id: str
+    #: Whether ``topic.confirmed`` has been sent for it.
+    confirmed: bool
+
+
+class StorylineUpdated(Event, kw_only=True, tag="storyline.updated"):
+    """A storyline has begun, or its name or its topics changed."""
+
+    #: The storyline's id, which its topics have as their `parent_id`.
+    parent_id: str
+    #: What a person would call it.
+    name: str
+    #: How many articles its topics hold. At 0 the storyline is gone.
+    size: int
+
+
+class StorylineMerged(Event, kw_only=True, tag="storyline.merged"):
+    """This storyline is gone, and its topics now belong to another."""
+
+    #: The storyline's id, which its topics had as their `parent_id`.
+    parent_id: str
+    #: The surviving storyline.
+    into: str
+
+
 class ArticleBlocked(Event, kw_only=True, tag="article.blocked"):
     """A takedown named a URL that no remembered article has. Any that comes will be skipped."""
+
+
+class CommandUndone(Event, kw_only=True, tag="command.undone"):
+    """An earlier command is undone. The events that follow say what that changes."""
+
+    #: The id of the earlier command.
+    undone: str
 
 
 class CommandRejected(Event, kw_only=True, tag="command.rejected"):
@@ -215,6 +262,10 @@ AnyEvent = (
     | TopicSplit
     | TopicUpdated
     | TopicClosed
+    | TopicReopened
+    | StorylineUpdated
+    | StorylineMerged
+    | CommandUndone
     | CommandRejected
 )
 

@@ -33,3 +33,5 @@ class Census(Struct, frozen=True, kw_only=True):
     terms: int
     #: Article ids dropped to stay within the cap, since this detector was created or restored.
     forgotten_articles: int
+    #: Articles that came with the id of an unrelated one, over the same time.
+    reused_ids: int

@@ -4,15 +4,32 @@ import msgspec
 
 from tdtstream.errors import DamagedDataError, IncompatibleDataError
 from tdtstream.records.analysed import Analysed
-from tdtstream.records.commands import AnyCommand
+from tdtstream.records.commands import AnyCommand, TakeDown, Undo
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
-DetectorInput = Analysed | AnyCommand
+
+class Echo(msgspec.Struct, frozen=True, array_like=True, tag="echo"):
+    """A record that concerns every stream, as sent to the detectors that lack its own stream."""
+
+    record: Analysed | AnyCommand
+
+    @property
+    def stream(self) -> str:
+        return self.record.stream
+
+
+DetectorInput = Analysed | AnyCommand | Echo
 
 _PREFIX = bytes([FORMAT_VERSION])
 _encoder = msgspec.msgpack.Encoder()
 _decoder: msgspec.msgpack.Decoder[DetectorInput] = msgspec.msgpack.Decoder(DetectorInput)
+
+
+def needs_echo(record: Analysed | AnyCommand) -> bool:
+    if isinstance(record, Analysed):
+        return record.deleted and record.found_by_key
+    return isinstance(record, Undo) or (isinstance(record, TakeDown) and record.everywhere)
 
 
 def encode(record: DetectorInput) -> bytes:
@@ -26,6 +43,15 @@ def decode(data: bytes) -> DetectorInput:
             f"{FORMAT_VERSION}: upgrade the detectors before the analysers"
         )
     try:
-        return _decoder.decode(memoryview(data)[1:])
+        body = memoryview(data)[1:]
+        return _decoder.decode(_from_format_1(body) if data[:1] == b"\1" else body)
     except msgspec.DecodeError as error:
         raise DamagedDataError(f"an analysed record is damaged: {error}") from error
+
+
+def _from_format_1(body: memoryview) -> bytes:
+    """Its commands had no `sent_at`, which follows the tag, id, stream and actor."""
+    fields = msgspec.msgpack.decode(body, type=list[object])
+    if fields[:1] != ["article"]:
+        fields.insert(4, 0.0)
+    return _encoder.encode(fields)

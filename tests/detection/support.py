@@ -7,8 +7,9 @@ from importlib.resources import files
 from itertools import count
 
 from tdtstream.detection import Detector
-from tdtstream.records import events
+from tdtstream.records import events, topics
 from tdtstream.records.articles import InputRecord
+from tdtstream.records.commands import Undo
 from tdtstream.settings import Settings
 from tdtstream.steps.analyser import Analyser
 
@@ -56,8 +57,9 @@ class Consumer:
 
     def __init__(self):
         self.ids, self.seq = set(), {}
-        self.topic_of, self.headlines = {}, {}
-        self.live, self.announced = set(), set()
+        self.topic_of, self.dates, self.headlines, self.parents = {}, {}, {}, {}
+        self.live, self.announced, self.confirmed = set(), set(), set()
+        self.storylines = {}
 
     def members(self, topic_id):
         return {article for (_, article), topic in self.topic_of.items() if topic == topic_id}
@@ -67,23 +69,35 @@ class Consumer:
         self.ids.add(event["id"])
         self.seq[event["stream"]] = self.seq.get(event["stream"], 0) + 1
         assert event["seq"] == self.seq[event["stream"]]
+        self._follow_article(event)
+        self._follow_storyline(event)
+        if event.get("topic_id"):
+            self._follow_topic(event)
 
-        kind, topic = event["type"], event.get("topic_id")
-        article = event["stream"], event.get("article_id")
-        if kind in ("topic.new", "topic.split", "topic.followed"):
-            assert topic not in self.announced
-            self.announced.add(topic)
-            self.live.add(topic)
-        if topic and kind != "article.updated":
-            assert topic in self.live
+    def _follow_article(self, event):
+        kind, article = event["type"], (event["stream"], event.get("article_id"))
         if kind == "article.reassigned":
             assert self.topic_of[article] == event["from_topic_id"]
-        if kind in ("topic.new", "topic.tracked", "article.updated", "article.reassigned"):
-            self.topic_of[article] = topic
+            self.topic_of[article] = event["topic_id"]
+        if kind in ("topic.new", "topic.tracked", "article.updated"):
+            self.topic_of[article], self.dates[article] = event["topic_id"], event["published_at"]
         if kind == "article.removed":
             self.topic_of.pop(article, None)
+
+    def _follow_topic(self, event):
+        kind, topic = event["type"], event["topic_id"]
+        if kind in ("topic.new", "topic.split", "topic.followed", "topic.reopened"):
+            assert (topic in self.announced) == (kind == "topic.reopened")
+            assert topic not in self.live
+            self.announced.add(topic)
+            self.live.add(topic)
+        assert topic in (self.announced if kind.endswith(".updated") else self.live)
         if "headline" in event:
             self.headlines[topic] = event["headline"]
+        self.parents[topic] = event.get("parent_id", self.parents.get(topic, topic))
+        if kind == "topic.confirmed":
+            assert topic not in self.confirmed
+            self.confirmed.add(topic)
         if kind in ("topic.closed", "topic.merged"):
             self.live.remove(topic)
         if kind == "topic.merged":
@@ -91,12 +105,24 @@ class Consumer:
             for moved in self.members(topic):
                 self.topic_of[event["stream"], moved] = event["into"]
 
+    def _follow_storyline(self, event):
+        if event["type"] == "storyline.updated":
+            self.storylines[event["parent_id"]] = event["name"]
+        if event["type"] == "storyline.merged":
+            del self.storylines[event["parent_id"]]
+            for topic, parent in self.parents.items():
+                if parent == event["parent_id"]:
+                    self.parents[topic] = event["into"]
+
 
 class Desk:
     def __init__(self, **settings):
         self.settings = Settings(detector=settings).detector
         self.detector = Detector(self.settings, journal=True)
+        self.detector.track_records()
         self.consumer = Consumer()
+        #: What a compacted Kafka topic would hold.
+        self.records = {}
         self.events = []
         self.latest = []
         self._numbers = count()
@@ -116,17 +142,26 @@ class Desk:
             self.send(report(f"other{next(self._numbers)}", **fields), partition)
 
     def command(self, kind, **fields):
-        command = kind(id=f"c{next(self._numbers)}", stream="default", actor="editor", **fields)
+        defaults = {"id": f"c{next(self._numbers)}", "stream": "default", "actor": "editor"}
+        command = kind(**defaults | fields)
         self._take(self.detector.process(command))
         assert self.latest
         assert {(e["command_id"], e["actor"]) for e in self.latest} == {(command.id, "editor")}
         return self.latest
+
+    def undo(self, answer, **fields):
+        """Undo the command that caused these events."""
+        return self.command(Undo, command_id=answer[0]["command_id"], **fields)
+
+    def process(self, record):
+        return self._take(self.detector.process(record))
 
     def tick(self, seconds):
         return self._take(self.detector.tick(seconds))
 
     def restart(self):
         self.detector = Detector.restore(self.detector.freeze().encode(), self.settings, True)
+        self.detector.track_records()
 
     def topic_of(self, article_id):
         return self.consumer.topic_of["default", article_id]
@@ -142,4 +177,9 @@ class Desk:
         for event in self.latest:
             self.consumer.take(event)
         self.events += self.latest
+        for record in self.detector.take_records():
+            if isinstance(record, topics.Tombstone):
+                self.records.pop(record.key, None)
+            else:
+                self.records[record.key] = json.loads(topics.encode(record))
         return self.latest

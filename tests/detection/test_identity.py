@@ -2,6 +2,7 @@
 
 import pytest
 
+from tdtstream.detection.state import CommonState
 from tdtstream.detection.storage import snapshot
 from tests.detection.support import Desk, analyse, day, prose, report, words
 
@@ -199,5 +200,5 @@ def test_a_feed_of_nothing_but_edits_does_not_grow_without_end():
         outcome = desk.send(report("live", text=f"The count stands at {number % 2} tonight."))
     assert outcome["type"] == "article.updated"
     assert [event["cause"] for event in desk.of_type("topic.closed")] == ["evicted"]
-    [stream] = snapshot.read(desk.detector.freeze().encode(), lambda _: True)
-    assert stream.languages["en"].engine.overhang() <= 20
+    [stream] = snapshot.read(desk.detector.freeze().encode(), CommonState(), lambda _: True)
+    assert stream.words.languages["en"].engine.overhang() <= 20

@@ -4,11 +4,13 @@ import random
 from collections import Counter
 from math import log, sqrt
 
-import numpy as np
 import pytest
 from scipy.optimize import minimize_scalar
 
-from tdtstream.detection.engine import Engine, Scoring, layout, measures
+from tdtstream.detection.signals.words.engine import usual
+from tdtstream.detection.signals.words.engine.engine import Engine
+from tdtstream.detection.signals.words.engine.updates import Addition
+from tdtstream.detection.signals.words.signal import packed
 from tests.detection.support import Desk, analyse, words
 
 VOCABULARY = words("vocabulary", 60)
@@ -105,12 +107,12 @@ def test_em_finds_the_most_likely_mixing_weight():
         engine.open(slot, False, 1)
         for article in (first, second):
             text = analyse({"title": " ".join(article)}).text
-            reading = engine.read(text, 0.0, Scoring(measures.IR, 0.0, False, 0.0))
-            engine.add(slot, reading.vector, b"", reading.passages, True, 0.0, False)
+            reading = engine.read(packed(text), 512, -1)
+            engine.add(slot, Addition(reading.vector, b"", reading.passages, True, 0.0, False))
 
     shares = [first.count(word) / 20 for first, second in pairs for word in second]
     best = minimize_scalar(
         lambda a: -sum(log(a * share + (1 - a) / 400) for share in shares), bounds=(0.01, 0.99)
     )
-    [stream] = np.frombuffer(engine.freeze().image().totals, layout.TOTALS)
-    assert measures.mixing.py_func(stream) == pytest.approx(best.x, abs=0.03)
+    [stream] = engine.freeze().image().arrays["totals"]
+    assert usual.mixing.py_func(stream) == pytest.approx(best.x, abs=0.03)

@@ -65,6 +65,7 @@ def test_a_standby_that_takes_over_from_the_journal_changes_no_event(seed):
             desk.detector = Detector(desk.settings, journal=True)
             for entry in entries:
                 desk.detector.apply_journal(entry)
+            desk.detector.track_records()
 
     assert run(seed, fail_over) == run(seed, lambda desk, step: None)
 
@@ -85,6 +86,29 @@ def test_a_journal_gives_the_same_topics_under_other_settings(desk):
     other = Detector(Desk(measure="wp", granularity="saga").settings)
     other.apply_journal(desk.detector.take_journal())
     assert other.freeze().encode() == desk.detector.freeze().encode()
+
+
+def test_a_restore_past_the_reservoir_changes_no_event():
+    def later_events(restart):
+        desk = Desk()
+        desk.send_all(report(f"old{n // 2}", n) for n in range(1300))
+        if restart:
+            desk.restart()
+        return desk.send_all(report(f"old{n}", "late") for n in range(0, 650, 5))
+
+    assert later_events(restart=True) == (undisturbed := later_events(restart=False))
+    assert undisturbed[0]["type"] == "topic.tracked"
+
+
+def test_detectors_of_different_streams_can_be_joined(desk):
+    other = Desk()
+    desk.send(report("dam"))
+    other.send(report("vote", stream="other"))
+    other.command(TakeDown, stream="other", url="https://a.example/x", everywhere=True)
+    desk.detector.absorb(other.detector)
+    desk.restart()
+    assert desk.detector.seqs() == {"default": 1, "other": 2}
+    assert desk.send(report("fire", url="https://a.example/x"))["reason"] == "taken_down"
 
 
 def test_a_frozen_state_is_not_reached_by_later_articles(desk):

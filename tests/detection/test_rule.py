@@ -6,7 +6,7 @@ from math import exp, hypot, log, sqrt
 
 import pytest
 
-from tdtstream.detection.engine import rule
+from tdtstream.detection.rules.policy import WEIGHTS
 from tests.detection.support import Desk, analyse, words
 
 VOCABULARY = words("vocabulary", 90)
@@ -66,16 +66,16 @@ def expected(title, body):
     breadth = len(STREAM) / (len(STREAM) + 5)
     # Known topics are never idle, and leave the join rate at even odds.
     evidence = (
-        rule.BIAS
-        + rule.COSINE * log(cosine / 0.23)
-        + rule.Z * log(z / 8)
-        + rule.LEAD * breadth * log(cosine / (second + 0.01))
-        + rule.RIVALS * breadth * log((sum(others[:6]) / 6 + 0.01) / 0.08)
-        + rule.FACTS * ((facts_held + 0.03 * held) / (dot(facts, facts) + 0.03) - held)
-        + rule.TEMPLATE * min(0, shortfall) * min(1, len(probe) / 25) ** 2
-        + rule.ARTICLES_SINCE * log((10 + 9) / 50)
-        + rule.LENGTH * log((1 + len(probe)) / 50)
-        + rule.SIZE * log(3)
+        WEIGHTS.bias
+        + WEIGHTS.cosine * log(cosine / 0.23)
+        + WEIGHTS.z * log(z / 8)
+        + WEIGHTS.lead * breadth * log(cosine / (second + 0.01))
+        + WEIGHTS.rivals * breadth * log((sum(others[:6]) / 6 + 0.01) / 0.08)
+        + WEIGHTS.facts * ((facts_held + 0.03 * held) / (dot(facts, facts) + 0.03) - held)
+        + WEIGHTS.template * min(0, shortfall) * min(1, len(probe) / 25) ** 2
+        + WEIGHTS.articles_since * log((10 + 9) / 50)
+        + WEIGHTS.length * log((1 + len(probe)) / 50)
+        + WEIGHTS.size * log(3)
     )
     return z, 1 / (1 + exp(-4 * evidence))
 
@@ -94,3 +94,5 @@ def test_the_default_measure(numbers):
     assert 0.02 < score < 0.98
     assert best.topic_id == topic["topic_id"]
     assert (best.z, best.score) == (pytest.approx(z, abs=0.006), pytest.approx(score, abs=0.0002))
+    assert 1 / (1 + exp(-4 * sum(best.evidence.values()))) == pytest.approx(score, abs=0.005)
+    assert best.evidence["z"] == pytest.approx(WEIGHTS.z * log(z / 8), abs=0.001)

@@ -39,15 +39,21 @@ def test_a_topic_followed_by_example_takes_similar_articles(desk):
     assert desk.send(report("fire", 1))["topic_id"] == followed["topic_id"]
 
 
-def test_a_move_sticks_and_teaches_both_topics(desk):
+def test_a_move_teaches_its_topic_and_closes_one_that_it_empties(desk):
     desk.send(report("fire"))
     vote = desk.topic_of("vote-0")
-    moved = desk.command(Move, article_id="dam-2", topic_id=vote)[0]
+    moved, closed, *_ = desk.command(Move, article_id="fire-0", topic_id=vote)
     assert (moved["type"], moved["cause"], moved["size"]) == ("article.reassigned", "command", 4)
-    assert desk.command(Move, article_id="fire-0", topic_id=vote)[1]["cause"] == "emptied"
-    settle(desk)
-    assert desk.topic_of("dam-2") == vote
+    assert closed["cause"] == "emptied"
     assert desk.detector.explain(analyse(report("fire", 1)))[0].topic_id == vote
+
+
+def test_moved_articles_are_not_split_off_again(desk):
+    vote = desk.topic_of("vote-0")
+    for number in range(3):
+        desk.command(Move, article_id=f"dam-{number}", topic_id=vote)
+    desk.send_all(report("vote", number) for number in range(3, 9))
+    assert len(desk.consumer.members(vote)) == 12
 
 
 def test_reprints_move_with_their_original(desk):
@@ -69,9 +75,8 @@ def test_a_split_sticks(desk):
     dam = desk.topic_of("dam-0")
     split, moved, *_ = desk.command(Split, topic_id=dam, article_ids=("dam-2",))
     assert (split["from_topic_id"], moved["topic_id"]) == (dam, split["topic_id"])
-    settle(desk)
-    assert desk.consumer.members(split["topic_id"]) == {"dam-2"}
-    assert desk.consumer.members(dam) == {"dam-0", "dam-1"}
+    desk.send_all(report("dam", number) for number in range(3, 12))
+    assert (desk.topic_of("dam-0"), desk.topic_of("dam-2")) == (dam, split["topic_id"])
 
 
 def test_a_name_outlasts_new_articles(desk):

@@ -9,7 +9,9 @@ import json
 from pathlib import Path
 
 from tdtstream.detection import Detector
+from tdtstream.records import wire
 from tdtstream.records.commands import Close
+from tdtstream.records.topics import TopicRecord
 from tdtstream.settings import Settings
 from tests.detection.support import SAMPLE, analyse
 
@@ -35,3 +37,20 @@ def test_a_snapshot_and_a_journal_of_format_1_open_whole():
         command = Close(id=topic_id, stream="default", actor="test", topic_id=topic_id)
         [closed] = detector.process(command)
         assert (closed.type, closed.size) == ("topic.closed", size)
+
+
+def test_state_of_format_1_has_records_that_add_up():
+    expected = json.loads((FIXTURES / "detector-1.json").read_text(encoding="utf-8"))
+    old = Detector.restore((FIXTURES / "detector-1.snapshot").read_bytes(), Settings().detector)
+    old.apply_journal((FIXTURES / "detector-1.journal").read_bytes())
+    records = list(Detector.restore(old.freeze().encode(), Settings().detector).records())
+    assert records == list(old.records())
+    live = [each for each in records if isinstance(each, TopicRecord) and each.state == "live"]
+    assert {each.topic_id: each.size for each in live} == expected["topics"]
+    assert {each.seq for each in records} == {expected["seq"]}
+    assert all(each.first_at <= each.last_at for each in live if each.size)
+
+
+def test_a_command_of_format_1_is_read():
+    stored = b"\x01\x95\xa5close\xa2c1\xa4news\xa3ann\xa2t1"
+    assert wire.decode(stored) == Close(id="c1", stream="news", actor="ann", topic_id="t1")

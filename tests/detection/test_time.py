@@ -1,11 +1,12 @@
 """The clock, and expiry."""
 
 import pytest
+from msgspec.structs import replace
 
-from tdtstream.detection.state.changes import Observe
-from tdtstream.detection.state.clock import WINDOW
-from tdtstream.detection.state.stream import StreamState
-from tests.detection.support import Desk, day, report
+from tdtstream.detection.ledger.changes import Observe
+from tdtstream.detection.ledger.clock import WINDOW
+from tdtstream.detection.state import StreamState
+from tests.detection.support import Desk, analyse, day, report
 
 DAY = 86400
 
@@ -119,6 +120,36 @@ def test_a_wild_date_that_keeps_coming_is_not_hoarded():
     state = StreamState("default")
     for number in range(1000):
         date = 2e9 if number % 5 == 4 else 1e9 + number
-        state.apply(Observe(date, state.clock.believe(date, 0), 0, f"a{number}"))
-    assert state.clock.now < 2e9
-    assert 0 < len(state.clock.feeds[0].doubted) <= WINDOW
+        state.apply(Observe(date, state.ledger.clock.believe(date, 0), 0, f"a{number}", False))
+    assert state.ledger.clock.now < 2e9
+    assert 0 < len(state.ledger.clock.feeds[0].doubted) <= WINDOW
+
+
+def backfill(desk, first, last):
+    for number in range(first, last):
+        desk.send(report(f"old{number}", published_at=day(number / 2)))
+
+
+@pytest.mark.parametrize(("before", "stray"), [(100, 3), (0, 5)])
+def test_the_clock_recovers_from_a_few_dates_that_are_years_ahead(desk, before, stray):
+    backfill(desk, 0, before)
+    live = set(desk.consumer.live)
+    desk.fill(stray, published_at=day(1500))
+    assert live <= desk.consumer.live
+    backfill(desk, before, 200)
+    assert desk.latest[0]["time"] == "2020-04-09T12:00:00Z"
+    assert 60 <= len(desk.consumer.live) <= 65
+
+
+def test_records_that_arrive_undated_in_a_backfill_take_its_time(desk):
+    backfill(desk, 0, 10)
+    for number in range(5):
+        article = analyse(report(f"undated{number}", published_at=day(1500)))
+        [outcome] = desk.process(replace(article, date_is_arrival=True))
+        assert outcome["time"] == outcome["published_at"] == "2020-01-05T12:00:00Z"
+
+
+def test_a_backfill_does_not_turn_back_the_clock_of_a_running_stream(desk):
+    desk.fill(60, published_at=day(1500))
+    backfill(desk, 0, 60)
+    assert desk.latest[0]["time"].startswith("2024-02-09")

@@ -1,1 +1,1 @@
-"""That state as bytes: snapshots of the whole, and a journal of the changes since."""
+"""A detector's state as bytes: snapshots of the whole, and a journal of the changes since."""

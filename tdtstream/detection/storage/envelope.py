@@ -7,7 +7,7 @@ from xxhash import xxh3_64_intdigest
 from tdtstream.errors import DamagedDataError, IncompatibleDataError
 from tdtstream.text import ANALYSIS_VERSION
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _MAGIC = {"snapshot": b"TDTS", "journal entry": b"TDTJ"}
 #: The magic, format version and analysis version, then a checksum of those and of the body.
@@ -19,7 +19,8 @@ def seal(kind: str, body: bytes | memoryview) -> bytes:
     return b"".join((label, _checksum(label, body), body))
 
 
-def unseal(kind: str, data: bytes) -> memoryview:
+def unseal(kind: str, data: bytes) -> tuple[int, memoryview]:
+    """The format version, and the body."""
     start = _LABEL.size + _CHECKSUM.size
     label, body = data[: _LABEL.size], memoryview(data)[start:]
     if not label.startswith(_MAGIC[kind]):
@@ -27,12 +28,16 @@ def unseal(kind: str, data: bytes) -> memoryview:
     if data[_LABEL.size : start] != _checksum(label, body):
         raise DamagedDataError(f"the {kind} does not match its checksum")
     _, version, _ = _LABEL.unpack(label)
-    if version > FORMAT_VERSION:
+    check_version(f"the {kind}", version, FORMAT_VERSION)
+    return version, body
+
+
+def check_version(what: str, version: int, newest: int) -> None:
+    if version > newest:
         raise IncompatibleDataError(
-            f"the {kind} has format {version}, and this release reads up to {FORMAT_VERSION}: "
+            f"{what} has format {version}, and this release reads up to {newest}: "
             "run the newer release that wrote it"
         )
-    return body
 
 
 def _checksum(label: bytes, body: bytes | memoryview) -> bytes:

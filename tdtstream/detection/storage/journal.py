@@ -2,50 +2,93 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Union
 
 import msgspec
 from msgspec import Raw, Struct
 
-from tdtstream.detection.state.changes import AnyChange, Change
-from tdtstream.detection.state.stream import StreamState
+from tdtstream.detection.change import Change
+from tdtstream.detection.state import CommonState, State, StreamState
 from tdtstream.detection.storage import envelope
+from tdtstream.detection.storage.format1 import migration
 
-C = TypeVar("C")
 
-
-class Progress(Struct, Generic[C], array_like=True):
+class _Progress(Struct, array_like=True):
     """What became of one stream."""
 
     stream: str
-    changes: list[C]
-    #: The number of its latest event.
+    changes: Raw
+    #: The `seq` of its latest event, and that of each record which changed.
     seq: int
+    told: dict[str, int]
+
+
+class _Entry(Struct, array_like=True):
+    common_changes: Raw
+    streams: list[_Progress]
+
+
+def _changes_decoder(state: type[State]) -> Callable[[Raw], list[Change]]:
+    kinds: Any = Union[tuple(state.EFFECTS)]  # noqa: UP007
+    return msgspec.msgpack.Decoder(list[kinds]).decode
 
 
 _encode = msgspec.msgpack.Encoder().encode
-_decode = msgspec.msgpack.Decoder(list[Progress[AnyChange]]).decode
+_decode = msgspec.msgpack.Decoder(_Entry).decode
+_decode_common, _decode_stream = _changes_decoder(CommonState), _changes_decoder(StreamState)
 
 
 class Journal:
-    def __init__(self) -> None:
-        self._pending: dict[StreamState, list[Raw]] = {}
+    def __init__(self, common: CommonState) -> None:
+        self._recorded: dict[State, list[Raw]] = {}
+        self._told: dict[StreamState, dict[str, int]] = {}
+        self._common = common
+        common.commit = self.committer(common)
 
-    def committer(self, state: StreamState) -> Callable[[Change], None]:
-        """A function that records a change and applies it, until the next `take`."""
-        return partial(_commit, state, self._pending.setdefault(state, []))
+    def committer(self, state: State) -> Callable[[Change], None]:
+        """A function that records a change and applies it."""
+        return partial(_commit, state, self._recorded.setdefault(state, []))
+
+    def note(self, state: StreamState, told: dict[str, int]) -> None:
+        """A stream has had a turn."""
+        self._told.setdefault(state, {}).update(told)
 
     def take(self) -> bytes:
-        pending, self._pending = self._pending, {}
-        entry = [Progress(state.name, changes, state.seq) for state, changes in pending.items()]
-        return envelope.seal("journal entry", _encode(entry)) if entry else b""
+        if not self._told and not self._recorded[self._common]:
+            return b""
+        streams = [
+            _Progress(state.ledger.stream, self._take_changes(state), state.ledger.seq, told)
+            for state, told in self._told.items()
+        ]
+        self._told = {}
+        entry = _Entry(self._take_changes(self._common), streams)
+        return envelope.seal("journal entry", _encode(entry))
+
+    def _take_changes(self, state: State) -> Raw:
+        changes = Raw(_encode(self._recorded[state]))
+        self._recorded[state].clear()
+        return changes
 
 
-def read_entry(entry: bytes) -> list[Progress[AnyChange]]:
-    return _decode(envelope.unseal("journal entry", entry))
+def apply_entry(data: bytes, common: CommonState, stream: Callable[[str], StreamState]) -> None:
+    version, body = envelope.unseal("journal entry", data)
+    if version == 1:
+        migration.apply_entry(body, common, stream)
+        return
+    entry = _decode(body)
+    for change in _decode_common(entry.common_changes):
+        common.apply(change)
+    for progress in entry.streams:
+        state = stream(progress.stream)
+        for change in _decode_stream(progress.changes):
+            state.apply(change)
+        state.ledger.seq = progress.seq
+        for key, seq in progress.told.items():
+            if subject := state.ledger.subject(key):
+                subject.seq = seq
 
 
-def _commit(state: StreamState, recorded: list[Raw], change: Change) -> None:
-    # Encoded first, because a change's topic or member goes on changing once it is applied.
+def _commit(state: State, recorded: list[Raw], change: Change) -> None:
+    # Encoded first, because a change's topic or article goes on changing once it is applied.
     recorded.append(Raw(_encode(change)))
     state.apply(change)

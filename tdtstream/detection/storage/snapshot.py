@@ -1,104 +1,84 @@
-"""The whole state of some streams as bytes, and back."""
+"""A detector's whole state as bytes, and back.
 
-from collections import defaultdict
+A snapshot is a list of sections, each with a version of its own. A signal whose section is missing
+starts from nothing.
+"""
+
 from collections.abc import Callable, Iterable
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import cramjam
 import msgspec
 from msgspec import Raw, Struct
 
-from tdtstream.detection.engine import Engine, Image
-from tdtstream.detection.state.bursts import UsualHeat
-from tdtstream.detection.state.clock import Clock
-from tdtstream.detection.state.idle import IdleQueue
-from tdtstream.detection.state.language import Language
-from tdtstream.detection.state.model import Member, Topic
-from tdtstream.detection.state.stream import StreamState
-from tdtstream.detection.storage import envelope
+from tdtstream.detection.state import CommonState, StreamState
+from tdtstream.detection.storage import envelope, ledger, words
+from tdtstream.detection.storage.format1 import migration
+
+D = TypeVar("D")
+
+#: Finishes the encoding of a section. It may be slow, and reads nothing that can still change.
+Frozen = Callable[[], object]
 
 
-class _Ledger(Struct):
-    """A stream's state, apart from its engines."""
-
-    seq: int
-    count: int
-    clock: Clock
-    usual_heat: UsualHeat
-    topics: list[Topic]
-    idle_lone: list[str]
-    idle_grown: list[str]
-    members: list[Member]
-    forgotten_until: float | None
-    banned: list[int]
+class _Part(NamedTuple):
+    version: int
+    freeze: Callable[[Any], Frozen]
+    fill: Callable[[Any, Raw], None]
 
 
-class _Stream(Struct):
-    name: str
-    ledger: Raw
-    engines: dict[str, Image]
+_COMMON_PARTS = {"bans": _Part(1, ledger.freeze_bans, ledger.fill_bans)}
+#: In the order in which they are read, since signals refer to the ledger.
+_STREAM_PARTS = {
+    "ledger": _Part(1, ledger.freeze, ledger.fill),
+    "words": _Part(1, words.freeze, words.fill),
+}
+
+
+class _Section(Struct, Generic[D], array_like=True):
+    #: ``None`` for what holds in all streams.
+    stream: str | None
+    part: str
+    version: int
+    data: D
 
 
 class FrozenState:
     """A copy that later changes do not reach."""
 
-    def __init__(self, states: Iterable[StreamState]) -> None:
-        self._streams = [
-            (
-                state.name,
-                Raw(msgspec.msgpack.encode(_ledger(state))),
-                {lang: language.engine.freeze() for lang, language in state.languages.items()},
-            )
-            for state in states
+    def __init__(self, common: CommonState, streams: Iterable[StreamState]) -> None:
+        self._sections = [
+            _Section(None, name, part.version, part.freeze(common))
+            for name, part in _COMMON_PARTS.items()
+        ] + [
+            _Section(state.ledger.stream, name, part.version, part.freeze(state))
+            for state in streams
+            for name, part in _STREAM_PARTS.items()
         ]
 
     def encode(self) -> bytes:
         """The slow part, which may run in another thread while the detector goes on."""
-        streams = [
-            _Stream(name, ledger, {lang: memory.image() for lang, memory in memories.items()})
-            for name, ledger, memories in self._streams
-        ]
-        body = cramjam.lz4.compress(msgspec.msgpack.encode(streams), level=1)
+        sections = [_Section(s.stream, s.part, s.version, s.data()) for s in self._sections]
+        body = cramjam.lz4.compress(msgspec.msgpack.encode(sections), level=1)
         return envelope.seal("snapshot", memoryview(body))
 
 
-def read(data: bytes, keep: Callable[[str], bool]) -> list[StreamState]:
-    body = cramjam.lz4.decompress(envelope.unseal("snapshot", data))
-    streams = msgspec.msgpack.decode(memoryview(body), type=list[_Stream])
-    return [_restore(stream) for stream in streams if keep(stream.name)]
-
-
-def _ledger(state: StreamState) -> _Ledger:
-    return _Ledger(
-        seq=state.seq,
-        count=state.count,
-        clock=state.clock,
-        usual_heat=state.usual_heat,
-        topics=list(state.topics.values()),
-        idle_lone=list(state.idle.lone),
-        idle_grown=list(state.idle.grown),
-        members=list(state.members.values()),
-        forgotten_until=state.forgotten_until,
-        banned=sorted(state.banned),
-    )
-
-
-def _restore(stream: _Stream) -> StreamState:
-    ledger = msgspec.msgpack.decode(stream.ledger, type=_Ledger)
-    state = StreamState(stream.name)
-    state.seq, state.count = ledger.seq, ledger.count
-    state.clock, state.usual_heat = ledger.clock, ledger.usual_heat
-    state.forgotten_until, state.banned = ledger.forgotten_until, set(ledger.banned)
-    state.topics = {topic.id: topic for topic in ledger.topics}
-    state.members.update((member.id, member) for member in ledger.members)
-    state.idle = IdleQueue(
-        map(state.topics.__getitem__, ledger.idle_lone),
-        map(state.topics.__getitem__, ledger.idle_grown),
-    )
-
-    topics: defaultdict[str, list[Topic]] = defaultdict(list)
-    for topic in ledger.topics:
-        topics[topic.lang].append(topic)
-    for lang, image in stream.engines.items():
-        members = (state.members[i] for topic in topics[lang] for i in topic.articles)
-        state.languages[lang] = Language(Engine.thaw(image), topics[lang], members)
-    return state
+def read(data: bytes, common: CommonState, keep: Callable[[str], bool]) -> list[StreamState]:
+    """Fill `common`, and return the streams that `keep` accepts."""
+    version, compressed = envelope.unseal("snapshot", data)
+    body = memoryview(cramjam.lz4.decompress(compressed))
+    if version == 1:
+        return migration.read_snapshot(body, common, keep)
+    streams: dict[str, StreamState] = {}
+    for section in msgspec.msgpack.decode(body, type=list[_Section[Raw]]):
+        part = (_COMMON_PARTS | _STREAM_PARTS).get(section.part)
+        what = f"the snapshot's section {section.part!r}"
+        envelope.check_version(what, section.version, part.version if part else 0)
+        assert part is not None
+        if section.stream is None:
+            part.fill(common, section.data)
+        elif keep(section.stream):
+            if section.stream not in streams:
+                streams[section.stream] = StreamState(section.stream)
+            part.fill(streams[section.stream], section.data)
+    return list(streams.values())

@@ -137,7 +137,11 @@ class Projection:
                 self._remove(event)
             case events.ArticleSkipped():
                 self.articles_read += 1
-            case events.ArticleBlocked() | events.CommandRejected():
+            case events.TopicReopened():
+                self._open(event).parent_id = event.parent_id
+            case events.ArticleBlocked() | events.CommandRejected() | events.CommandUndone():
+                pass
+            case events.StorylineUpdated() | events.StorylineMerged():
                 pass
             case _:
                 assert_never(event)
@@ -159,7 +163,10 @@ class Projection:
         self._last_key += 1
         return self._last_key
 
-    def _open(self, event: events.TopicNew | events.TopicFollowed | events.TopicSplit) -> TopicRow:
+    def _open(
+        self,
+        event: events.TopicNew | events.TopicFollowed | events.TopicSplit | events.TopicReopened,
+    ) -> TopicRow:
         topic = self._topic_of(event)
         topic.state, topic.merged_into, topic.ended_at, topic.partial = "live", None, None, False
         topic.lang, topic.keywords = event.lang, event.keywords

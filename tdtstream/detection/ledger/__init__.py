@@ -1,0 +1,1 @@
+"""What is true: articles, topics, storylines, bans and corrections. It knows no vector."""

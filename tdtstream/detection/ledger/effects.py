@@ -1,0 +1,377 @@
+"""What each change does to a stream's ledger, whether live or from the journal."""
+
+from collections.abc import Callable
+from typing import Any
+
+from tdtstream.detection.change import Change
+from tdtstream.detection.ledger import changes
+from tdtstream.detection.ledger.clock import LATENESS
+from tdtstream.detection.ledger.model import Article, Storyline, Topic
+from tdtstream.detection.ledger.stream import Ledger, span
+
+#: The most sources that a topic counts. One that never closes would else gather them for ever.
+MAX_SOURCES = 10_000
+
+# Time
+
+
+def _observe(ledger: Ledger, change: changes.Observe) -> None:
+    clock = ledger.clock
+    before, checked = clock.now, clock.checked
+    feed = clock.observe(change.date, change.time, change.partition, ledger.count)
+    if not change.is_arrival:
+        clock.dated_at = ledger.count
+    if not checked and not before <= clock.now <= before + LATENESS:
+        # The clock has only now found its bearings, so idle times start here.
+        ledger.idle.restart(clock.now)
+    elif clock.now < before:
+        ledger.idle.rewind(clock.now)
+    if feed.doubted or change.time < change.date:
+        for date, article_id in feed.review_doubts(change.date, change.time, change.article_id):
+            _redate(ledger, article_id, date)
+
+
+def _redate(ledger: Ledger, article_id: str, date: float) -> None:
+    article = ledger.articles.get(article_id)
+    if article and article.topic_id and (topic := ledger.topics[article.topic_id]).live:
+        ledger.idle.touch(topic, ledger.clock.now)
+        for listener in ledger.listeners:
+            listener.redated(article, date)
+
+
+def _wait(ledger: Ledger, change: changes.Wait) -> None:
+    ledger.clock.quiet += change.seconds
+
+
+# Articles
+
+
+def _admit(ledger: Ledger, change: changes.Admit) -> None:
+    article = change.article
+    if article.id in ledger.articles:
+        _displace(ledger, article)
+    ledger.articles[article.id] = article
+    ledger.count += 1
+    if article.given_id is not None:
+        ledger.namesakes.setdefault(article.given_id, {})[article.id] = None
+    if not article.topic_id:
+        return
+
+    topic = ledger.topics[article.topic_id]
+    ledger.clock.quiet = 0.0
+    if change.time is not None:
+        ledger.usual_heat.warm(topic, change.time)
+    if article.original is not None:
+        original = ledger.articles[article.original]
+        original.reprints = original.reprints or []
+        original.reprints.append(article.id)
+    _enter(ledger, article, topic)
+
+
+def _displace(ledger: Ledger, article: Article) -> None:
+    """Drop the earlier version of an article."""
+    old = ledger.articles.pop(article.id)
+    _drop_namesake(ledger, old)
+    if old.topic_id:
+        topic = ledger.topics[old.topic_id]
+        article.reprints = old.reprints
+        _detach(ledger, old)
+        was_stale = topic.period_is_stale
+        _leave(old, topic)
+        if (article.topic_id, article.published_at) == (old.topic_id, old.published_at):
+            topic.period_is_stale = was_stale
+        for listener in ledger.listeners:
+            listener.withdrawn(old)
+
+
+def _withdraw(ledger: Ledger, change: changes.Withdraw) -> None:
+    if lender := ledger.lenders.pop(change.article_id, None):
+        _count(lender, ledger.topics[lender.topic_id], -1)
+    article = ledger.articles.get(change.article_id)
+    if article is None or not article.topic_id:
+        return
+    topic = ledger.topics[article.topic_id]
+    _detach(ledger, article)
+    _leave(article, topic)
+    if article.reprints:
+        heir = ledger.articles[article.reprints[0]]
+        _count(heir, topic, -1)
+        heir.original, heir.reprints = None, article.reprints[1:]
+        heir.independent = article.independent
+        _count(heir, topic, 1)
+        for reprint in heir.reprints:
+            ledger.articles[reprint].original = heir.id
+        for listener in ledger.listeners:
+            listener.succeeded(article, heir)
+    for listener in ledger.listeners:
+        listener.withdrawn(article)
+    ledger.articles[article.id] = Article(
+        article.id, article.published_at, article.addresses, article.sketch, article.given_id
+    )
+
+
+def _relocate(ledger: Ledger, change: changes.Relocate) -> None:
+    article, into = ledger.articles[change.article_id], ledger.topics[change.topic_id]
+    source = ledger.topics[article.topic_id]
+    _move(ledger, article, source, into, change.by_hand)
+    source.shaped_by_hand |= change.by_hand
+    if article.original is not None and ledger.articles[article.original].topic_id != into.id:
+        _detach(ledger, article)
+
+
+def _hold_tags(ledger: Ledger, change: changes.HoldTags) -> None:
+    ledger.articles[change.article_id].tagged_by_hand = change.by_hand
+
+
+def _forget(ledger: Ledger, _: changes.Forget) -> None:
+    article = ledger.articles.popitem(last=False)[1]
+    ledger.has_forgotten = True
+    _drop_namesake(ledger, article)
+    _detach(ledger, article)
+    for reprint in article.reprints or ():
+        ledger.articles[reprint].original = None
+    if not article.topic_id:
+        return
+    topic = ledger.topics[article.topic_id]
+    del topic.articles[article.id]
+    if (date := article.published_at) is not None:
+        first, last = topic.forgotten_period
+        topic.forgotten_period = min(first, date), max(last, date)
+    if topic.headline_from == article.id:
+        article.reprints = None
+        ledger.lenders[article.id] = article
+    for listener in ledger.listeners:
+        listener.forgotten(article, topic)
+
+
+def _move(ledger: Ledger, article: Article, source: Topic, into: Topic, by_hand: bool) -> None:
+    _leave(article, source)
+    for listener in ledger.listeners:
+        listener.moved(article, into)
+    article.topic_id = into.id
+    article.placed_by_hand |= by_hand
+    into.shaped_by_hand |= by_hand
+    _enter(ledger, article, into)
+
+
+def _enter(ledger: Ledger, article: Article, topic: Topic) -> None:
+    topic.articles[article.id] = None
+    _count(article, topic, 1)
+    if (date := article.published_at) is not None:
+        if date < topic.first_at:
+            topic.first_at = date
+        if date > topic.last_at:
+            topic.last_at = date
+    if topic.live:
+        ledger.idle.touch(topic, ledger.clock.now)
+
+
+def _leave(article: Article, topic: Topic) -> None:
+    del topic.articles[article.id]
+    _count(article, topic, -1)
+    topic.period_is_stale |= article.published_at in (topic.first_at, topic.last_at)
+
+
+def _count(article: Article, topic: Topic, change: int) -> None:
+    topic.size += change
+    _tally(topic.languages, article.lang, change)
+    if article.independent:
+        _tally(topic.sources, article.source or "", change)
+
+
+def _tally(counts: dict[str, int], key: str, change: int) -> None:
+    count = counts.get(key, 0) + change
+    if count <= 0:
+        counts.pop(key, None)
+    elif len(counts) < MAX_SOURCES or key in counts:
+        counts[key] = count
+
+
+def _detach(ledger: Ledger, article: Article) -> None:
+    """End a reprint's tie to its original."""
+    if article.original is not None:
+        (ledger.articles[article.original].reprints or []).remove(article.id)
+        article.original = None
+
+
+def _drop_namesake(ledger: Ledger, article: Article) -> None:
+    if article.given_id is not None:
+        del ledger.namesakes[article.given_id][article.id]
+        if not ledger.namesakes[article.given_id]:
+            del ledger.namesakes[article.given_id]
+
+
+# Topics
+
+
+def _open(ledger: Ledger, change: changes.Open) -> None:
+    topic = ledger.topics[change.topic.id] = change.topic
+    ledger.index(topic)
+    if storyline := ledger.storylines.get(topic.parent_id):
+        storyline.topics[topic.id] = None
+
+
+def _absorb(ledger: Ledger, change: changes.Absorb) -> None:
+    source, into = ledger.topics[change.topic_id], ledger.topics[change.into]
+    for article_id in list(source.articles):
+        _move(ledger, ledger.articles[article_id], source, into, change.by_hand)
+    # What is left comes from the articles that have been forgotten.
+    into.size, source.size = into.size + source.size, 0
+    for counts, left in ((into.languages, source.languages), (into.sources, source.sources)):
+        for key, count in left.items():
+            _tally(counts, key, count)
+    into.forgotten_period = span(into.forgotten_period, source.forgotten_period)
+    into.first_at, into.last_at = span((into.first_at, into.last_at), source.forgotten_period)
+    _shut(ledger, changes.Shut(source.id))
+    _drop(ledger, changes.Drop(source.id))
+
+
+def _label(ledger: Ledger, change: changes.Label) -> None:
+    topic = ledger.topics[change.topic_id]
+    if change.headline_from != topic.headline_from:
+        _end_loan(ledger, topic)
+        topic.headline_from = change.headline_from
+        ledger.index(topic)
+    topic.headline, topic.keywords = change.headline, change.keywords
+    topic.labelled_size = topic.size
+
+
+def _flag(ledger: Ledger, change: changes.Flag) -> None:
+    topic = ledger.topics[change.topic_id]
+    topic.confirmed, topic.trending = change.confirmed, change.trending
+
+
+def _tested(ledger: Ledger, change: changes.Tested) -> None:
+    topic = ledger.topics[change.topic_id]
+    topic.tested_size = topic.size
+
+
+def _park(ledger: Ledger, change: changes.Park) -> None:
+    topic = ledger.topics[change.topic_id]
+    _close(ledger, topic)
+    topic.parked = True
+    for listener in ledger.listeners:
+        listener.parked(topic)
+
+
+def _reopen(ledger: Ledger, change: changes.Reopen) -> None:
+    topic = ledger.topics[change.topic_id]
+    topic.live, topic.parked = True, False
+    ledger.index(topic)
+    ledger.idle.touch(topic, ledger.clock.now)
+    for listener in ledger.listeners:
+        listener.parked(topic)
+
+
+def _shut(ledger: Ledger, change: changes.Shut) -> None:
+    topic = ledger.topics[change.topic_id]
+    if topic.live:
+        _close(ledger, topic)
+    topic.parked = False
+    for listener in ledger.listeners:
+        listener.ended(topic)
+    for article_id in topic.articles:
+        article = ledger.articles[article_id]
+        article.key_terms = article.key_words = b""
+
+
+def _drop(ledger: Ledger, change: changes.Drop) -> None:
+    topic = ledger.topics.pop(change.topic_id)
+    _end_loan(ledger, topic)
+    if topic.size and (storyline := ledger.storylines.get(topic.parent_id)):
+        storyline.past_topics += 1
+        storyline.past_size += topic.size
+        storyline.past_period = span(storyline.past_period, topic.forgotten_period)
+    _leave_storyline(ledger, topic)
+
+
+def _close(ledger: Ledger, topic: Topic) -> None:
+    topic.live = topic.trending = False
+    ledger.idle.remove(topic)
+    ledger.followed.pop(topic.id, None)
+    if topic.known_as is not None:
+        del ledger.known[topic.lang, topic.known_as]
+
+
+def _end_loan(ledger: Ledger, topic: Topic) -> None:
+    """A topic stops using its present headline."""
+    ledger.named_topics.discard(topic.id)
+    lender = ledger.lenders.get(topic.headline_from or "")
+    if lender and lender.topic_id == topic.id:
+        del ledger.lenders[lender.id]
+
+
+# Storylines
+
+
+def _name(ledger: Ledger, change: changes.Name) -> None:
+    storyline = ledger.storylines.setdefault(change.parent_id, Storyline(change.parent_id, ""))
+    storyline.name, storyline.named_by_hand = change.name, change.by_hand
+    ledger.named_storylines.discard(storyline.id)
+    if change.by_hand:
+        ledger.named_storylines.add(storyline.id)
+
+
+def _adopt(ledger: Ledger, change: changes.Adopt) -> None:
+    topic = ledger.topics[change.topic_id]
+    if topic.parent_id != change.parent_id:
+        _leave_storyline(ledger, topic)
+    topic.parent_id = change.parent_id
+    topic.adopted_by_hand |= change.by_hand
+    if storyline := ledger.storylines.get(topic.parent_id):
+        storyline.topics[topic.id] = None
+    for listener in ledger.listeners:
+        listener.adopted(topic)
+
+
+def _unite(ledger: Ledger, change: changes.Unite) -> None:
+    source, into = ledger.storylines[change.parent_id], ledger.storylines[change.into]
+    into.past_topics += source.past_topics
+    into.past_size += source.past_size
+    into.past_period = span(into.past_period, source.past_period)
+    for topic_id in list(source.topics):
+        _adopt(ledger, changes.Adopt(topic_id, into.id, by_hand=False))
+
+
+def _leave_storyline(ledger: Ledger, topic: Topic) -> None:
+    if storyline := ledger.storylines.get(topic.parent_id):
+        del storyline.topics[topic.id]
+        if not storyline.topics:
+            del ledger.storylines[storyline.id]
+            ledger.named_storylines.discard(storyline.id)
+
+
+# Corrections
+
+
+def _keep(ledger: Ledger, change: changes.Keep) -> None:
+    ledger.corrections[change.correction.command_id] = change.correction
+
+
+def _lapse(ledger: Ledger, change: changes.Lapse) -> None:
+    del ledger.corrections[change.command_id]
+
+
+EFFECTS: dict[type[Change], Callable[[Ledger, Any], None]] = {
+    changes.Observe: _observe,
+    changes.Wait: _wait,
+    changes.Admit: _admit,
+    changes.Withdraw: _withdraw,
+    changes.Relocate: _relocate,
+    changes.HoldTags: _hold_tags,
+    changes.Forget: _forget,
+    changes.Open: _open,
+    changes.Absorb: _absorb,
+    changes.Label: _label,
+    changes.Flag: _flag,
+    changes.Tested: _tested,
+    changes.Park: _park,
+    changes.Reopen: _reopen,
+    changes.Shut: _shut,
+    changes.Drop: _drop,
+    changes.Name: _name,
+    changes.Adopt: _adopt,
+    changes.Unite: _unite,
+    changes.Keep: _keep,
+    changes.Lapse: _lapse,
+}

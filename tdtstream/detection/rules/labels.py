@@ -1,0 +1,87 @@
+"""Chooses a topic's headline and keywords from its articles."""
+
+from itertools import islice
+
+from tdtstream.detection.ledger.changes import Label
+from tdtstream.detection.ledger.model import Article, Topic
+from tdtstream.detection.rules.turn import Turn
+from tdtstream.detection.signals.words.signal import to_words
+
+#: A label is chosen again whenever its topic has grown by this factor.
+GROWTH = 1.5
+#: How many of the latest articles are considered.
+SAMPLE = 12
+#: A new headline must be this much more central than the old one, so that labels do not flicker.
+INERTIA = 1.05
+
+
+def keywords_of(article: Article) -> list[str]:
+    return _phrases(to_words(article.key_words), article.headline)
+
+
+def is_due(topic: Topic) -> bool:
+    """A topic has no headline if that was taken down when it had no other article to offer one."""
+    return topic.size >= GROWTH * topic.labelled_size or not topic.headline
+
+
+def rename(turn: Turn, topic: Topic, name: str | None) -> None:
+    """Give a topic a person's name for it, or else an article's headline again."""
+    turn.commit(Label(topic.id, name or "", None if name else "", topic.keywords))
+    turn.updated_topics[topic.id] = topic
+    if not name:
+        relabel(turn, topic)
+
+
+def relabel(turn: Turn, topic: Topic) -> None:
+    articles = turn.ledger.articles
+    sample = [articles[article_id] for article_id in islice(reversed(topic.articles), SAMPLE)]
+    if topic.headline_from in topic.articles:
+        sample.insert(0, articles[topic.headline_from])
+
+    headline, headline_from, lang = topic.headline, topic.headline_from, topic.lang
+    if headline_from is not None:
+        chosen = _most_central(turn, topic, sample)
+        headline, headline_from = (chosen.headline, chosen.id) if chosen else ("", "")
+        lang = chosen.lang if chosen else lang
+    if topic.followed:
+        keywords = topic.keywords
+    elif topic.live or topic.parked:
+        keywords = _phrases(turn.words.central_words(topic, lang, sample), headline)
+    else:
+        # No vectors are left to choose by, so it keeps those that its articles still bear out.
+        keywords = [word for word in topic.keywords if any(word in a.headline for a in sample)]
+    if headline == topic.headline and set(keywords) == set(topic.keywords):
+        keywords = topic.keywords
+    else:
+        turn.updated_topics[topic.id] = topic
+    turn.commit(Label(topic.id, headline, headline_from, keywords))
+
+
+def _most_central(turn: Turn, topic: Topic, sample: list[Article]) -> Article | None:
+    def merit(article: Article) -> float:
+        centrality = turn.words.centrality(article)
+        return centrality * INERTIA if article.id == topic.headline_from else centrality
+
+    return max(sample, key=merit, default=None)
+
+
+def _phrases(words: list[str], headline: str) -> list[str]:
+    """Join the parts of a name or of a Japanese compound that stand together in the headline."""
+    parts = [word for word in words if word in headline and not word.islower()]
+    if len(parts) < 2:
+        return words
+    phrases: list[str] = []
+    for word in words:
+        if word not in parts:
+            phrases.append(word)
+            continue
+        gap = " " if word[0].isupper() else ""
+        place = len(phrases)
+        for other in [each for each in phrases if not each.islower()]:
+            for joined in (f"{other}{gap}{word}", f"{word}{gap}{other}"):
+                if joined in headline:
+                    place, word = min(place, phrases.index(other)), joined
+                    phrases.remove(other)
+                    break
+        phrases.insert(place, word)
+    return phrases

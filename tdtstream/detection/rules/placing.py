@@ -1,0 +1,146 @@
+"""Puts a new article in a live topic, or opens one for it."""
+
+from tdtstream.detection.ledger import changes
+from tdtstream.detection.ledger.model import Article, Topic
+from tdtstream.detection.rules import (
+    alerts,
+    identity,
+    labels,
+    lifecycle,
+    outcomes,
+    review,
+    storylines,
+)
+from tdtstream.detection.rules.choice import Choice, choose
+from tdtstream.detection.rules.turn import Turn
+from tdtstream.detection.signals.words.changes import Learn
+from tdtstream.detection.signals.words.signal import Language, to_words
+from tdtstream.errors import RejectedError
+from tdtstream.records import events
+from tdtstream.records.analysed import Analysed
+
+
+def place(turn: Turn, record: Analysed, given_id: str | None) -> None:
+    if record.known_topic is not None:
+        _check_room(turn, record.text.lang, record.known_topic)
+    date, time = _advance_clock(turn, record)
+    language = turn.words.language(record.text.lang)
+    choice = choose(turn.ledger, language, turn.policy, record, time)
+    article = article_of(record, choice, date, given_id)
+    if choice.topic is None:
+        topic = _start_topic(turn, record, article, choice, language)
+    else:
+        _join_topic(turn, record, article, choice, language, topic := choice.topic)
+    if article.independent and choice.decided_by == "score":
+        review.after_joining(turn, article, topic, choice.ranking.fits[1:])
+
+
+def article_of(
+    record: Analysed, choice: Choice, date: float | None, given_id: str | None
+) -> Article:
+    address = record.address or record.url
+    return Article(
+        record.id,
+        date,
+        (identity.hash_of("url", address),) if address else (),
+        identity.sketch_of(record.text),
+        given_id,
+        fingerprint=record.fingerprint,
+        lang=record.text.lang,
+        headline=record.headline,
+        source=record.source,
+        key_terms=choice.reading.key_terms,
+        key_words=choice.reading.key_words,
+        found_by_key=record.found_by_key,
+        independent=choice.original is None and choice.shares is None,
+        original=choice.original,
+        shares=choice.shares,
+        placed_by_hand=choice.decided_by == "rule",
+    )
+
+
+def admit(
+    turn: Turn, record: Analysed, article: Article, choice: Choice, topic: Topic, is_new: bool
+) -> None:
+    """File an article under a topic. Only an independent one has a say in what that is about."""
+    article.topic_id = topic.id
+    has_say = article.independent and topic.live
+    turn.commit(changes.Admit(article, choice.time if has_say and is_new else None))
+    if has_say:
+        reading = choice.reading
+        turn.commit(
+            Learn(
+                article.id,
+                reading.vector,
+                record.text.terms if is_new else b"",
+                reading.passages,
+                reading.self_contained,
+                choice.time,
+                is_new and choice.decided_by == "score",
+            )
+        )
+
+
+def _check_room(turn: Turn, lang: str, name: str) -> None:
+    """Known topics never expire, so only refusing more can bound them."""
+    known, limit = turn.ledger.known, turn.policy.max_topics
+    if (lang, name) not in known and len(known) >= limit:
+        raise RejectedError(
+            "too_many_topics", f"known topic {name!r} would be past detector.max_topics, {limit}"
+        )
+
+
+def _advance_clock(turn: Turn, record: Analysed) -> tuple[float | None, float]:
+    """Take in an article's date, and close the topics that it outdates.
+
+    Returns the date to publish, and the time at which to place the article.
+    """
+    ledger, date = turn.ledger, record.published_at
+    clock = ledger.clock
+    if date is None or (record.date_is_arrival and clock.doubts_arrival(date, ledger.count)):
+        return clock.now or None, clock.now
+    time = clock.believe(date, record.partition)
+    turn.commit(changes.Observe(date, time, record.partition, record.id, record.date_is_arrival))
+    if ledger.idle.earliest < clock.now - turn.policy.idle_seconds:
+        lifecycle.expire(turn, clock.watermark(ledger.count))
+    return date, time
+
+
+def _start_topic(
+    turn: Turn, record: Analysed, article: Article, choice: Choice, language: Language
+) -> Topic:
+    topic = lifecycle.new_topic(turn.new_id("topic"), article)
+    if record.known_topic is not None:
+        topic.known_as, topic.permanent = record.known_topic, True
+    turn.commit(changes.Open(topic))
+    storylines.seek_relatives(turn, topic, language, choice)
+    admit(turn, record, article, choice, topic, is_new=True)
+    fields = {
+        "score": outcomes.rounded(choice.score),
+        "keywords": topic.keywords,
+        "parent_id": topic.parent_id,
+    }
+    outcomes.tell_placement(turn, record, article, topic, events.TopicNew, fields)
+    return topic
+
+
+def _join_topic(
+    turn: Turn, record: Analysed, article: Article, choice: Choice, language: Language, topic: Topic
+) -> None:
+    text, slot = record.text, language.slots.get(topic.id)
+    shared = b""
+    if slot is not None:
+        spellings = text.spellings.encode()
+        shared = language.engine.shared_words(text.terms, spellings, choice.reading.vector, slot)
+    fields = {
+        "score": outcomes.rounded(choice.score),
+        "shared_words": to_words(shared),
+        "duplicate_of": choice.original,
+    }
+    admit(turn, record, article, choice, topic, is_new=True)
+    if (article.independent or not topic.headline) and labels.is_due(topic):
+        labels.relabel(turn, topic)
+        storylines.seek_relatives(turn, topic, language, choice)
+    outcomes.tell_placement(turn, record, article, topic, events.TopicTracked, fields)
+    if article.independent:
+        alerts.announce(turn, topic)

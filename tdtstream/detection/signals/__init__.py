@@ -1,0 +1,1 @@
+"""What resembles what. Signals follow the ledger, and propose topics with the evidence for each."""

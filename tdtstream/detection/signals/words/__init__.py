@@ -1,0 +1,1 @@
+"""Likeness by shared words, within each language."""

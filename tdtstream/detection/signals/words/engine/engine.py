@@ -1,0 +1,65 @@
+"""Python's way in to the kernels."""
+
+from collections.abc import Callable
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from tdtstream.detection.signals.words.engine import (
+    families,
+    image,
+    keywords,
+    questions,
+    structure,
+    updates,
+)
+from tdtstream.detection.signals.words.engine.layout import Memory, new_memory
+from tdtstream.jit import bind
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Engine:
+    """The articles and topics of one language in one stream.
+
+    Making the first one loads every kernel, so that no rare event stalls a running stream.
+    """
+
+    def __init__(self, stored: image.Image | None = None) -> None:
+        self._memory = memory = new_memory() if stored is None else image.thaw(stored)
+        self._bound: dict[object, Any] = {}
+
+        self.read = bind(questions.read, memory)
+        self.recall = bind(questions.recall, memory)
+        self.parts = bind(questions.parts, memory)
+        self.shared_words = bind(questions.shared_words, memory)
+        self.vocabulary = bind(questions.vocabulary, memory)
+        self.overhang = bind(questions.overhang, memory)
+        self.central_words = bind(keywords.central, memory)
+        self.breakaway = bind(structure.breakaway, memory)
+        self.centrality = bind(structure.centrality, memory)
+        self.is_one_story = bind(structure.is_one_story, memory)
+        self.closest_relative = bind(families.closest_relative, memory)
+
+        # Only these change the memory.
+        self.open = bind(updates.open_topic, memory)
+        self.seed = bind(updates.seed_topic, memory)
+        self.pin = bind(updates.pin_topic, memory)
+        self.park = bind(updates.park_topic, memory)
+        self.adopt = bind(families.adopt, memory)
+        self.close = bind(updates.close_topic, memory)
+        self.add = bind(updates.add_article, memory)
+        self.move = bind(updates.move_article, memory)
+        self.redate = bind(updates.redate_article, memory)
+        self.withdraw = bind(updates.withdraw_article, memory)
+        self.retire = bind(updates.retire_article, memory)
+        self.prune = bind(updates.prune, memory)
+
+    def lend(self, kernel: Callable[Concatenate[Memory, P], R]) -> Callable[P, R]:
+        """A rule's kernel, with this memory to read."""
+        bound: Callable[P, R] | None = self._bound.get(kernel)
+        if bound is None:
+            bound = self._bound[kernel] = bind(kernel, self._memory)
+        return bound
+
+    def freeze(self) -> image.FrozenMemory:
+        return image.FrozenMemory(self._memory)

@@ -1,0 +1,225 @@
+"""The engine's memory for one language of one stream: flat arrays behind a single reference.
+
+An article is known by its *ordinal*, which counts the articles before it, and a topic by its
+*slot*. Reprints and roundups never reach the engine.
+"""
+
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.experimental import structref
+from numba.typed import List
+from numpy.typing import NDArray
+
+from tdtstream.detection.signals.words.engine.table import Rows
+from tdtstream.detection.signals.words.engine.vectors import ENTRY, Vector
+from tdtstream.jit import inlined, kernel
+
+#: Off-topic moments are taken over this many of the latest articles.
+RESERVOIR = 1000
+
+#: For an argument that may name an article. A numpy integer, so that numba does not compile
+#: kernels again for the literal.
+NO_ARTICLE: Any = np.int64(-1)
+
+#: An article's slot once its topic has closed. It still serves as an off-topic sample.
+RETIRED = -1
+#: An article's slot once it has been removed or replaced.
+WITHDRAWN = -2
+
+_DAY = 86400.0
+
+#: `key` is the term plus 1. `articles` and `count` say how often vectors have had it, and `holders`
+#: how many articles brought it to a topic that lacked it. The rest places its postings.
+TERM = np.dtype(
+    [
+        ("key", "<i8"),
+        ("holders", "<f4"),
+        ("articles", "<f4"),
+        ("count", "<f4"),
+        ("start", "<u4"),
+        ("length", "<i4"),
+        ("capacity", "<i4"),
+    ]
+)
+#: `ordinal` holds the low 32 bits, and `weight` is in 65,535ths. Only a `lasting` posting counts
+#: once its article has left the reservoir.
+POSTING = np.dtype([("ordinal", "<u4"), ("weight", "<u2"), ("count", "u1"), ("lasting", "?")])
+#: A sentence, with the first and last of the articles that held it, and their number.
+PASSAGE = np.dtype([("key", "<i8"), ("first", "<i8"), ("last", "<i8"), ("articles", "<i8")])
+#: The terms that weigh `floor` or more have lasting postings.
+ARTICLE = np.dtype(
+    [("time", "<f8"), ("floor", "<f4"), ("tokens", "<u2"), ("self_contained", "<u2")]
+)
+#: `size` counts its articles, `latest` is the last one's ordinal, and `family` is a `FAMILY`'s key.
+#: A `parked` topic is kept in case it is reopened, and matches nothing meanwhile.
+TOPIC = np.dtype(
+    [
+        ("norm", "<f4"),
+        ("permanent", "<i2"),
+        ("parked", "<i2"),
+        ("latest", "<i8"),
+        ("tokens", "<f4"),
+        ("size", "<i4"),
+        ("earliest_time", "<f8"),
+        ("latest_time", "<f8"),
+        ("family", "<i8"),
+    ]
+)
+#: The topics that share a parent, and how many articles they hold between them.
+FAMILY = np.dtype([("key", "<i8"), ("size", "<i8")])
+#: What the stream as a whole has shown so far.
+TOTALS = np.dtype(
+    [
+        ("articles", "<f8"),
+        ("tokens", "<f8"),
+        # The sums of IR's EM: tokens explained by another article of the topic, and all tokens.
+        ("explained", "<f8"),
+        ("paired", "<f8"),
+        # What the default rule calibrates itself by: running means, and the cases behind them.
+        ("decisions", "<f8"),
+        ("join_rate", "<f8"),
+        ("joins", "<f8"),
+        ("usual_idle_days", "<f8"),
+    ]
+)
+
+
+class Memory(structref.StructRefProxy):  # type: ignore[misc]
+    """Only kernels can read the fields."""
+
+    totals: Rows
+    #: The vocabulary and the inverted index.
+    terms: Rows
+    term_count: int
+    #: The terms that have `holders`. Unlike `term_count`, it is the same after a restore.
+    vocabulary: int
+    postings: Rows
+    postings_used: int
+    passages: Rows
+    passage_count: int
+    families: Rows
+    family_count: int
+    #: Rings that hold the ordinals from `oldest` up to, but without, `next_ordinal`. Each article's
+    #: slot stands apart from the rest of it, because a search reads thousands of them.
+    slots: NDArray[np.int32]
+    articles: Rows
+    vectors: list[Vector]
+    oldest: int
+    next_ordinal: int
+    #: By slot.
+    topics: Rows
+    profiles: list[Vector]
+    #: Scratch space, all 0 between searches. It has one more item, for the articles in no topic.
+    tallies: NDArray[np.float32]
+    #: Slots that are scored for every article, because the index cannot be relied on for them.
+    pinned: NDArray[np.int64]
+    #: Shared by all the free places in `vectors` and `profiles`.
+    nothing: Vector
+
+
+@structref.register
+class _MemoryType(types.StructRef):  # type: ignore[misc]
+    pass
+
+
+def _array(dtype: np.dtype[Any]) -> Any:
+    return numba.from_dtype(dtype)[::1]
+
+
+structref.define_boxing(_MemoryType, Memory)
+VECTOR_TYPE = _array(ENTRY)
+_MEMORY_TYPE = _MemoryType(
+    [
+        ("totals", _array(TOTALS)),
+        ("terms", _array(TERM)),
+        ("term_count", types.int64),
+        ("vocabulary", types.int64),
+        ("postings", _array(POSTING)),
+        ("postings_used", types.int64),
+        ("passages", _array(PASSAGE)),
+        ("passage_count", types.int64),
+        ("families", _array(FAMILY)),
+        ("family_count", types.int64),
+        ("slots", types.int32[::1]),
+        ("articles", _array(ARTICLE)),
+        ("vectors", types.ListType(VECTOR_TYPE)),
+        ("oldest", types.int64),
+        ("next_ordinal", types.int64),
+        ("topics", _array(TOPIC)),
+        ("profiles", types.ListType(VECTOR_TYPE)),
+        ("tallies", types.float32[::1]),
+        ("pinned", types.int64[::1]),
+        ("nothing", VECTOR_TYPE),
+    ]
+)
+
+
+@kernel
+def new_memory() -> Memory:
+    """It starts tiny, since a detector may hold thousands of small streams."""
+    memory: Memory = structref.new(_MEMORY_TYPE)
+    memory.totals = np.zeros(1, TOTALS)
+    memory.terms = np.zeros(2, TERM)
+    memory.postings = np.zeros(0, POSTING)
+    memory.passages = np.zeros(2, PASSAGE)
+    memory.families = np.zeros(2, FAMILY)
+    memory.term_count = memory.postings_used = memory.passage_count = memory.family_count = 0
+    memory.vocabulary = 0
+    memory.nothing = np.zeros(0, ENTRY)
+    allocate_rings(memory, 1)
+    memory.oldest = memory.next_ordinal = 0
+    memory.topics = np.zeros(0, TOPIC)
+    memory.profiles = blank_vectors(memory, 0)
+    memory.tallies = np.zeros(1, np.float32)
+    memory.pinned = np.zeros(0, np.int64)
+    return memory
+
+
+@kernel
+def allocate_rings(memory: Memory, articles: int) -> None:
+    """Give it empty rings, with room for that many articles."""
+    size = 1
+    while size < articles:
+        size *= 2
+    memory.slots, memory.articles = np.zeros(size, np.int32), np.zeros(size, ARTICLE)
+    memory.vectors = blank_vectors(memory, size)
+
+
+@kernel
+def blank_vectors(memory: Memory, count: int) -> list[Vector]:
+    vectors: list[Vector] = List.empty_list(VECTOR_TYPE)
+    for _ in range(count):
+        vectors.append(memory.nothing)
+    return vectors
+
+
+@kernel
+def place_of(memory: Memory, ordinal: int) -> int:
+    """Where the rings keep an article."""
+    return ordinal & (len(memory.slots) - 1)
+
+
+@kernel
+def slot_of(memory: Memory, ordinal: int) -> int:
+    """The topic that an article is in. Negative if it is in none."""
+    if ordinal < memory.oldest:
+        return RETIRED
+    return int(memory.slots[place_of(memory, ordinal)])
+
+
+@kernel
+def is_live(memory: Memory, ordinal: int) -> bool:
+    """Whether an article is in a topic that others may join."""
+    slot = slot_of(memory, ordinal)
+    return slot >= 0 and not memory.topics[slot]["parked"]
+
+
+@inlined
+def idle_days(topic: np.void, time: float) -> float:
+    """How far `time` is from a topic's articles. A topic that a person defined is never idle."""
+    if topic["permanent"]:
+        return 0.0
+    return max(0.0, topic["earliest_time"] - time, time - topic["latest_time"]) / _DAY

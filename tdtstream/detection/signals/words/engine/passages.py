@@ -1,0 +1,212 @@
+"""Sentences that have been seen before, which mark an article as a reprint or as boilerplate."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdtstream.detection.signals.words.engine import table
+from tdtstream.detection.signals.words.engine.layout import (
+    WITHDRAWN,
+    Memory,
+    is_live,
+    place_of,
+    slot_of,
+)
+from tdtstream.detection.signals.words.engine.vectors import Vector, locate
+from tdtstream.detection.signals.words.engine.words import Words
+from tdtstream.jit import inlined, kernel
+from tdtstream.records.analysed import TermKind
+
+#: A sentence in this many different articles is stock wording, and says nothing about copying.
+STOCK = 2
+#: The body's first tokens are a passage too, which finds copies cut off in their first sentence.
+OPENING = 6
+#: Tokens at the start of a body that may be an outlet's own dateline.
+DATELINE = 3
+#: A copy has at least this many tokens, and this share of its body, from the original.
+MIN_COPIED, MIN_COPIED_SHARE = 4, 0.6
+#: A body of fewer tokens may be a form that only its title fills in, like a dividend notice.
+SUBSTANTIAL = 20
+
+_WORD, _NUMBER = int(TermKind.WORD), int(TermKind.NUMBER)
+
+
+@kernel
+def keys_of(words: Words) -> NDArray[np.int64]:
+    """A key for each sentence of the body, and then one for its opening, or for a lone title."""
+    keys = np.empty(len(words.sentence_ends) + 1, np.int64)
+    for i in range(len(words.sentence_ends)):
+        keys[i] = words.sentence_hashes[i] | 1
+    start, end = words.title_tokens, min(words.title_tokens + OPENING, len(words.tokens))
+    if start == end:
+        start = 0
+    key = 0
+    for token in words.tokens[start:end]:
+        key = (key + words.terms[token]) * 0x2545F4914F6CDD1D
+        key ^= key >> 32
+    keys[-1] = key | 1
+    return (keys >> 1) | (1 << 62)
+
+
+@kernel
+def record(memory: Memory, keys: NDArray[np.int64], ordinal: int) -> None:
+    if table.is_crowded(memory.passages, memory.passage_count + len(keys)):
+        memory.passages, memory.passage_count = table.build(memory.passages, len(keys))
+    passages = memory.passages
+    for key in keys:
+        passage = passages[table.find(passages, key)]
+        if passage["key"] == 0:
+            passage["key"], passage["first"], passage["articles"] = key, ordinal, 1
+            memory.passage_count += 1
+        elif _is_spent(memory, passage):
+            passage["first"] = ordinal
+        elif passage["last"] != ordinal and slot_of(memory, passage["last"]) != WITHDRAWN:
+            passage["articles"] += 1
+        passage["last"] = ordinal
+
+
+@kernel
+def drop_stale(memory: Memory, lifetime: int) -> None:
+    """Blank the rows that no longer matter. The table must be rebuilt afterwards."""
+    passages = memory.passages
+    for row in range(len(passages)):
+        passage = passages[row]
+        old = passage["articles"] < STOCK or memory.next_ordinal - passage["last"] > lifetime
+        if old and slot_of(memory, passage["last"]) < 0:
+            passage["key"] = 0
+
+
+@kernel
+def _is_spent(memory: Memory, passage: np.void) -> bool:
+    """Whether the only article that held it has gone."""
+    return bool(passage["articles"] < STOCK and not is_live(memory, passage["last"]))
+
+
+@kernel
+def repeated(memory: Memory, keys: NDArray[np.int64], own: int) -> NDArray[np.bool_]:
+    """Which sentences another article has used. `own` is the article that this one replaces."""
+    passages = memory.passages
+    seen = np.zeros(len(keys) - 1, np.bool_)
+    for i in range(len(seen)):
+        passage = passages[table.find(passages, keys[i])]
+        if passage["key"] != 0 and passage["first"] != own:
+            seen[i] = not _is_spent(memory, passage)
+    return seen
+
+
+@kernel
+def is_self_contained(words: Words) -> bool:
+    """Whether the body alone tells which story this is, as a cookie notice or a form does not."""
+    if words.title_tokens == 0:
+        return True
+    in_body = np.zeros(len(words.terms), np.bool_)
+    for token in words.tokens[words.title_tokens :]:
+        in_body[token] = True
+    echoed = 0
+    for token in words.tokens[: words.title_tokens]:
+        echoed += in_body[token]
+    substantial = len(words.tokens) - words.title_tokens >= SUBSTANTIAL
+    return substantial and echoed >= 0.3 * words.title_tokens
+
+
+@kernel
+def find_original(memory: Memory, words: Words, keys: NDArray[np.int64]) -> int:
+    """The ordinal of the live article that this article copies, or -1."""
+    ordinal = _likeliest_source(memory, keys)
+    if ordinal < 0:
+        return -1
+    original = memory.vectors[place_of(memory, ordinal)]
+    title_known = 0
+    for token in words.tokens[: words.title_tokens]:
+        title_known += locate(original, words.terms[token]) >= 0
+    if words.title_tokens == len(words.tokens):
+        return ordinal if title_known == words.title_tokens >= MIN_COPIED else -1
+    copied = _copied_tokens(memory, words, keys, ordinal, original)
+    if title_known >= 0.75 * words.title_tokens:
+        return ordinal if copied >= MIN_COPIED else -1
+    # Under another headline, the copied part alone has to show that this is the same story.
+    article = memory.articles[place_of(memory, ordinal)]
+    enough = copied >= max(MIN_COPIED, min(SUBSTANTIAL, MIN_COPIED_SHARE * article["tokens"]))
+    return ordinal if enough and (article["self_contained"] or is_self_contained(words)) else -1
+
+
+@kernel
+def _likeliest_source(memory: Memory, keys: NDArray[np.int64]) -> int:
+    """The live article that holds most of these passages, of a few that hold any."""
+    passages = memory.passages
+    holders, votes = np.full(8, -1), np.zeros(8)
+    best = 0
+    for key in keys:
+        passage = passages[table.find(passages, key)]
+        for end in range(min(passage["articles"], 2)):
+            ordinal = passage["last"] if end else passage["first"]
+            if not is_live(memory, ordinal):
+                continue
+            i = 0
+            while i < len(holders) - 1 and holders[i] != ordinal and holders[i] >= 0:
+                i += 1
+            if holders[i] != ordinal:
+                holders[i], votes[i] = ordinal, 0.0
+            votes[i] += 1 / passage["articles"]
+            if votes[i] > votes[best]:
+                best = i
+    return int(holders[best])
+
+
+@kernel
+def _copied_tokens(
+    memory: Memory, words: Words, keys: NDArray[np.int64], ordinal: int, original: Vector
+) -> int:
+    """How much of the body is the original's, or 0 unless that is all of it but its ends.
+
+    New words among the copied sentences, and above all new names and numbers, mean a different
+    article written to the same template. After them they may just be an outlet's own footer.
+    """
+    passages = memory.passages
+    copied = foreign = changed = pending_words = pending_facts = pending_numbers = 0
+    start, reworded = words.title_tokens, False
+    for i in range(len(words.sentence_ends)):
+        end = int(words.sentence_ends[i])
+        passage = passages[table.find(passages, keys[i])]
+        held = passage["key"] != 0 and (passage["first"] == ordinal or passage["last"] == ordinal)
+        novel, facts, numbers, in_title = _novelty(words, original, start, 0 if held else end)
+        if passage["articles"] >= STOCK + held:
+            pending_facts += numbers
+        elif in_title or (held and pending_facts):
+            return 0
+        elif held or (novel == pending_words == pending_facts == 0 and not reworded):
+            # One sentence may have been cut short or touched up. More make a rewrite.
+            reworded |= not held and end > start
+            copied += end - start
+            changed += pending_words
+            pending_words = 0
+        else:
+            foreign += end - start
+            pending_words += novel
+            pending_facts += facts
+            pending_numbers += numbers
+        start = end
+    if pending_numbers and copied < 2 * SUBSTANTIAL:
+        return 0
+    enough = copied >= MIN_COPIED_SHARE * (copied + foreign) and changed <= 0.05 * copied
+    return copied if enough else 0
+
+
+@inlined
+def _novelty(words: Words, original: Vector, start: int, end: int) -> tuple[int, int, int, bool]:
+    """Of the tokens that the original lacks: all, names and numbers, numbers, and any in title."""
+    novel = facts = numbers = 0
+    in_title = False
+    for position in range(start, end):
+        token = words.tokens[position]
+        kind = words.kinds[token]
+        if locate(original, words.terms[token]) >= 0:
+            continue
+        for other in words.tokens[: words.title_tokens]:
+            in_title |= other == token
+        dateline = position < words.title_tokens + DATELINE and kind != _NUMBER
+        cut_word = position == end - 1 and start > words.title_tokens and kind == _WORD
+        if not (cut_word or (dateline and len(words.tokens) >= 2 * SUBSTANTIAL)):
+            novel += 1
+            facts += kind != _WORD
+            numbers += kind == _NUMBER
+    return novel, facts, numbers, in_title

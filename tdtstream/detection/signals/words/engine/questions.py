@@ -1,0 +1,91 @@
+"""What Python asks the engine. Each question is one call, and changes nothing.
+
+Arguments and answers are numbers and bytes, which cross to and from Python far faster than arrays.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtstream.detection.signals.words.engine import keywords, passages, roundups, table
+from tdtstream.detection.signals.words.engine.candidates import CANDIDATE
+from tdtstream.detection.signals.words.engine.layout import RESERVOIR, Memory, place_of
+from tdtstream.detection.signals.words.engine.vectors import pack, unpack
+from tdtstream.detection.signals.words.engine.weighting import weigh
+from tdtstream.detection.signals.words.engine.words import PackedWords, view
+from tdtstream.jit import kernel
+
+
+class Reading(NamedTuple):
+    """An article in the light of what its stream has seen."""
+
+    vector: bytes
+    passages: bytes
+    self_contained: bool
+    #: Its heaviest terms as uint32, and their words in UTF-8, one to a line.
+    key_terms: bytes
+    key_words: bytes
+    #: The ordinal of the article that it copies, or -1.
+    original: int
+
+
+@kernel
+def read(memory: Memory, packed: PackedWords, max_terms: int, replaces: int) -> Reading:
+    """`replaces` is the ordinal of an earlier version of the article, or -1."""
+    words = view(packed)
+    keys = passages.keys_of(words)
+    for key in keys:
+        table.expect(memory.passages, key)
+    for term in words.terms:
+        table.expect(memory.terms, term + 1)
+
+    original = passages.find_original(memory, words, keys)
+    left_out = passages.repeated(memory, keys, replaces)
+    is_copy = original >= 0 and original != replaces
+    vector = memory.nothing if is_copy else weigh(memory, words, left_out, max_terms)
+    if len(vector) == 0:
+        left_out[:] = False
+        vector = weigh(memory, words, left_out, max_terms)
+    key_terms, key_words = keywords.telling(packed.terms, packed.spellings, vector, memory.nothing)
+    self_contained = passages.is_self_contained(words)
+    return Reading(pack(vector), keys.tobytes(), self_contained, key_terms, key_words, original)
+
+
+@kernel
+def recall(memory: Memory, ordinal: int) -> tuple[bytes, float]:
+    """The vector and the time of an article that is in a topic."""
+    place = place_of(memory, ordinal)
+    return pack(memory.vectors[place]), memory.articles[place]["time"]
+
+
+@kernel
+def parts(
+    memory: Memory, packed: PackedWords, reading: Reading, candidates: bytes, max_terms: int
+) -> list[tuple[bytes, float]]:
+    """The vector and weight of each part of a roundup, heaviest first. Other articles have none."""
+    found = [(pack(memory.nothing), 0.0) for _ in range(0)]
+    words, keys = view(packed), np.frombuffer(reading.passages, np.int64)
+    nearby = np.frombuffer(candidates, CANDIDATE)
+    if roundups.may_be_roundup(memory, words, unpack(reading.vector), keys, nearby):
+        divided = roundups.divide(memory, words, max_terms)
+        if len(divided) > 1:
+            for vector, weight in divided:
+                found.append((pack(vector), weight))
+    return found
+
+
+@kernel
+def shared_words(memory: Memory, terms: bytes, spellings: bytes, packed: bytes, slot: int) -> bytes:
+    vector = unpack(packed)
+    return keywords.telling(terms, spellings, vector, memory.profiles[slot])[1]
+
+
+@kernel
+def vocabulary(memory: Memory) -> int:
+    return memory.vocabulary
+
+
+@kernel
+def overhang(memory: Memory) -> int:
+    """How many places the rings keep, beyond the reservoir, for the sake of one old article."""
+    return memory.next_ordinal - memory.oldest - RESERVOIR

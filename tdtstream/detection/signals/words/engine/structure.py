@@ -1,0 +1,174 @@
+"""How articles and topics lie to each other, and whether two groups are one story or two."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdtstream.detection.signals.words.engine.layout import Memory, place_of
+from tdtstream.detection.signals.words.engine.vectors import Vector, combine, dot, locate, totals
+from tdtstream.jit import inlined, kernel
+
+#: A term is a group's own if more than the first share of its articles have it, and at most the
+#: second share of the other group's.
+TYPICAL, RARE = 0.5, 0.1
+#: Two groups are one story if either has fewer own terms than the first number, and two stories
+#: if both have the second. The gap between keeps a merge and a split from undoing each other.
+SAME, DISTINCT = 1.5, 2.5
+#: Topics merge only above the first cosine. Those that may span events need only the second.
+MERGE_COSINE, SAGA_COSINE = 0.2, 0.5
+#: The parts of a split have at least this many articles.
+MIN_PART = 3
+#: Across the parts, articles are at most this much alike, relative to within them.
+SPLIT_LIKENESS = 0.7
+_ITERATIONS = 25
+
+#: The article, place in the profile and weight of each shared term, and each article's own square.
+_Links = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64], NDArray[np.float64]]
+
+
+@kernel
+def centrality(memory: Memory, ordinal: int) -> float:
+    """An article's cosine with its topic."""
+    place = place_of(memory, ordinal)
+    slot = memory.slots[place]
+    return dot(memory.vectors[place], memory.profiles[slot]) / float(memory.topics[slot]["norm"])
+
+
+@kernel
+def topic_cosine(memory: Memory, slot: int, other: int) -> float:
+    norms = float(memory.topics[slot]["norm"] * memory.topics[other]["norm"])
+    return dot(memory.profiles[slot], memory.profiles[other]) / norms if norms else 0.0
+
+
+@kernel
+def is_one_story(memory: Memory, ordinal: int, other: int, spans_events: bool) -> bool:
+    """Whether an article's topic and `other` are alike even without it: it may be a roundup."""
+    place = place_of(memory, ordinal)
+    slot = memory.slots[place]
+    first, second = memory.topics[slot], memory.topics[other]
+    profile, other_profile = memory.profiles[slot], memory.profiles[other]
+    before = combine(profile, memory.vectors[place], -1)
+    cosine = dot(before, other_profile) / (totals(before)[0] * second["norm"] + 1e-9)
+    if spans_events:
+        return bool(cosine > SAGA_COSINE)
+    distinctness = _distinctness(profile, first["size"], other_profile, second["size"])
+    return bool(cosine > MERGE_COSINE and distinctness < SAME)
+
+
+@kernel
+def breakaway(memory: Memory, slot: int, packed: bytes) -> NDArray[np.int64]:
+    """Of a topic's articles, given as int64 ordinals, a minority that is another story, or none."""
+    ordinals = np.frombuffer(packed, np.int64)
+    leaning = _leaning(memory, memory.profiles[slot], ordinals)
+    positives = 0
+    for value in leaning:
+        positives += value > 0
+    size = min(positives, len(ordinals) - positives)
+    minority, rest = np.empty(size, np.int64), len(ordinals) - size
+    if size < MIN_PART:
+        return minority[:0]
+
+    part = whole = memory.nothing
+    found = 0
+    for i in range(len(ordinals)):
+        vector = memory.vectors[place_of(memory, ordinals[i])]
+        if (leaning[i] > 0) == (positives == size):
+            part = combine(part, vector, 1)
+            minority[found] = ordinals[i]
+            found += 1
+        else:
+            whole = combine(whole, vector, 1)
+    within = _mean_cosine(part, size) * _mean_cosine(whole, rest)
+    apart = dot(part, whole) / (size * rest) < SPLIT_LIKENESS * math.sqrt(within)
+    return (
+        minority if apart and _distinctness(part, size, whole, rest) >= DISTINCT else minority[:0]
+    )
+
+
+@kernel
+def _mean_cosine(profile: Vector, size: int) -> float:
+    return max(totals(profile)[0] ** 2 - size, 0.0) / (size * (size - 1))
+
+
+@kernel
+def _distinctness(profile: Vector, size: int, other: Vector, other_size: int) -> float:
+    return min(
+        _own_terms(profile, size, other, other_size), _own_terms(other, other_size, profile, size)
+    )
+
+
+@inlined
+def _own_terms(profile: Vector, size: int, other: Vector, other_size: int) -> float:
+    total = 0.0
+    for i in range(len(profile)):
+        if profile[i]["articles"] > TYPICAL * size:
+            at = locate(other, profile[i]["term"])
+            if at < 0 or other[at]["articles"] <= RARE * other_size:
+                total += profile[i]["articles"] / size
+    return total
+
+
+@kernel
+def _leaning(memory: Memory, profile: Vector, ordinals: NDArray[np.int64]) -> NDArray[np.float64]:
+    """The leading eigenvector of the modularity matrix of the articles' cosines.
+
+    The cosines are never formed: multiplying through the shared terms takes linear time.
+    """
+    count = len(ordinals)
+    links = _links(memory, profile, ordinals)
+    degrees = _times_cosines(links, len(profile), np.ones(count))
+    total, outlier = 1e-12, 0
+    for i in range(count):
+        total += degrees[i]
+        if degrees[i] < degrees[outlier]:
+            outlier = i
+    leaning = np.zeros(count)
+    leaning[outlier] = 1.0
+    for _ in range(_ITERATIONS):
+        product = _times_cosines(links, len(profile), leaning)
+        expected, largest = 0.0, 1e-12
+        for i in range(count):
+            expected += degrees[i] * leaning[i] / total
+        for i in range(count):
+            # The shift makes the most positive eigenvalue the largest in size too.
+            leaning[i] = product[i] - expected * degrees[i] + 0.5 * leaning[i]
+            largest = max(largest, abs(leaning[i]))
+        for i in range(count):
+            leaning[i] /= largest
+    return leaning
+
+
+@kernel
+def _links(memory: Memory, profile: Vector, ordinals: NDArray[np.int64]) -> _Links:
+    room = 0
+    for ordinal in ordinals:
+        room += len(memory.vectors[place_of(memory, ordinal)])
+    rows, columns, weights = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
+    selves = np.zeros(len(ordinals))
+    used = 0
+    for i in range(len(ordinals)):
+        for entry in memory.vectors[place_of(memory, ordinals[i])]:
+            at = locate(profile, entry["term"])
+            if at >= 0 and profile[at]["articles"] > 1:
+                rows[used], columns[used], weights[used] = i, at, entry["weight"]
+                selves[i] += entry["weight"] ** 2
+                used += 1
+    return (rows[:used], columns[:used], weights[:used], selves)
+
+
+@kernel
+def _times_cosines(
+    links: _Links,
+    terms: int,
+    values: NDArray[np.float64],
+) -> NDArray[np.float64]:
+    rows, columns, weights, selves = links
+    by_term, result = np.zeros(terms), np.empty(len(values))
+    for i in range(len(rows)):
+        by_term[columns[i]] += weights[i] * values[rows[i]]
+    for i in range(len(values)):
+        result[i] = -selves[i] * values[i]
+    for i in range(len(rows)):
+        result[rows[i]] += weights[i] * by_term[columns[i]]
+    return result

@@ -1,0 +1,275 @@
+"""Everything that changes the engine's memory. Nothing here scores or decides."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdtstream.detection.signals.words.engine import families, index, passages, table, usual
+from tdtstream.detection.signals.words.engine.layout import (
+    RESERVOIR,
+    RETIRED,
+    TOPIC,
+    WITHDRAWN,
+    Memory,
+    allocate_rings,
+    place_of,
+    slot_of,
+)
+from tdtstream.detection.signals.words.engine.vectors import (
+    Vector,
+    combine,
+    seek,
+    totals,
+    unpack,
+    weight_at_rank,
+)
+from tdtstream.jit import kernel
+
+#: Term counts halve after each this many articles, so the background follows the news.
+HALF_LIFE = 20_000
+#: A term whose count fades below this is forgotten.
+FADED = 0.3
+
+
+@kernel
+def open_topic(memory: Memory, slot: int, permanent: bool, family: int) -> None:
+    while slot >= len(memory.profiles):
+        memory.profiles.append(memory.nothing)
+    if slot >= len(memory.topics):
+        grown = np.zeros(2 * slot + 1, TOPIC)
+        for i in range(len(memory.topics)):
+            grown[i] = memory.topics[i]
+        memory.topics, memory.tallies = grown, np.zeros(len(grown) + 1, np.float32)
+    topic = memory.topics[slot]
+    topic["size"], topic["latest"], topic["permanent"] = 0, -1, permanent
+    topic["family"], topic["parked"] = family, False
+    topic["earliest_time"], topic["latest_time"] = np.inf, -np.inf
+    _set_profile(memory, slot, memory.nothing)
+
+
+@kernel
+def seed_topic(memory: Memory, slot: int, packed: bytes) -> None:
+    """Add an example to a topic. It counts for the topic alone, and not for the stream."""
+    _contribute(memory, slot, unpack(packed), 1)
+
+
+@kernel
+def _set_profile(memory: Memory, slot: int, profile: Vector) -> None:
+    memory.profiles[slot] = profile
+    topic = memory.topics[slot]
+    topic["norm"], topic["tokens"] = totals(profile)
+
+
+@kernel
+def _contribute(memory: Memory, slot: int, vector: Vector, sign: int) -> None:
+    topic = memory.topics[slot]
+    topic["size"] += sign
+    families.resize(memory, topic["family"], sign)
+    if topic["size"] == 0:
+        _set_profile(memory, slot, memory.nothing)
+    elif topic["size"] == 1 and sign > 0:
+        _set_profile(memory, slot, vector)
+    else:
+        _set_profile(memory, slot, combine(memory.profiles[slot], vector, sign))
+
+
+class Addition(NamedTuple):
+    """The fields of `changes.Learn` that describe the article."""
+
+    vector: bytes
+    terms: bytes
+    passages: bytes
+    self_contained: bool
+    time: float
+    scored: bool
+
+
+@kernel
+def add_article(memory: Memory, slot: int, addition: Addition) -> int:
+    """Put a new article in a topic, and return its ordinal."""
+    ordinal, vector, time = memory.next_ordinal, unpack(addition.vector), addition.time
+    _advance_ring(memory)
+    memory.vectors[place_of(memory, ordinal)] = vector
+    article = memory.articles[place_of(memory, ordinal)]
+    article["time"], article["self_contained"] = time, addition.self_contained
+    article["floor"] = weight_at_rank(vector, index.LASTING_TERMS)
+    article["tokens"] = totals(vector)[1]
+    memory.slots[place_of(memory, ordinal)] = slot
+
+    stream, topic = memory.totals[0], memory.topics[slot]
+    if addition.scored:
+        usual.learn_pace(stream, topic, time)
+    _count_terms(memory, vector, 1.0)
+    _count_topic_terms(memory, slot, np.frombuffer(addition.terms, np.uint32))
+    index.post(memory, ordinal)
+    passages.record(memory, np.frombuffer(addition.passages, np.int64), ordinal)
+    if topic["latest"] >= 0 and slot_of(memory, topic["latest"]) == slot:
+        partner = memory.vectors[place_of(memory, topic["latest"])]
+        usual.learn_mixing(stream, memory.terms, vector, partner)
+    _enter(memory, ordinal, slot)
+    if memory.next_ordinal % HALF_LIFE == 0:
+        _fade(memory)
+    return ordinal
+
+
+@kernel
+def move_article(memory: Memory, ordinal: int, slot: int) -> None:
+    place = place_of(memory, ordinal)
+    _contribute(memory, memory.slots[place], memory.vectors[place], -1)
+    _enter(memory, ordinal, slot)
+
+
+@kernel
+def redate_article(memory: Memory, ordinal: int, time: float) -> None:
+    memory.articles[place_of(memory, ordinal)]["time"] = time
+    topic = memory.topics[slot_of(memory, ordinal)]
+    topic["latest_time"] = max(topic["latest_time"], time)
+
+
+@kernel
+def withdraw_article(memory: Memory, ordinal: int) -> None:
+    """Undo what an article gave to its topic and to the term counts."""
+    place = place_of(memory, ordinal)
+    vector = memory.vectors[place]
+    _contribute(memory, memory.slots[place], vector, -1)
+    halvings = memory.next_ordinal // HALF_LIFE - ordinal // HALF_LIFE
+    _count_terms(memory, vector, -(0.5**halvings))
+    memory.slots[place] = WITHDRAWN
+    memory.vectors[place] = memory.nothing
+
+
+@kernel
+def retire_article(memory: Memory, ordinal: int) -> None:
+    """Let go of an article, but leave what it gave."""
+    place = place_of(memory, ordinal)
+    memory.slots[place] = RETIRED
+    if memory.next_ordinal - ordinal > RESERVOIR:
+        memory.vectors[place] = memory.nothing
+
+
+@kernel
+def close_topic(memory: Memory, slot: int) -> None:
+    topic = memory.topics[slot]
+    families.resize(memory, topic["family"], -topic["size"])
+    topic["size"], memory.profiles[slot] = 0, memory.nothing
+    if len(memory.pinned):
+        _set_pinned(memory, slot, False)
+
+
+@kernel
+def park_topic(memory: Memory, slot: int, parked: bool) -> None:
+    memory.topics[slot]["parked"] = parked
+
+
+@kernel
+def pin_topic(memory: Memory, slot: int) -> None:
+    """Score this topic for every article from now on."""
+    _set_pinned(memory, slot, True)
+
+
+@kernel
+def _set_pinned(memory: Memory, slot: int, pin: bool) -> None:
+    pinned = np.empty(len(memory.pinned) + 1, np.int64)
+    size = 0
+    for other in memory.pinned:
+        pinned[size] = other
+        size += other != slot
+    pinned[size] = slot
+    memory.pinned = pinned[: size + pin]
+
+
+@kernel
+def _enter(memory: Memory, ordinal: int, slot: int) -> None:
+    place = place_of(memory, ordinal)
+    article, topic = memory.articles[place], memory.topics[slot]
+    memory.slots[place] = slot
+    _contribute(memory, slot, memory.vectors[place], 1)
+    topic["latest"] = max(topic["latest"], ordinal)
+    topic["earliest_time"] = min(topic["earliest_time"], article["time"])
+    topic["latest_time"] = max(topic["latest_time"], article["time"])
+
+
+@kernel
+def _advance_ring(memory: Memory) -> None:
+    """Make a place for the next ordinal, and release the article that leaves the reservoir."""
+    leaving = memory.next_ordinal - RESERVOIR
+    if leaving >= memory.oldest and slot_of(memory, leaving) < 0:
+        memory.vectors[place_of(memory, leaving)] = memory.nothing
+    while memory.oldest <= leaving and slot_of(memory, memory.oldest) < 0:
+        memory.oldest += 1
+    if memory.next_ordinal - memory.oldest == len(memory.articles):
+        slots, articles, vectors = memory.slots, memory.articles, memory.vectors
+        allocate_rings(memory, len(slots) + 1)
+        for ordinal in range(memory.oldest, memory.next_ordinal):
+            old, new = ordinal & (len(slots) - 1), place_of(memory, ordinal)
+            memory.slots[new], memory.articles[new] = slots[old], articles[old]
+            memory.vectors[new] = vectors[old]
+    memory.next_ordinal += 1
+
+
+@kernel
+def _count_terms(memory: Memory, vector: Vector, amount: float) -> None:
+    index.make_room(memory, len(vector))
+    terms, stream = memory.terms, memory.totals[0]
+    stream["articles"] = max(0.0, stream["articles"] + amount)
+    for i in range(len(vector)):
+        row, is_new = table.claim(terms, vector[i]["term"] + 1)
+        memory.term_count += is_new
+        term = terms[row]
+        term["articles"] += amount
+        term["count"] += amount * vector[i]["count"]
+        stream["tokens"] += amount * vector[i]["count"]
+        if term["articles"] < FADED:
+            term["articles"] = term["count"] = 0
+
+
+@kernel
+def _count_topic_terms(memory: Memory, slot: int, listed: NDArray[np.uint32]) -> None:
+    """Count a term once for each topic, so that a big story does not devalue its own words."""
+    index.make_room(memory, len(listed))
+    terms, profile = memory.terms, memory.profiles[slot]
+    j = 0
+    for term in listed:
+        j, held = seek(profile, j, term)
+        if not held:
+            row, is_new = table.claim(terms, term + 1)
+            memory.term_count += is_new
+            memory.vocabulary += terms[row]["holders"] == 0
+            terms[row]["holders"] += 1
+
+
+@kernel
+def _fade(memory: Memory) -> None:
+    stream, terms = memory.totals[0], memory.terms
+    stream["articles"] /= 2
+    stream["tokens"] /= 2
+    stream["explained"] /= 2
+    stream["paired"] /= 2
+    for row in range(len(terms)):
+        term = terms[row]
+        share = 0.5 if term["articles"] / 2 >= FADED else 0.0
+        term["articles"] *= share
+        term["count"] *= share
+        term["holders"] /= 2
+    _forget_rarer_than(memory, FADED)
+
+
+@kernel
+def prune(memory: Memory, keep: int) -> None:
+    """Forget the rarest terms, until at most `keep` are left."""
+    holders = 1.0
+    while memory.vocabulary > keep:
+        holders *= 2
+        _forget_rarer_than(memory, holders)
+
+
+@kernel
+def _forget_rarer_than(memory: Memory, holders: float) -> None:
+    terms, memory.vocabulary = memory.terms, 0
+    for row in range(len(terms)):
+        term = terms[row]
+        term["holders"] *= term["holders"] >= holders
+        memory.vocabulary += term["holders"] > 0
+    passages.drop_stale(memory, HALF_LIFE)
+    memory.passages, memory.passage_count = table.build(memory.passages, 0)

@@ -1,1 +1,0 @@
-"""What a stream remembers, and the changes through which alone it is written."""

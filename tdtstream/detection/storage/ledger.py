@@ -1,0 +1,86 @@
+"""The ledger's sections of a snapshot."""
+
+from collections.abc import Callable
+
+import msgspec
+from msgspec import Raw, Struct
+
+from tdtstream.detection.ledger.bans import Ban
+from tdtstream.detection.ledger.bursts import UsualHeat
+from tdtstream.detection.ledger.clock import Clock
+from tdtstream.detection.ledger.corrections import AnyCorrection
+from tdtstream.detection.ledger.idle import IdleQueue
+from tdtstream.detection.ledger.model import Article, Storyline, Topic
+from tdtstream.detection.state import CommonState, StreamState
+
+
+class StoredLedger(Struct):
+    """The fields of `Ledger`, without its indexes."""
+
+    seq: int
+    upgraded_at: int
+    count: int
+    clock: Clock
+    usual_heat: UsualHeat
+    articles: list[Article]
+    has_forgotten: bool
+    lenders: list[Article]
+    topics: list[Topic]
+    storylines: list[Storyline]
+    corrections: list[AnyCorrection]
+    idle_lone: list[str]
+    idle_grown: list[str]
+
+
+def frozen(value: object) -> Callable[[], Raw]:
+    """For a value that goes on changing, and so has to be encoded at once."""
+    encoded = Raw(msgspec.msgpack.encode(value))
+    return lambda: encoded
+
+
+def freeze(state: StreamState) -> Callable[[], Raw]:
+    ledger = state.ledger
+    return frozen(
+        StoredLedger(
+            seq=ledger.seq,
+            upgraded_at=ledger.upgraded_at,
+            count=ledger.count,
+            clock=ledger.clock,
+            usual_heat=ledger.usual_heat,
+            articles=list(ledger.articles.values()),
+            has_forgotten=ledger.has_forgotten,
+            lenders=list(ledger.lenders.values()),
+            topics=list(ledger.topics.values()),
+            storylines=list(ledger.storylines.values()),
+            corrections=list(ledger.corrections.values()),
+            idle_lone=list(ledger.idle.lone),
+            idle_grown=list(ledger.idle.grown),
+        )
+    )
+
+
+def fill(state: StreamState, data: Raw) -> None:
+    load(state, msgspec.msgpack.decode(data, type=StoredLedger))
+
+
+def load(state: StreamState, stored: StoredLedger) -> None:
+    ledger = state.ledger
+    ledger.seq, ledger.upgraded_at, ledger.count = stored.seq, stored.upgraded_at, stored.count
+    ledger.clock, ledger.usual_heat = stored.clock, stored.usual_heat
+    ledger.has_forgotten = stored.has_forgotten
+    ledger.lenders = {article.id: article for article in stored.lenders}
+    ledger.corrections = {each.command_id: each for each in stored.corrections}
+    ledger.load(stored.articles, stored.topics, stored.storylines)
+    ledger.idle = IdleQueue(
+        map(ledger.topics.__getitem__, stored.idle_lone),
+        map(ledger.topics.__getitem__, stored.idle_grown),
+    )
+
+
+def freeze_bans(common: CommonState) -> Callable[[], Raw]:
+    return frozen(list(common.bans.by_command.values()))
+
+
+def fill_bans(common: CommonState, data: Raw) -> None:
+    for ban in msgspec.msgpack.decode(data, type=list[Ban]):
+        common.bans.add(ban)

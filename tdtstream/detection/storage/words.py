@@ -1,0 +1,96 @@
+"""The words signal's section of a snapshot.
+
+The layouts here are the format. Arrays go to and from the engine's own layouts by the names of
+their fields, so the engine may add a field, or change one's width or place, and still read them.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import Raw, Struct
+from numpy.lib.recfunctions import require_fields
+from numpy.typing import NDArray
+
+from tdtstream.detection.signals.words.engine.engine import Engine
+from tdtstream.detection.signals.words.engine.image import ARRAYS, Image
+from tdtstream.detection.signals.words.signal import Language
+from tdtstream.detection.state import StreamState
+
+Layouts = dict[str, np.dtype[Any]]
+
+
+def fields(text: str) -> np.dtype[Any]:
+    """A packed little-endian row, from words such as ``key:i8``."""
+    pairs = (word.split(":") for word in text.split())
+    return np.dtype([(name, f"<{kind}") for name, kind in pairs])
+
+
+_LAYOUTS: Layouts = {
+    "totals": fields(
+        "articles:f8 tokens:f8 explained:f8 paired:f8 decisions:f8 join_rate:f8 joins:f8 "
+        "usual_idle_days:f8"
+    ),
+    "counts": fields("term:u4 holders:f4 articles:f4 count:f4"),
+    "passages": fields("key:i8 first:i8 last:i8 articles:i8"),
+    "slots": np.dtype("<i4"),
+    "articles": fields("time:f8 floor:f4 tokens:u2 self_contained:u2"),
+    "topics": fields(
+        "norm:f4 permanent:i2 parked:i2 latest:i8 tokens:f4 size:i4 earliest_time:f8 "
+        "latest_time:f8 family:i8"
+    ),
+    "pinned": np.dtype("<i8"),
+    "entries": fields("term:u4 weight:f4 articles:u4 count:u2 kind:u2"),
+    "lengths": np.dtype("<i8"),
+}
+
+
+class StoredLanguage(Struct):
+    #: The ordinal of the first row of the array ``articles``.
+    oldest: int
+    arrays: dict[str, memoryview]
+    #: By the ids of topics and articles.
+    slots: dict[str, int]
+    ordinals: dict[str, int]
+
+
+def freeze(state: StreamState) -> Callable[[], dict[str, StoredLanguage]]:
+    copies = {
+        lang: (language.engine.freeze(), language.slots.copy(), language.ordinals.copy())
+        for lang, language in state.words.languages.items()
+    }
+    return lambda: {
+        lang: _store(memory.image(), slots, ordinals)
+        for lang, (memory, slots, ordinals) in copies.items()
+    }
+
+
+def fill(state: StreamState, data: Raw) -> None:
+    for lang, stored in msgspec.msgpack.decode(data, type=dict[str, StoredLanguage]).items():
+        load(state, lang, stored, _LAYOUTS)
+
+
+def load(state: StreamState, lang: str, stored: StoredLanguage, layouts: Layouts) -> None:
+    arrays = {
+        name: _convert(np.frombuffer(stored.arrays[name], layouts[name]), layout).copy()
+        for name, layout in ARRAYS.items()
+    }
+    ledger = state.ledger
+    state.words.languages[lang] = Language(
+        Engine(Image(stored.oldest, arrays)),
+        {slot: ledger.topics[topic_id] for topic_id, slot in stored.slots.items()},
+        {ordinal: ledger.articles[article_id] for article_id, ordinal in stored.ordinals.items()},
+    )
+
+
+def _store(image: Image, slots: dict[str, int], ordinals: dict[str, int]) -> StoredLanguage:
+    arrays = {
+        name: _convert(image.arrays[name], layout).view(np.uint8).data
+        for name, layout in _LAYOUTS.items()
+    }
+    return StoredLanguage(image.oldest, arrays, slots, ordinals)
+
+
+def _convert(array: NDArray[Any], layout: np.dtype[Any]) -> NDArray[Any]:
+    return array if array.dtype == layout else require_fields(array, layout)
