@@ -18,6 +18,11 @@ from tdtstream.web.process import Process
 from tdtstream.web.store.queries.answers import Shape
 
 _STATIC = Path(__file__).with_name("static")
+#: For the kinds of error that pydantic words for programmers.
+_PLAIN_WORDS = {
+    "string_pattern_mismatch": "is not a value that this server gave out",
+    "string_too_short": "must not be empty",
+}
 
 
 class Problem(Shape):
@@ -43,7 +48,7 @@ def create_app(context: Context, registry: CollectorRegistry) -> FastAPI:
         routers = [
             reading.router(model),
             *routers,
-            live.router(model, context.process),
+            live.router(model, context.process, context.settings.input.timezone),
             steering.router(context, model),
         ]
     for router in routers:
@@ -93,7 +98,7 @@ def _add_dashboard(app: FastAPI) -> None:
 async def _bad_request(_: Request, error: RequestValidationError) -> Response:
     first = error.errors()[0]
     field = ".".join(ascii(part).strip("'") for part in first["loc"][1:])
-    message = first["msg"].removeprefix("Value error, ")
+    message = _PLAIN_WORDS.get(first["type"]) or first["msg"].removeprefix("Value error, ")
     return JSONResponse({"detail": f"{field}: {message}" if field else message}, 422)
 
 

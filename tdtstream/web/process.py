@@ -25,6 +25,9 @@ class Process(Protocol):
     def unready_reasons(self) -> list[str]:
         """Why the process cannot do its work now. Empty when it is ready."""
 
+    def silent_seconds(self) -> float:
+        """Since Kafka last answered. A frozen broker shows here long before a request fails."""
+
     def lag(self) -> Lag:
         """The latest known backlog."""
 

@@ -37,6 +37,9 @@ class Standalone:
     def unready_reasons(self) -> list[str]:
         return ["the detector is starting"] if self.detector is None else []
 
+    def silent_seconds(self) -> float:
+        return 0.0
+
     def lag(self) -> Lag:
         return Lag()
 

@@ -1,8 +1,15 @@
+import os
+import shutil
+
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from tdtstream.cli.commands.demo.body import train_on_sample
 from tdtstream.settings import Settings
+from tests.web.browsing import watched_page
 from tests.web.support import Script, Site
+
+FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 
 
 @pytest.fixture
@@ -33,3 +40,38 @@ def sample_tagger(tmp_path_factory):
     path = tmp_path_factory.mktemp("tagger") / "sample.tagger"
     train_on_sample(Settings(), path)
     return path
+
+
+def find_browser(name, *programs):
+    variable = f"TDTSTREAM_TEST_{name.upper()}"
+    path = os.environ.get(variable) or next(filter(None, map(shutil.which, programs)), None)
+    return path or pytest.skip(f"needs {name} on PATH, or its path in {variable}")
+
+
+@pytest.fixture(scope="module")
+def playwright():
+    """It runs an event loop in this thread, so a module that uses it can have no async test."""
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def chromium(playwright):
+    path = find_browser("Chromium", "chromium", "chromium-browser", "google-chrome")
+    return playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@pytest.fixture(scope="module")
+def firefox(playwright):
+    path = find_browser("Firefox", "firefox-esr", "firefox")
+    # This channel drives an ordinary build, through WebDriver BiDi.
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+
+
+@pytest.fixture
+def page(chromium):
+    # West of UTC, a date that is taken for a time falls on the day before.
+    place = {"locale": "en-US", "timezone_id": "America/Los_Angeles"}
+    with watched_page(chromium, color_scheme="light", **place) as page:
+        yield page

@@ -12,7 +12,7 @@ from tdtstream.cli.commands.demo.body import SAMPLE
 from tdtstream.detection import Detector
 from tdtstream.metrics import Metrics
 from tdtstream.records import events
-from tdtstream.records.analysed import Tag
+from tdtstream.records.analysed import Analysed, Tag
 from tdtstream.records.articles import InputRecord
 from tdtstream.settings import Settings
 from tdtstream.steps.analyser import Analyser
@@ -48,6 +48,26 @@ def story(name, *titles, **fields):
         }
         for n, title in enumerate(titles)
     ]
+
+
+class Backlogged(Standalone):
+    """Commands wait, as behind a backlog in Kafka, until they are released."""
+
+    queued = ()
+    silence = 0.0
+
+    def silent_seconds(self):
+        return self.silence
+
+    async def submit(self, command):
+        if isinstance(command, Analysed):
+            await super().submit(command)
+        else:
+            self.queued += (command,)
+
+    async def release(self):
+        for command in self.queued:
+            await super().submit(command)
 
 
 class Site:

@@ -1,51 +1,22 @@
 """The dashboard's main paths, in Chromium."""
 
-import os
 import re
-import shutil
 import threading
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tdtstream.records import events
+from tests.web.browsing import confirm, on_article, press
 from tests.web.support import EDIT_TOKEN, READ_TOKEN, TOKENS, Script, story
 
 pytestmark = pytest.mark.browser
 
-FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 FERRY = story("ferry", "Ferry catches fire", "Crew rescued at Skerrow", "Hull towed to harbour")
 VIEWS = ("", "timeline", "hierarchy", "topics", "topics/quake", "try", "api")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = os.environ.get("TDTSTREAM_TEST_CHROMIUM") or next(
-        filter(None, map(shutil.which, names)), None
-    )
-    if path is None:
-        pytest.skip("needs Chromium on PATH, or its path in TDTSTREAM_TEST_CHROMIUM")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
-
-
-@pytest.fixture
-def page(browser):
-    """A page on which any script error, or anything that the policy blocks, fails the test."""
-    with browser.new_context(color_scheme="light") as context:
-        page, faults = context.new_page(), []
-        page.on("pageerror", faults.append)
-        page.on(
-            "console",
-            lambda line: "Content Security Policy" in line.text and faults.append(line.text),
-        )
-        yield page
-        assert faults == []
 
 
 @pytest.fixture
@@ -73,15 +44,6 @@ def other_site(directory):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).last.click()
-
-
-def confirm(page, verb):
-    page.get_by_role("dialog").get_by_role("button", name=verb, exact=True).click()
-    expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 def test_from_empty_to_live_to_disconnected_and_back(make_site, page, script):
@@ -199,9 +161,6 @@ def test_steering_asks_first_and_shows_the_outcome(site, page):
     page.goto(f"{site.url}/#/topics/{ferry}")
     titles = page.locator(".articles .title")
 
-    def on_article(title, action):
-        page.locator(".articles > li", has_text=title).get_by_role("button", name=action).click()
-
     page.get_by_label("Select Hull towed").check()
     press(page, "Split off 1 article…")
     page.get_by_label("Your name").fill("Mina")
@@ -222,30 +181,30 @@ def test_steering_asks_first_and_shows_the_outcome(site, page):
     page.goto(part)
     expect(page.get_by_text("was merged into this one")).to_be_visible()
 
-    on_article("Crew rescued", "Retag")
+    on_article(page, "Crew rescued", "Retag")
     page.get_by_label("Other tags").fill("sea, rescue")
     confirm(page, "Retag")
     expect(page.get_by_role("region", name="Tag shares")).to_contain_text("sea50%")
 
     before = site.get("status")["events"]
-    on_article("Crew rescued", "Take down")
+    on_article(page, "Crew rescued", "Take down")
     page.keyboard.press("Enter")
     expect(page.get_by_role("dialog")).to_have_count(0)
     assert site.get("status")["events"] == before
-    on_article("Crew rescued", "Take down")
+    on_article(page, "Crew rescued", "Take down")
     confirm(page, "Take down")
     expect(titles).to_have_count(2)
 
     press(page, "Follow…")
     page.get_by_label("Name", exact=True).fill("Salvage")
     press(page, "Follow")
-    expect(page.get_by_role("dialog")).to_contain_text("give keywords or examples")
+    expect(page.get_by_role("dialog")).to_contain_text("Give keywords or examples.")
     page.get_by_label("Keywords").fill("salvage, hull")
     confirm(page, "Follow")
     expect(page.locator("h1")).to_have_text("Salvage")
 
     page.go_back()
-    on_article("Hull towed", "Move")
+    on_article(page, "Hull towed", "Move")
     page.get_by_role("radio").check()
     confirm(page, "Move")
     expect(titles).to_have_count(1)
@@ -287,10 +246,14 @@ def test_tokens_unlock_reading_and_then_editing(make_site, page):
     expect(page.get_by_role("button", name="Follow…")).to_have_count(0)
 
     press(page, "Sign in to edit")
-    page.get_by_label("Token").fill(EDIT_TOKEN)
+    page.get_by_label("Token").fill(f"Bearer {EDIT_TOKEN} ")
     press(page, "Sign in")
     expect(page.get_by_role("button", name="Follow…")).to_be_visible()
+    second_tab = page.context.new_page()
+    second_tab.goto(site.url)
+    expect(second_tab.locator(".stories li")).to_have_count(1)
     press(page, "Sign out")
+    expect(second_tab.get_by_text("A token is needed")).to_be_visible()
     expect(page.get_by_text("A token is needed")).to_be_visible()
     assert not any(token in url for url in asked for token in TOKENS.values())
 

@@ -116,9 +116,13 @@ def test_the_disk_is_scrubbed_while_the_viewer_runs(make_site, script, tmp_path)
     site = make_site(viewer={"directory": tmp_path})
     for _ in in_a_closed_topic(script):
         site.take(script)
+    assert traces(tmp_path) == ["xzvkj", "jkvzxwq", "蒼"]
     site.take(script)
-    while traces(tmp_path):
+    give_up = time.monotonic() + 60
+    while traces(tmp_path) and time.monotonic() < give_up:
         time.sleep(0.1)
+    assert traces(tmp_path) == []
+    assert site.get("topics/T")["size"] == 1
 
 
 def test_a_headline_from_before_the_first_event_read_goes_too(make_site, script, tmp_path):

@@ -1,18 +1,20 @@
 """The read model follows from the events alone, in any batches and from any start."""
 
+import gzip
 import random
 import sqlite3
 import subprocess
 import sys
 import tempfile
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from tdtstream.errors import IncompatibleDataError, SettingsError
 from tdtstream.records import events
 from tdtstream.settings.viewer import ViewerSettings
-from tdtstream.web.store import ReadModel, location
+from tdtstream.web.store import ReadModel, location, log
 from tdtstream.web.store.database import Database
 from tdtstream.web.store.queries import details, lists
 from tdtstream.web.store.writing.writer import Writer
@@ -83,8 +85,8 @@ def random_history(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_any_batching_rebuilds_every_topic(build, seed, batch_size):
     script, live, titles, tags = random_history(seed)
-    log = script.drain()
-    database = build(*(log[at : at + batch_size] for at in range(0, len(log), batch_size)))
+    told = script.drain()
+    database = build(*(told[at : at + batch_size] for at in range(0, len(told), batch_size)))
 
     listed = topics(database)
     assert {t.topic_id: t.size for t in listed} == {
@@ -213,6 +215,31 @@ async def test_a_kept_model_resumes_only_under_the_same_origin(tmp_path, script)
             await ReadModel.open(settings, "cluster-1/other.events").__aenter__()
     async with ReadModel.open(settings, "cluster-2/news.events") as model:
         assert (model.positions(), await model.ask(topics)) == ({}, [])
+
+
+async def test_a_model_kept_by_the_first_release_opens_whole(tmp_path, script, build):
+    def layout(database):
+        sql = """SELECT m.name || ' ' || coalesce(t.name, i.name, iif(m.type = 'trigger', sql, ''))
+            AS found FROM sqlite_master m LEFT JOIN pragma_table_info(m.name) t
+            LEFT JOIN pragma_index_info(m.name) i WHERE m.name != 'tally' ORDER BY 1"""
+        return database.column(sql, {})
+
+    released = Path(__file__).parents[1] / "fixtures" / "read-model-1.sqlite.gz"
+    (tmp_path / "read-model.sqlite").write_bytes(gzip.decompress(released.read_bytes()))
+    script.seq, script.sizes, script.headlines = 11, {"quake": 3}, {"quake": "Earthquake"}
+    script.article("q3", "quake", "Toll rises")
+    async with ReadModel.open(ViewerSettings(directory=tmp_path), "test") as model:
+        assert model.positions() == {0: 11}
+        await model.take(script.drain(), {0: 12})
+    with closing(Database(tmp_path / "read-model.sqlite")) as database:
+        assert layout(database) == layout(build())
+        held = {topic.topic_id: (topic.size, topic.state) for topic in topics(database)}
+        assert held == {"quake": (4, "live"), "inquiry": (1, "closed"), "boj": (1, "live")}
+        assert [each.article_id for each in articles(database, "tremor")] == ["q3", "t1", "q1"]
+        assert [topic.topic_id for topic in topics(database, q="日銀")] == ["boj"]
+        assert lists.filters(database).tags == ["disaster", "finance"]
+        assert [each.tags for each in details.corrections(database)] == [["finance"]]
+        assert len(log.caused_by(database, ("finance",))) == 1
 
 
 async def test_a_damaged_file_is_rebuilt_and_a_newer_one_refused(tmp_path):

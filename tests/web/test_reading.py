@@ -1,12 +1,15 @@
 """Lists, search, topics, the timeline and the hierarchy, over HTTP."""
 
 import json
+import random
 import re
+from collections import Counter
+from datetime import timedelta
 
 import pytest
 
 from tdtstream.records import events
-from tests.web.support import Script, Site
+from tests.web.support import START, Script, Site, story
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +50,12 @@ def news():
         ({"q": "cafe rescuers"}, ["quake"]),
         ({"q": "Dunmar"}, ["quake"]),
         ({"q": "earthquake cup"}, []),
+        ({"q": "cup - harrowg"}, ["cup"]),
+        ({"since": "2025-03-01T00:07:00Z"}, ["jet", "boj", "inquiry"]),
+        ({"until": "2025-03-01T00:01:00Z"}, ["quake", "cup"]),
+        ({"since": "2025-03-01T00:03:00Z", "until": "2025-03-01T00:03:00Z"}, ["quake"]),
+        ({"since": "2025-03-01T00:02:00Z", "until": "2025-03-01T00:02:30Z"}, []),
+        ({"since": "2025-03-01T00:04:00Z", "until": "2025-03-01T00:02:00Z"}, []),
         ({"q": "日銀"}, ["boj"]),
         ({"q": "利上げ　日銀"}, ["boj"]),
         ({"q": "銀"}, ["boj"]),
@@ -60,6 +69,88 @@ def news():
 )
 def test_lists_and_searches(news, query, expected):
     assert news.ids(**query) == expected
+    if "limit" not in query:
+        assert news.get("topic-count", **query) == {"count": len(expected), "exact": True}
+
+
+@pytest.mark.parametrize("word", ["election", "Presidential", "companies", "running", "nationally"])
+def test_a_word_finds_its_topics_at_every_key_that_is_typed(site, script, word):
+    script.article("a", "whole", f"Vote on {word} rules")
+    script.article("b", "misprint", f"Vote on {word[:-1]}")
+    script.article("c", "other", "Vote on pre-elected runners")
+    site.take(script)
+    for length in range(5, len(word) + 1):
+        assert "whole" in site.ids(q=f"vote {word[:length]}"), word[:length]
+
+
+def test_a_whole_word_is_not_completed(site, script):
+    script.article("a", "cart", "Cart overturns")
+    script.article("b", "cartel", "Car cartel fined")
+    site.take(script)
+    assert site.ids(q="cart") == ["cart"]
+
+
+@pytest.mark.parametrize("word", ["everywhere", "small"])
+def test_a_common_word_lists_the_largest_topics_in_order(site, script, word):
+    dice = random.Random(0)
+    for n in range(2400):
+        topic = dice.randrange(dice.choice((20, 150)))
+        title = f"Everywhere {'small' * (topic >= 20)}" if topic % 3 else "Nothing"
+        script.article(f"a{n}", f"t{topic}", title)
+    # A topic's only match may come from before its own time, or from after its last article.
+    script.article("late", "t1", "Everywhere small")
+    script.move("late", "t3")
+    script.move(next(a for a, home in script.homes.items() if home == "t22"), "t6")
+    site.take(script)
+    holders = set(site.ids(q=word, limit=500))
+    assert {"t3", "t6"} < holders
+    expected = [topic for topic in site.ids(sort="largest", limit=500) if topic in holders]
+    found, page = [], {"next": "9999_0"}
+    while len(found) < 24:
+        page = site.get("topics", q=word, sort="largest", limit=1, cursor=page["next"])
+        found += [topic["topic_id"] for topic in page["topics"]]
+    assert found == expected[:24]
+
+
+def test_a_tag_given_by_hand_finds_its_topic_and_a_mistyped_one_goes(site):
+    site.send(story("ferry", *(f"Ferry fire, day {n}" for n in range(9))))
+    for tag in ("maritme", "maritime"):
+        site.post("articles/retag", article_id="ferry4", tags=[tag])
+    assert site.ids(tag="maritime") == [site.topic_of("ferry4")]
+    assert site.ids(tag="maritme") == []
+    assert site.get("filters")["tags"] == ["maritime"]
+
+
+def test_a_merged_topic_has_one_first_story(site, script):
+    script.article("early", "T", "Storm nears")
+    script.article("late", "U", "Storm lands")
+    script.merge("T", "U")
+    site.take(script)
+    articles = site.get("topics/U/articles", order="oldest")["articles"]
+    assert [article["joined"] for article in articles] == ["first_story", "merge"]
+
+
+def test_a_topics_cut_lists_have_counts_and_can_be_had_whole(site, script):
+    script.article("a", "T", "Storm nears")
+    for n in range(110):
+        script.article(f"r{n}", "T", "Storm nears", duplicate_of="a", source=f"Paper {n}")
+        script.tag(f"r{n}", **{f"tag {n}": 1.0})
+        script.about("T", events.TopicTrending, sources=[])
+        script.article(f"k{n}", f"kin{n}", "Relief", parent="T")
+        script.article(f"m{n}", f"kin{n}", "Roundup", shares=[events.TopicShare("T", 0.5)])
+    site.take(script)
+    cut, whole = site.get("topics/T"), site.get("topics/T", whole=True)
+    counts = {
+        "top_sources": "sources",
+        "tag_shares": "tag_count",
+        "milestones": "milestone_count",
+        "mentions": "mention_count",
+    }
+    for name, count in counts.items():
+        assert len(cut[name]) < cut[count] == len(whole[name]), name
+    assert cut["related_count"] == 110
+    [article] = site.get("topics/T/articles", whole=True)["articles"]
+    assert len(article["reprints"]) == article["reprint_count"] == 110
 
 
 def test_a_topic_has_its_sources_tags_relatives_and_history(news):
@@ -91,6 +182,23 @@ def test_the_timeline_counts_only_its_own_time(news):
     assert timeline["since"] == "2025-03-01T00:02:00Z"
     lanes = {lane["topic"]["topic_id"]: sum(lane["counts"]) for lane in timeline["lanes"]}
     assert lanes == {"quake": 2, "inquiry": 1}
+
+
+def test_the_timeline_has_the_busiest_topics_of_any_time(site, script):
+    dice, arrivals = random.Random(0), []
+    for minute in range(1, 1501):
+        # Long stories that tick over are larger than the brief ones that lead each hour.
+        topic = dice.choice((f"long{dice.randrange(12)}", f"brief{minute // 30}"))
+        script.article(f"a{minute}", topic, "A story")
+        arrivals.append(topic)
+    site.take(script)
+    for end in range(61, 1501, 97):
+        until = START + timedelta(minutes=end)
+        counts = Counter(arrivals[end - 61 : end])
+        lanes = site.get("timeline", hours=1, until=until.isoformat(), limit=4)["lanes"]
+        assert [sum(lane["counts"]) for lane in lanes] == [n for _, n in counts.most_common(4)]
+        period = {"since": (until - timedelta(hours=1)).isoformat(), "until": until.isoformat()}
+        assert set(site.ids(**period)) == counts.keys()
 
 
 def test_only_parents_of_several_topics_are_listed(news):

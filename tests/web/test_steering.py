@@ -4,7 +4,7 @@ import pytest
 
 from tdtstream.web.api import steering
 from tdtstream.web.standalone import Standalone
-from tests.web.support import EDIT_TOKEN, READ_TOKEN, TOKENS, bearer, sample, story
+from tests.web.support import EDIT_TOKEN, READ_TOKEN, TOKENS, Backlogged, bearer, sample, story
 
 FERRY = story("ferry", "Ferry catches fire", "Crew rescued at Skerrow", "Hull towed to harbour")
 VOTE = story("vote", "Parliament backs rent cap", "Landlords vow to appeal")
@@ -64,19 +64,27 @@ def test_a_refusal_says_why(site):
     assert site.post("topics/nope/close").status_code == 404
     assert site.post("articles/retag", article_id="nope", tags=[]).status_code == 404
     assert site.post("topics", name="Nothing").json()["detail"] == "give keywords or examples"
-    assert site.post(f"topics/{ferry}/rename", headline="a\x1b[2J").status_code == 422
+    reply = site.post(f"topics/{ferry}/rename", headline="a\x1b[2J")
+    assert (
+        reply.json()["detail"] == "headline: must be one line, with no tabs or control characters"
+    )
+
+
+def test_a_command_that_is_retried_under_its_id_is_carried_out_once(site):
+    path, body = f"topics/{site.topic_of('ferry0')}/split", {"article_ids": ["ferry2"]}
+    first, again = (site.post(path, **body, command_id="split-0001") for _ in range(2))
+    assert caused(again) == caused(first)
+    assert first.json()["command_ids"] == ["split-0001"]
 
 
 def test_a_command_that_is_still_queued_is_pending(make_site, monkeypatch):
-    class Backlogged(Standalone):
-        async def submit(self, command):
-            self.queued = command
-
     monkeypatch.setattr(steering, "WAIT_SECONDS", 0.05)
     site = make_site(process=Backlogged)
-    reply = site.post("articles/take-down", article_id="x")
-    assert (reply.status_code, reply.json()["status"]) == (202, "pending")
-    site.run(Standalone.submit(site.process, site.process.queued))
+    for _ in range(2):
+        reply = site.post("articles/take-down", article_id="x", command_id="take-down-x")
+        assert (reply.status_code, reply.json()["status"]) == (202, "pending")
+    assert len(site.process.queued) == 1
+    site.run(site.process.release())
     site.run(site.model.settle())
     assert site.get(f"commands/{reply.json()['command_ids'][0]}")["status"] == "done"
 

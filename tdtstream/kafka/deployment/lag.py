@@ -28,12 +28,16 @@ class LagMonitor:
         self._settings = deployment.settings.kafka
         self._ends: dict[TopicPartition, int] = {}
         self._level_since: float | None = None
-        self._probed_at = 0.0
+        self._probed_at = time.monotonic()
 
     def level_for(self) -> float:
         """For how many seconds every stage is known to have kept up with its input."""
         since = self._level_since  # Read once, since detector threads ask too.
         return 0.0 if since is None else self._probed_at - since
+
+    def silent_for(self) -> float:
+        """For how many seconds Kafka has not answered."""
+        return time.monotonic() - self._probed_at
 
     async def run(self) -> None:
         await persevere(self._deployment, "monitor", _PART, self._watch)

@@ -1,16 +1,32 @@
 """What clients send."""
 
+import re
 from typing import Annotated, Self
+from uuid import uuid4
 
-from pydantic import ConfigDict, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from tdtstream.records.articles import DEFAULT_STREAM, Article
 from tdtstream.web.store.queries.answers import Shape
 from tdtstream.web.store.queries.selection import Name
 
+
+def _one_line(text: str) -> str:
+    if re.search(r"[\x00-\x1f\x7f-\x9f]", text):
+        raise ValueError("must be one line, with no tabs or control characters")
+    return text
+
+
+def _plain(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{8,64}", text):
+        raise ValueError("must be 8 to 64 letters, digits, hyphens or underscores")
+    return text
+
+
 Label = Annotated[
     str,
-    StringConstraints(strip_whitespace=True, min_length=1, max_length=500, pattern=r"^\P{Cc}*$"),
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=500),
+    AfterValidator(_one_line),
 ]
 Language = Annotated[str, Field(min_length=1, max_length=35)]
 
@@ -44,6 +60,8 @@ class Command(Shape):
 
     actor: Label = "api"
     """Who gives the command, for its events. The server takes this on trust."""
+    command_id: Annotated[str, AfterValidator(_plain)] = Field(default_factory=lambda: uuid4().hex)
+    """Choose a random one to make a retry safe: a command with a known id is not sent again."""
 
 
 class Follow(Command):

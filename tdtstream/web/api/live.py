@@ -8,6 +8,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Header, Query, Request
 from fastapi.responses import StreamingResponse
@@ -26,12 +27,18 @@ _PLACE = "[0-9]{1,18}-[0-9]{1,10}"
 
 class Status(Totals):
     unready_reasons: list[str]
+    silent_seconds: float
+    """Since Kafka last answered, which it is asked to do every two seconds."""
     lag: Lag
     articles_per_second: float
     """Over the last ten seconds."""
     events: int
     """How many events the viewer has stored. While it stays the same, so do other answers."""
     can_edit: bool
+    date_zone: str
+    """`input.timezone`. An article with a date and no time is at midnight there."""
+    whole_days: bool
+    """Whether all the latest articles are like that."""
 
 
 class EventStream(StreamingResponse):
@@ -41,7 +48,7 @@ class EventStream(StreamingResponse):
         super().__init__(content, status_code, headers={"x-accel-buffering": "no"})
 
 
-def router(model: ReadModel, process: Process) -> APIRouter:
+def router(model: ReadModel, process: Process, date_zone: ZoneInfo) -> APIRouter:
     routes = APIRouter(tags=["Live"])
 
     @routes.get("/status")
@@ -51,10 +58,13 @@ def router(model: ReadModel, process: Process) -> APIRouter:
         return Status(
             **dict(await model.ask(lists.totals)),
             unready_reasons=process.unready_reasons(),
+            silent_seconds=round(process.silent_seconds(), 1),
             lag=lag.model_copy(update={"viewer": (lag.viewer or 0) + model.backlog}),
             articles_per_second=round(model.articles_per_second(), 2),
             events=events,
             can_edit=request.state.access is Access.EDIT,
+            date_zone=date_zone.key,
+            whole_days=await model.ask(lists.has_whole_days, date_zone),
         )
 
     @routes.get("/pulse", response_class=EventStream)

@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 from fastapi import APIRouter, HTTPException, Query, params
 
 from tdtstream.web.store import ReadModel
-from tdtstream.web.store.queries import answers, details, lists
+from tdtstream.web.store.queries import answers, details, lists, timeline
 from tdtstream.web.store.queries.selection import Name
 
 T = TypeVar("T")
@@ -35,16 +35,26 @@ def found(answer: T | None, topic_id: str) -> T:
 
 def router(model: ReadModel) -> APIRouter:
     routes = APIRouter(tags=["Reading"], dependencies=[caught_up(model)])
+    _add_topics(routes, model)
+    _add_overviews(routes, model)
+    return routes
 
+
+def _add_topics(routes: APIRouter, model: ReadModel) -> None:
     @routes.get("/topics")
     async def list_topics(query: Annotated[lists.TopicQuery, Query()]) -> answers.TopicPage:
         """List, search and page through live and closed topics."""
         return await model.ask(lists.list_topics, query)
 
+    @routes.get("/topic-count")
+    async def count_topics(query: Annotated[lists.TopicFilter, Query()]) -> answers.TopicCount:
+        """How many topics a list has, over all its pages."""
+        return await model.ask(lists.count_topics, query)
+
     @routes.get("/topics/{topic_id}")
-    async def get_topic(topic_id: str) -> answers.TopicDetail:
+    async def get_topic(topic_id: str, whole: bool = False) -> answers.TopicDetail:
         """A topic with its sources, tag shares and timeline. A merged id gives its survivor."""
-        return found(await model.ask(details.topic_detail, topic_id), topic_id)
+        return found(await model.ask(details.topic_detail, topic_id, whole), topic_id)
 
     @routes.get("/topics/{topic_id}/articles")
     async def list_articles(
@@ -63,10 +73,12 @@ def router(model: ReadModel) -> APIRouter:
         articles = await model.ask(details.find_articles, stream, article_id, url)
         return answers.ArticlePage(articles=articles, next=None)
 
+
+def _add_overviews(routes: APIRouter, model: ReadModel) -> None:
     @routes.get("/timeline")
-    async def get_timeline(query: Annotated[lists.TimelineQuery, Query()]) -> answers.Timeline:
+    async def get_timeline(query: Annotated[timeline.TimelineQuery, Query()]) -> answers.Timeline:
         """The busiest topics of a time, with their articles counted through it."""
-        return await model.ask(lists.timeline, query)
+        return await model.ask(timeline.timeline, query)
 
     @routes.get("/parents")
     async def list_parents(query: Annotated[lists.FamilyQuery, Query()]) -> answers.Families:
@@ -75,12 +87,10 @@ def router(model: ReadModel) -> APIRouter:
 
     @routes.get("/filters")
     async def list_filters() -> answers.Filters:
-        """The streams and tags seen so far."""
+        """The streams, and the tags that articles have."""
         return await model.ask(lists.filters)
 
     @routes.get("/corrections")
     async def list_corrections() -> list[answers.Correction]:
         """The tags that people have set, for training."""
         return await model.ask(details.corrections)
-
-    return routes

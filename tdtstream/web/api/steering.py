@@ -1,13 +1,13 @@
 """Corrections. Each becomes a command to the detector, and its events are the answer."""
 
 import asyncio
-import uuid
 from contextlib import suppress
 from typing import Any, Literal, TypedDict
 
 import msgspec
 from fastapi import APIRouter, HTTPException, Response
 
+from tdtstream.errors import RejectedError
 from tdtstream.records import commands
 from tdtstream.records.articles import DEFAULT_STREAM
 from tdtstream.records.events import CommandRejected
@@ -20,6 +20,7 @@ from tdtstream.web.store.queries.answers import Shape
 
 #: Commands queue behind articles, so with a backlog the answer is "pending".
 WAIT_SECONDS = 10.0
+_REQUESTS_REMEMBERED = 10_000
 
 
 class Outcome(Shape):
@@ -41,6 +42,8 @@ class _Steering:
     def __init__(self, context: Context, model: ReadModel) -> None:
         self._context = context
         self._model = model
+        #: The ids of each recent request's commands, of which the first is the request's own.
+        self._sent: dict[str, tuple[str, ...]] = {}
 
     async def follow(self, body: bodies.Follow, response: Response) -> Outcome:
         """Open a topic from keywords or examples. It never expires and is never absorbed."""
@@ -122,17 +125,18 @@ class _Steering:
             # The detector forgets old articles, and then knows them by no URL.
             known = await self._model.ask(details.find_articles, body.stream, None, body.url)
             targets = [(article.stream, article.article_id) for article in known]
+        targets = targets or [(body.stream or DEFAULT_STREAM, None)]
         return await self._carry_out(
             response,
             *(
-                commands.TakeDown(**_envelope(body, stream), article_id=article_id, url=body.url)
-                for stream, article_id in targets or [(body.stream or DEFAULT_STREAM, None)]
+                commands.TakeDown(**_envelope(body, stream, n), article_id=article_id, url=body.url)
+                for n, (stream, article_id) in enumerate(targets)
             ),
         )
 
     async def get_command(self, command_id: str, response: Response) -> Outcome:
         """A recent command's outcome. One with no events here, even an unknown one, is pending."""
-        return await self._outcome(response, (command_id,))
+        return await self._outcome(response, self._sent.get(command_id, (command_id,)))
 
     async def _locate(self, topic_id: str) -> details.Located:
         return found(await self._model.ask(details.locate, topic_id), topic_id)
@@ -144,9 +148,7 @@ class _Steering:
         return known[0].stream if known else None
 
     async def _carry_out(self, response: Response, *to_send: commands.AnyCommand) -> Outcome:
-        for command in to_send:
-            await self._context.process.submit(command)
-        ids = tuple(command.id for command in to_send)
+        ids = await self._send_once(to_send)
         with suppress(TimeoutError):
             async with asyncio.timeout(WAIT_SECONDS):
                 seen = self._model.last_event
@@ -157,6 +159,23 @@ class _Steering:
                     # The rest of the command's events may be in the next batch.
                     await self._model.wait_past(self._model.last_event)
         return await self._outcome(response, ids)
+
+    async def _send_once(self, to_send: tuple[commands.AnyCommand, ...]) -> tuple[str, ...]:
+        ids = tuple(command.id for command in to_send)
+        is_answered = await self._model.ask(log.caused_by, ids[:1])
+        if is_answered or ids[0] in self._sent:
+            return self._sent.get(ids[0], ids[:1])
+        # Noted first, since Kafka may yet store a command whose sending seemed to fail.
+        self._sent[ids[0]] = ids
+        if len(self._sent) > _REQUESTS_REMEMBERED:
+            del self._sent[next(iter(self._sent))]
+        try:
+            for command in to_send:
+                await self._context.process.submit(command)
+        except RejectedError:
+            del self._sent[ids[0]]
+            raise
+        return ids
 
     async def _outcome(self, response: Response, ids: tuple[str, ...]) -> Outcome:
         events = await self._model.ask(log.caused_by, ids)
@@ -174,8 +193,10 @@ class _Steering:
         )
 
 
-def _envelope(body: bodies.Command, stream: str) -> _Envelope:
-    return _Envelope(id=uuid.uuid4().hex, stream=stream, actor=body.actor)
+def _envelope(body: bodies.Command, stream: str, number: int = 0) -> _Envelope:
+    """`number` tells apart the commands of one request."""
+    command_id = f"{body.command_id}.{number}" if number else body.command_id
+    return _Envelope(id=command_id, stream=stream, actor=body.actor)
 
 
 def router(context: Context, model: ReadModel) -> APIRouter:

@@ -8,6 +8,11 @@ export class ApiError extends Error {
     super(message);
     this.status = status;
   }
+
+  /** Whether no real answer came: the network, a proxy or the server itself failed. */
+  get isOutage() {
+    return this.status === 0 || this.status >= 500;
+  }
 }
 
 export const hasToken = () => localStorage.getItem(TOKEN) !== null;
@@ -17,28 +22,55 @@ export function setToken(token) {
   else localStorage.removeItem(TOKEN);
 }
 
+/** Call `listener` when another tab signs in or out. */
+export function onTokenChange(listener) {
+  addEventListener("storage", ({ key }) => [TOKEN, null].includes(key) && listener());
+}
+
 export function queryString(values) {
   const given = Object.entries(values).filter(([, value]) => value);
   return given.length ? `?${new URLSearchParams(given)}` : "";
 }
 
+function unreachable() {
+  throw new ApiError(0, "The server cannot be reached.");
+}
+
 async function request(path, { token = localStorage.getItem(TOKEN), ...options } = {}) {
   const headers = { "content-type": "application/json" };
   if (token) headers.authorization = `Bearer ${token}`;
-  const response = await fetch(`api/${path}`, { headers, ...options }).catch(() => {
-    throw new ApiError(0, "The server cannot be reached.");
-  });
+  const response = await fetch(`api/${path}`, { headers, ...options }).catch(unreachable);
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({}));
   throw new ApiError(response.status, detail ?? `The server answered ${response.status}.`);
 }
 
 export async function get(path, query = {}, options = {}) {
-  return (await request(path + queryString(query), options)).json();
+  return (await request(path + queryString(query), options)).json().catch(unreachable);
 }
 
 export async function post(path, body) {
-  return (await request(path, { method: "POST", body: JSON.stringify(body) })).json();
+  const response = await request(path, { method: "POST", body: JSON.stringify(body) });
+  return response.json().catch(unreachable);
+}
+
+/** A page of topics, with the `total` of all pages as `{ count, exact }`. */
+export async function topics({ limit, cursor, ...filter }) {
+  const page = await get("topics", { ...filter, limit, cursor });
+  const isAll = !cursor && !page.next;
+  const total = isAll ? { count: page.topics.length } : await get("topic-count", filter);
+  return { ...page, total };
+}
+
+/** The timeline, with the `total` of the topics that have an article in its time. */
+export async function timeline({ hours, until, limit, ...filter }) {
+  const found = await get("timeline", { ...filter, hours, until, limit });
+  const period = { since: found.since, until: found.until };
+  const isAll = found.lanes.length < limit;
+  const total = isAll
+    ? { count: found.lanes.length }
+    : await get("topic-count", { ...filter, ...period });
+  return { ...found, period, total };
 }
 
 export const topicPath = (id) => `topics/${encodeURIComponent(id)}`;

@@ -62,6 +62,8 @@ function updateNode(old, node) {
     if (name === "style") old.style.cssText = node.style.cssText;
     else if (value === null) old.removeAttribute(name);
     else old.setAttribute(name, value);
+    // What the reader has typed stands until the page asks for a different value.
+    if (name === "value" && old.value !== node.value) old.value = node.value;
   }
   for (const name of HANDLERS) old[name] = node[name];
   if (old.type === "checkbox") old.checked = node.checked;

@@ -1,4 +1,6 @@
-// Numbers and times in words. Times are shown in the reader's own zone.
+// Numbers and times in words.
+
+import { isDateOnly, wall, wallOf, wholeDays } from "./calendar.js";
 
 const HOUR = 3_600_000;
 export const DAY = 24 * HOUR;
@@ -18,16 +20,25 @@ export const formats = {
 export const number = (value) => value.toLocaleString();
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const percent = (share) => `${Math.round(100 * share)}%`;
-export const fullTime = (time) => formats.full.format(new Date(time));
+export const fullTime = (time) => formats[isDateOnly(time) ? "year" : "full"].format(wallOf(time));
 
-/** Nothing, where the times are null because the articles have no dates. */
-export const period = (from, to) => from && formats.full.formatRange(new Date(from), new Date(to));
+/** From one article's time to another's. Nothing, where they have no dates. */
+export function period(from, to) {
+  const style = from && (isDateOnly(from) || isDateOnly(to) ? "year" : "full");
+  return from && formats[style].formatRange(wallOf(from), wallOf(to));
+}
+
+/** The time that a chart covers. One that ends with a day begins a second before another. */
+export function coverage(since, until) {
+  return formats[wholeDays() ? "year" : "full"].formatRange(wall(since + 1000), wall(until));
+}
 
 /** A time, with only as much of its date as differs from the stream's clock. */
 export function shortTime(time, clock) {
-  const [date, now] = [new Date(time), new Date(clock ?? Date.now())];
-  if (date.toDateString() === now.toDateString()) return formats.time.format(date);
-  return (date.getFullYear() === now.getFullYear() ? formats.dateTime : formats.year).format(date);
+  const [date, now] = [wallOf(time), wallOf(clock ?? Date.now())];
+  if (date.getFullYear() !== now.getFullYear()) return formats.year.format(date);
+  if (isDateOnly(time)) return formats.date.format(date);
+  return formats[date.toDateString() === now.toDateString() ? "time" : "dateTime"].format(date);
 }
 
 export function duration(milliseconds) {

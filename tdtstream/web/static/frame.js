@@ -5,9 +5,10 @@ import { count, fullTime, number } from "./format.js";
 import { accessButton } from "./parts/access.js";
 import { follow, takeDownByName } from "./parts/actions.js";
 import { area } from "./parts/charts.js";
+import { drawCommands } from "./parts/commands.js";
 import { ask } from "./parts/dialog.js";
 import { button } from "./parts/pieces.js";
-import { filters, go, linkTo, linkWith, refresh, route, state } from "./state.js";
+import { filters, go, isHeld, linkTo, linkWith, refresh, route, state } from "./state.js";
 
 export const TABS = [
   ["", "Now"],
@@ -20,13 +21,15 @@ const KEYS = [
   ["/", "Search"],
   ["j  k", "Next and previous item"],
   ["Enter", "Open it"],
+  ["[  ]", "Earlier and later; ] is also the next page"],
   ["1 … 5", "The views"],
   ["p", "Pause or resume updates"],
   ["t", "Light or dark"],
   ["?", "This list"],
 ];
 const THEME = "tdtstream.theme";
-const TYPING_MS = 200;
+/** Kafka is asked every two seconds, and a busy one may take a few more to answer. */
+const STALLED_SECONDS = 8;
 
 const part = (id) => document.getElementById(id);
 const rates = Array(60).fill(0);
@@ -63,39 +66,16 @@ export function notePulse(status) {
   heardAt = new Date();
 }
 
-export function watchSearch() {
-  const input = part("q");
-  let timer;
-  const search = () => {
-    clearTimeout(timer);
-    const { name, id } = route();
-    const q = input.value.trim();
-    // Typing refines one entry of the history.
-    if (name === "topics" && !id) location.replace(linkWith({ q }));
-    else go(linkTo("/topics", { q }));
-  };
-  input.oninput = (event) => {
-    clearTimeout(timer);
-    if (!event.isComposing) timer = setTimeout(search, TYPING_MS);
-  };
-  input.addEventListener("compositionend", search);
-  part("search").onsubmit = (event) => {
-    event.preventDefault();
-    search();
-    part("view").focus({ preventScroll: true });
-  };
-}
-
 export function drawFrame() {
-  const { name, query } = route();
+  const { name } = route();
   document.body.dataset.connection = state.connection;
-  if (document.activeElement !== part("q")) part("q").value = query.q ?? "";
   const tab = ([view, label]) =>
     h("a", { href: linkTo(`/${view}`), "aria-current": view === name && "page" }, label);
   update(part("tabs"), TABS.map(tab));
   update(part("tools"), state.connection !== "locked" && tools());
   update(part("banner"), warning());
   update(part("strip"), strip());
+  drawCommands();
 }
 
 function tools() {
@@ -133,25 +113,38 @@ function warning() {
     const since = heardAt ? ` What you see is from ${heardAt.toLocaleTimeString()}.` : "";
     return h("p", null, h("strong", null, "Disconnected. "), `Trying again.${since}`);
   }
-  const reasons = state.connection === "live" ? state.status.unready_reasons : [];
-  return reasons.length > 0 && h("p", null, h("strong", null, "Not ready: "), reasons.join("; "));
+  const reasons = state.connection === "live" ? obstacles() : [];
+  return reasons.length > 0 && h("p", null, h("strong", null, "Stalled: "), reasons.join("; "));
+}
+
+/** Why the page may be out of date though the server answers. */
+function obstacles() {
+  const { unready_reasons: reasons, silent_seconds: silence } = state.status;
+  if (reasons.length) return reasons;
+  if (silence >= STALLED_SECONDS) return ["Kafka is not answering"];
+  return state.stale ? ["the page could not be refreshed"] : [];
+}
+
+/** The style and the words of the strip's light. It says "Live" only if news would show. */
+function light() {
+  const names = { connecting: "Connecting", lost: "Disconnected", locked: "Locked" };
+  if (state.connection !== "live") return [state.connection, names[state.connection]];
+  if (state.paused) return ["paused", "Paused"];
+  if (obstacles().length) return ["lost", "Stalled"];
+  if (!isHeld()) return ["live", "Live"];
+  return ["paused", document.querySelector("dialog") ? "Held" : "Held while text is selected"];
 }
 
 function strip() {
-  const names = { connecting: "Connecting", live: "Live", lost: "Disconnected", locked: "Locked" };
   const live = state.connection === "live";
-  const paused = live && state.paused;
+  const [style, words] = light();
   return [
-    h(
-      "span.light",
-      { class: paused ? "paused" : state.connection },
-      paused ? "Paused" : names[state.connection],
-    ),
+    h("span.light", { class: style }, words),
     live && readings(state.status),
     h(
       "div.strip-tools",
       null,
-      live && button(paused ? "Resume" : "Pause", togglePause),
+      live && button(state.paused ? "Resume" : "Pause", togglePause),
       accessButton(),
       button("Theme", toggleTheme),
       button("Keys", showKeys, { class: "wide-only" }),

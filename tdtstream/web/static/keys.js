@@ -7,6 +7,8 @@ const SHORTCUTS = new Map([
   ["/", () => document.getElementById("q").select()],
   ["j", () => step(1)],
   ["k", () => step(-1)],
+  ["[", () => turn("prev")],
+  ["]", () => turn("next")],
   ["p", togglePause],
   ["t", toggleTheme],
   ["?", showKeys],
@@ -25,6 +27,8 @@ export function watchKeys() {
     }
   });
 }
+
+const turn = (rel) => document.querySelector(`main a[rel=${rel}]`)?.click();
 
 function step(by) {
   const items = [...document.querySelectorAll("main .item")];

@@ -2,11 +2,14 @@
 
 import * as api from "./api.js";
 import { update } from "./dom.js";
-import { drawFrame, notePulse, watchSearch } from "./frame.js";
+import { drawFrame, notePulse } from "./frame.js";
 import { watchKeys } from "./keys.js";
 import { signInPrompt } from "./parts/access.js";
+import { checkCommands } from "./parts/commands.js";
 import { empty } from "./parts/pieces.js";
-import { route, state } from "./state.js";
+import * as places from "./places.js";
+import { watchSearch } from "./search.js";
+import { isHeld, route, state } from "./state.js";
 import * as dryRun from "./views/dry-run.js";
 import * as hierarchy from "./views/hierarchy.js";
 import * as now from "./views/now.js";
@@ -26,7 +29,17 @@ const BUSY = { articlesPerSecond: 20, refreshMs: 4500 };
 
 const main = document.getElementById("view");
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-const shown = { request: 0, loading: false, address: null, events: null, at: 0, filtersAt: 0 };
+const shown = {
+  request: 0,
+  loading: false,
+  /** The page that is drawn: its address, its path, and its entry in the history. */
+  address: null,
+  path: null,
+  entry: null,
+  events: null,
+  at: 0,
+  filtersAt: 0,
+};
 
 /** A view has `load(route)`, `title(data)` and `draw(data, route)`. */
 async function show() {
@@ -43,22 +56,34 @@ async function show() {
     if (!(error instanceof api.ApiError)) throw error;
     if (request !== shown.request) return;
     shown.events = null;
-    // Without a connection, the last picture under the banner is worth more than an error.
-    if (error.status === 0 && address === shown.address) return;
+    // In an outage, the last picture under the banner is worth more than an error.
+    if (error.isOutage && address === shown.address) {
+      state.stale = true;
+      return drawFrame();
+    }
     content = error.status === 401 ? signInPrompt() : empty("Nothing to show", error.message);
   } finally {
     if (request === shown.request) shown.loading = false;
   }
-  if (address !== shown.address) {
-    const hadFocus = main.contains(document.activeElement);
-    main.replaceChildren();
-    scrollTo(0, 0);
-    if (hadFocus) main.focus({ preventScroll: true });
-  }
-  shown.address = address;
   document.title = title ? `${title} · tdtstream` : "tdtstream";
-  update(main, content);
+  if (address === shown.address) update(main, content);
+  else turnPage(content, here.path);
+  Object.assign(shown, { address, path: here.path, entry: places.entry() });
+  state.stale = false;
   drawFrame();
+}
+
+/** Draw another address. Within one view the controls stay, and so keep the focus. */
+function turnPage(content, path) {
+  const hadFocus = main.contains(document.activeElement);
+  places.remember(shown.entry);
+  if (path !== shown.path) main.replaceChildren();
+  update(main, content);
+  for (const row of main.querySelectorAll(".arrived")) row.classList.remove("arrived");
+  // The focus must not stay at the foot of a list that is now shown from its head.
+  const isLost = !main.contains(document.activeElement) || document.activeElement.closest(".below");
+  if (hadFocus && isLost) main.focus({ preventScroll: true });
+  places.restore(places.entry());
 }
 
 async function loadFilters() {
@@ -68,7 +93,7 @@ async function loadFilters() {
 }
 
 function isDue({ events, articles_per_second: rate }) {
-  const reading = state.paused || !getSelection().isCollapsed || document.querySelector("dialog");
+  const reading = state.paused || isHeld();
   const tooSoon = rate > BUSY.articlesPerSecond && Date.now() - shown.at < BUSY.refreshMs;
   return events !== shown.events && !shown.loading && !reading && !tooSoon;
 }
@@ -77,11 +102,13 @@ async function listen() {
   for (;;) {
     try {
       for await (const status of api.pulse()) {
-        const changed = state.connection !== "live" || status.can_edit !== state.status.can_edit;
+        const isNewAccess =
+          state.connection === "locked" || status.can_edit !== state.status?.can_edit;
         Object.assign(state, { connection: "live", status });
         notePulse(status);
         drawFrame();
-        if (changed || isDue(status)) show();
+        checkCommands();
+        if (isNewAccess || isDue(status)) show();
         // Browsers allow a server only six connections, so a hidden tab gives its own up.
         if (document.hidden) break;
       }
@@ -93,8 +120,10 @@ async function listen() {
       const connection = error.status === 401 ? "locked" : "lost";
       const changed = connection !== state.connection;
       state.connection = connection;
+      // A server that has started anew may count as many events as the old one did.
+      shown.events = null;
       drawFrame();
-      if (changed) show();
+      if (changed && (connection === "locked" || shown.address === null)) show();
       await sleep(RETRY_MS);
     }
   }
@@ -105,6 +134,8 @@ addEventListener("hashchange", () => {
   show();
 });
 addEventListener("refresh", show);
+document.addEventListener("selectionchange", drawFrame);
+api.onTokenChange(() => location.reload());
 watchSearch();
 watchKeys();
 drawFrame();

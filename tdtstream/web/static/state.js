@@ -8,6 +8,8 @@ export const state = {
   status: null,
   filters: { streams: [], tags: [] },
   paused: false,
+  /** Whether the last attempt to refresh the page failed. */
+  stale: false,
 };
 
 /** The address, such as "#/topics/ID?order=oldest", in parts. */
@@ -31,6 +33,10 @@ export function linkWith(query) {
   const here = route();
   return linkTo(here.path, { ...here.query, cursor: null, ...query });
 }
+
+/** Whether the reader is at work on the page, which must then hold still. */
+export const isHeld = () =>
+  !getSelection().isCollapsed || document.querySelector("dialog") !== null;
 
 export const go = (link) => location.assign(link);
 export const refresh = () => dispatchEvent(new Event("refresh"));

@@ -14,7 +14,7 @@ from pathlib import Path
 from tdtstream.errors import IncompatibleDataError, SettingsError
 from tdtstream.web.store.database import Database
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _FILE = "read-model.sqlite"
 _TEMPORARY_PREFIX = "tdtstream-viewer-"
@@ -36,9 +36,10 @@ def claim(directory: Path | None, origin: str) -> Iterator[Path]:
             path = directory / _FILE
             if not _is_usable(path, origin):
                 create(path, origin)
+            _migrate(path)
         except BlockingIOError:
             raise SettingsError(f"viewer.directory: another viewer is using {directory}") from None
-        except OSError as error:
+        except (OSError, sqlite3.Error) as error:
             raise SettingsError(f"viewer.directory: cannot keep the read model: {error}") from error
         yield path
 
@@ -49,9 +50,22 @@ def create(path: Path, origin: str) -> None:
         Path(f"{path}{suffix}").unlink(missing_ok=True)
     path.touch(mode=0o600)
     with closing(Database(path)) as database:
-        database.script(f"BEGIN; {files(__package__).joinpath('schema.sql').read_text()} COMMIT;")
+        database.script(f"BEGIN; {_sql('schema.sql')} COMMIT;")
         database.run("INSERT INTO progress (origin) VALUES (:origin)", origin=origin)
         database.run(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def _migrate(path: Path) -> None:
+    """Bring a kept model up to date. It may hold events that Kafka no longer has."""
+    with closing(Database(path)) as database:
+        for version in range(database.value("PRAGMA user_version") + 1, FORMAT_VERSION + 1):
+            log.info("converting %s to format %d", path, version)
+            steps = _sql(f"migrations/{version}.sql")
+            database.script(f"BEGIN; {steps} PRAGMA user_version = {version}; COMMIT;")
+
+
+def _sql(name: str) -> str:
+    return files(__package__).joinpath(name).read_text()
 
 
 def _is_usable(path: Path, origin: str) -> bool:
@@ -65,8 +79,8 @@ def _is_usable(path: Path, origin: str) -> bool:
                     f"{path} has format {version}, and this release reads up to "
                     f"{FORMAT_VERSION}: upgrade, or delete it to have it rebuilt"
                 )
-            if version < FORMAT_VERSION:
-                cause = "it has an older format"
+            if not version:
+                cause = "it was never finished"
             elif (held := database.value("SELECT origin FROM progress")) != origin:
                 cause = f"it was made from {held}, not {origin}"
             else:

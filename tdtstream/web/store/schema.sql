@@ -1,5 +1,6 @@
 -- Times are epoch seconds on the stream's clock, which is 0 until the stream has seen a date.
 -- Topics and articles draw their keys from one counter, so that a row of `search` names either.
+-- A change here needs the same change in the newest file of migrations/.
 
 CREATE TABLE progress (
     origin TEXT NOT NULL,
@@ -44,10 +45,12 @@ CREATE TABLE topics (
     indexed TEXT AS (coalesce(words, headline || ' ' || keywords)),
     -- The lowest key of an article that was moved here, if that is below the topic's own. A search
     -- of live topics skips the part of the index that lies below all of theirs.
-    lowest_key INTEGER
+    lowest_key INTEGER,
+    -- The highest key of its articles, so that one topic can be searched by itself.
+    highest_key INTEGER
 );
 -- Each order carries the common filters, so that a filtered list reads no other rows.
-CREATE INDEX topics_by_last ON topics (last_at, key, state, stream);
+CREATE INDEX topics_by_last ON topics (last_at, key, state, stream, first_at, size);
 CREATE INDEX topics_by_first ON topics (first_at, key, state, stream);
 CREATE INDEX topics_by_size ON topics (size, key, state, stream, last_at, first_at);
 CREATE INDEX topics_by_trend ON topics (trending_at, key) WHERE trending_at IS NOT NULL;
@@ -116,8 +119,6 @@ CREATE TABLE facets (
     PRIMARY KEY (topic, kind, name)
 ) WITHOUT ROWID;
 CREATE INDEX topics_by_tag ON facets (name) WHERE kind = 'tag';
-
-CREATE TABLE tags (name TEXT PRIMARY KEY) WITHOUT ROWID;
 
 CREATE TABLE corrections (
     stream TEXT NOT NULL,
@@ -203,6 +204,16 @@ CREATE TRIGGER article_changed AFTER UPDATE OF topic, source, tags ON articles B
     INSERT INTO tally VALUES (new.topic, new.source, new.tags, 1);
     UPDATE topics SET lowest_key = new.key
     WHERE key = new.topic AND new.key < coalesce(lowest_key, key);
+END;
+
+CREATE TRIGGER range_grown_by_new AFTER INSERT ON articles BEGIN
+    UPDATE topics SET highest_key = new.key
+    WHERE key = new.topic AND new.key > coalesce(highest_key, key);
+END;
+
+CREATE TRIGGER range_grown_by_moved AFTER UPDATE OF topic ON articles BEGIN
+    UPDATE topics SET highest_key = new.key
+    WHERE key = new.topic AND new.key > coalesce(highest_key, key);
 END;
 
 CREATE TRIGGER article_dropped AFTER DELETE ON articles BEGIN

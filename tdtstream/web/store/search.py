@@ -7,6 +7,7 @@ of characters. A query in such a script is then a phrase of pairs, and needs no 
 import re
 import unicodedata
 from collections.abc import Collection
+from typing import NamedTuple
 
 from tdtstream.web.store.database import Database, to_json
 
@@ -18,6 +19,18 @@ _UNSPACED = (
 _RUN = re.compile(f"[{_UNSPACED}]+")
 _QUERY_PART = re.compile(rf"([{_UNSPACED}]+)|([^\s\x00-\x1f{_UNSPACED}]+)")
 _SHORTEST_PREFIX = 3
+#: The most letters that stemming takes off a word, as "alization" from "nationalization".
+_LONGEST_ENDING = 9
+#: How many of a stem's latest titles are read for the words that they spell out.
+_TITLES_SAMPLED = 100
+#: A word in fewer titles than this may be a misprint, or another word that is still being typed.
+_RARE_HITS = 20
+
+
+class Match(NamedTuple):
+    expression: str
+    #: Whether it holds a prefix, for which each lookup first gathers every match.
+    has_prefix: bool
 
 
 def respell(text: str) -> str | None:
@@ -31,18 +44,51 @@ def respell(text: str) -> str | None:
     return None if words == text else words
 
 
-def match_expression(database: Database, query: str) -> str:
+def match(database: Database, query: str) -> Match:
     """An FTS5 expression for titles with all the query's words. None of it acts as an operator."""
-    phrases = []
-    word = ""
-    for run, word in _QUERY_PART.findall(unicodedata.normalize("NFKC", query)):
-        phrases.append(f"{_phrase(run)}*" if len(run) == 1 else _phrase(_pairs(run) or word))
-    # Prefixes are slow to look up, so the last word is one only if it is still being typed.
-    if len(word) >= _SHORTEST_PREFIX and not database.value(
-        "SELECT 1 FROM search WHERE search MATCH :phrase LIMIT 1", phrase=phrases[-1]
-    ):
-        phrases[-1] += "*"
-    return " ".join(phrases) or '""'
+    parts = _QUERY_PART.findall(unicodedata.normalize("NFKC", query))
+    phrases = [
+        f"{_phrase(run)}*" if len(run) == 1 else _phrase(_pairs(run) or word) for run, word in parts
+    ]
+    has_prefix = any(len(run) == 1 for run, _ in parts)
+    word = parts[-1][1] if parts else ""
+    if len(word) < _SHORTEST_PREFIX:
+        return Match(" ".join(phrases) or '""', has_prefix)
+    *others, last = phrases
+    hits = count_hits(database, last, _RARE_HITS)
+    # Prefixes are slow to look up, so the last word is one only if it matches nothing.
+    choices = [last if hits else f"{last}*"]
+    if hits < _RARE_HITS:
+        choices += map(_phrase, _completions(database, word))
+    # Side by side, FTS5 leaves out a phrase that has no words, such as a dash. With AND it fails.
+    expression = " OR ".join(" ".join([*others, choice]) for choice in choices)
+    return Match(expression, has_prefix or not hits)
+
+
+def count_hits(database: Database, expression: str, most: int) -> int:
+    sql = "SELECT count(*) FROM (SELECT 1 FROM search WHERE search MATCH :expression LIMIT :most)"
+    return int(database.value(sql, expression=expression, most=most))
+
+
+def _completions(database: Database, start: str) -> set[str]:
+    """Words that begin so and whose stems do not: "electio" is longer than "elect"."""
+    words: set[str] = set()
+    start = start.lower()
+    for length in range(max(len(start) - _LONGEST_ENDING, _SHORTEST_PREFIX - 1), len(start)):
+        titles = database.column(
+            f"""SELECT coalesce(a.indexed, t.indexed) AS found FROM (
+                SELECT rowid AS hit FROM search WHERE search MATCH :stem
+                ORDER BY rowid DESC LIMIT {_TITLES_SAMPLED}
+            ) LEFT JOIN articles a ON a.key = hit LEFT JOIN topics t ON t.key = hit
+            WHERE instr(lower(found), :start)""",
+            {"stem": _phrase(start[:length]), "start": start},
+        )
+        for title in titles:
+            # If some word begins otherwise, that may be the one with this stem.
+            alike = re.findall(rf"\b{re.escape(start[:length])}\w*", title.lower())
+            if all(word.startswith(start) for word in alike):
+                words.update(alike)
+    return words
 
 
 def headed_by(database: Database, headlines: Collection[str]) -> list[int]:

@@ -53,6 +53,9 @@ class Daemon:
     def unready_reasons(self) -> list[str]:
         return self.deployment.health.unready_reasons()
 
+    def silent_seconds(self) -> float:
+        return self.monitor.silent_for()
+
     def lag(self) -> Lag:
         return Lag(**self.monitor.totals, viewer=self.viewer.lag if self.viewer else None)
 

@@ -3,21 +3,21 @@
 import * as api from "../api.js";
 import { h } from "../dom.js";
 import { state } from "../state.js";
+import { forgetCommands } from "./commands.js";
 import { ask, field } from "./dialog.js";
 import { button, empty } from "./pieces.js";
 
+/** A token is often copied with the header that carries it. */
+const HEADER_WORDS = /^\s*(authorization:\s*)?bearer\s+/i;
+
 function useToken(token) {
+  if (!token) forgetCommands();
   api.setToken(token);
   location.reload();
 }
 
 function signIn() {
-  const input = h("input", {
-    name: "token",
-    type: "password",
-    required: true,
-    pattern: "\\s*[!-~]+\\s*",
-  });
+  const input = h("input", { name: "token", type: "password", required: true });
   ask({
     title: "Sign in",
     body: field(
@@ -27,7 +27,8 @@ function signIn() {
     ),
     verb: "Sign in",
     async submit(form) {
-      const token = form.get("token").trim();
+      const token = form.get("token").replace(HEADER_WORDS, "").trim();
+      if (!/^[!-~]+$/.test(token)) throw new Error("That token is not accepted.");
       const status = await api.get("status", {}, { token }).catch((error) => {
         throw error.status === 401 ? new Error("That token is not accepted.") : error;
       });

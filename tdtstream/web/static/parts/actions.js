@@ -3,8 +3,10 @@
 import * as api from "../api.js";
 import { h, update } from "../dom.js";
 import { count } from "../format.js";
-import { filters, go, refresh, state, topicLink } from "../state.js";
-import { ask, field, toast } from "./dialog.js";
+import { filters, go, state, topicLink } from "../state.js";
+import * as commands from "./commands.js";
+import { figure } from "./controls.js";
+import { ask, field } from "./dialog.js";
 import { nameOf } from "./pieces.js";
 
 const ACTOR = "tdtstream.actor";
@@ -19,8 +21,11 @@ const list = (text) =>
     .filter(Boolean);
 const input = (name, attributes) => h("input", { name, autocomplete: "off", ...attributes });
 
-/** `send(form)` gives a path and its body. `opens(events)` may give the topic to go to. */
-function command({ body, send, done, opens, ...question }) {
+/**
+ * `send(form)` gives a path and its body. `opens(events)` may give the topic to go to.
+ * `about` holds the topics and articles that a refusal may name.
+ */
+function command({ body, send, done, opens, about = [], ...question }) {
   const name = input("actor", {
     value: localStorage.getItem(ACTOR),
     placeholder: "dashboard",
@@ -29,19 +34,33 @@ function command({ body, send, done, opens, ...question }) {
   ask({
     ...question,
     body: [...body, field("Your name, for the record", name)],
-    async submit(form) {
+    async submit(form, dialog) {
       const actor = form.get("actor").trim();
       localStorage.setItem(ACTOR, actor);
       const [path, fields] = send(form);
-      const { status, events } = await api.post(path, { ...fields, actor: actor || "dashboard" });
-      if (status === "pending") return toast("Sent. It takes effect once the detector reaches it.");
-      toast(done);
-      const topic = opens?.(events);
+      const names = new Map(about.map(idAndName));
+      const chosen = dialog.querySelector("[name=topic]:checked");
+      if (chosen) names.set(chosen.value, chosen.nextSibling.textContent);
+      const events = await commands.send({
+        path,
+        fields,
+        actor: actor || "dashboard",
+        verb: question.verb,
+        done,
+        names,
+        isWatched: () => dialog.open,
+      });
+      // A reader who has closed the dialog has moved on, and is taken nowhere.
+      const topic = events && dialog.open && opens?.(events);
       if (topic) go(topicLink(topic));
-      refresh();
     },
   });
 }
+
+const idAndName = (subject) =>
+  "article_id" in subject
+    ? [subject.article_id, subject.title || "Untitled article"]
+    : [subject.topic_id, nameOf(subject)];
 
 const opened = (type) => (events) => events.find((event) => event.type === type)?.topic_id;
 
@@ -64,7 +83,7 @@ function picker(topic, title) {
     );
   const search = async () => {
     const q = box.value;
-    const { topics } = await api.get("topics", { q, stream, state: "live", limit: 30 });
+    const { topics, next, total } = await api.topics({ q, stream, state: "live", limit: 30 });
     const suggested = q ? [] : [...(await closest), ...topic.related];
     if (q !== box.value) return;
     const offered = new Map([...suggested, ...topics].map((other) => [other.topic_id, other]));
@@ -75,6 +94,7 @@ function picker(topic, title) {
     update(
       options,
       others.length ? others.map(option) : h("p.note", null, "No other live topic matches."),
+      next && h("p.note", null, `Some of ${figure(total)} live topics. Type to find the others.`),
     );
   };
   const box = input(null, { type: "search", maxlength: 500, autofocus: true, oninput: search });
@@ -148,6 +168,7 @@ export function rename(topic) {
       ),
     ],
     send: (form) => [`${api.topicPath(topic.topic_id)}/rename`, { headline: form.get("headline") }],
+    about: [topic],
     done: "Renamed.",
   });
 }
@@ -164,6 +185,7 @@ export function merge(topic) {
       ...picker(topic, [topic.headline, ...topic.keywords].join(" ")),
     ],
     send: (form) => [`${api.topicPath(topic.topic_id)}/merge`, { into: chosenTopic(form) }],
+    about: [topic],
     done: "Merged.",
     opens: (events) => events.find((event) => event.type === "topic.merged")?.into,
   });
@@ -179,17 +201,20 @@ export function close(topic) {
       h("p", null, "It stays searchable, but takes no more articles and cannot be reopened."),
     ],
     send: () => [`${api.topicPath(topic.topic_id)}/close`, {}],
+    about: [topic],
     done: "Closed.",
   });
 }
 
-export function split(topic, articleIds) {
+export function split(topic, articles) {
+  const articleIds = articles.map((article) => article.article_id);
   command({
     title: `Split off ${count(articleIds.length, "article")}?`,
     verb: "Split",
     body: [h("p", null, "They form a new topic, and the two are not merged again.")],
     send: () => [`${api.topicPath(topic.topic_id)}/split`, { article_ids: articleIds }],
-    done: "Split. This is the new topic.",
+    about: [topic, ...articles],
+    done: "Split off into a new topic.",
     opens: opened("topic.split"),
   });
 }
@@ -203,6 +228,7 @@ export function move(topic, article) {
       "articles/move",
       { article_id: article.article_id, topic_id: chosenTopic(form) },
     ],
+    about: [topic, article],
     done: "Moved.",
   });
 }
@@ -233,6 +259,7 @@ export function retag(topic, article) {
         { article_id: article.article_id, stream: topic.stream, tags: chosenTags },
       ];
     },
+    about: [article],
     done: "Retagged.",
   });
 }

@@ -1,5 +1,6 @@
 // Charts. Shapes are SVG stretched to their box, and labels are HTML, so that they stay sharp.
 
+import { instant, wall, wholeDays } from "../calendar.js";
 import { h, svg } from "../dom.js";
 import { count, DAY, formats, percent } from "../format.js";
 
@@ -48,7 +49,8 @@ export function columns(counts, since, until) {
   const peak = Math.max(...counts);
   const column = (articles, x) => {
     const height = (HEIGHT * articles) / peak;
-    const at = formats.full.format(since + ((until - since) * x) / counts.length);
+    const start = wall(since + ((until - since) * x) / counts.length);
+    const at = formats[wholeDays() ? "year" : "full"].format(start);
     const title = svg("title", null, `${count(articles, "article")} from ${at}`);
     return (
       articles > 0 && svg("rect", { x: x + 0.1, y: HEIGHT - height, width: 0.8, height }, title)
@@ -61,14 +63,14 @@ export function columns(counts, since, until) {
 export function ticks(since, until) {
   const span = until - since;
   const step = TICK_STEPS.find((each) => span / each <= MOST_TICKS);
-  const date = new Date(since);
+  const date = wall(since);
   date.setHours(0, 0, 0, 0);
   if (!step) date.setDate(1);
   const found = [];
-  while (date <= until) {
+  for (let time; (time = instant(date)) <= until;) {
     const isMidnight = date.getHours() + date.getMinutes() === 0;
     const format = step ? (isMidnight ? formats.date : formats.time) : formats.month;
-    if (date >= since) found.push({ place: (date - since) / span, label: format.format(date) });
+    if (time >= since) found.push({ place: (time - since) / span, label: format.format(date) });
     if (!step) date.setMonth(date.getMonth() + Math.ceil(span / (30 * DAY) / MOST_TICKS));
     else if (step >= DAY) date.setDate(date.getDate() + step / DAY);
     else date.setTime(date.getTime() + step);

@@ -17,19 +17,21 @@ export function field(label, control, hint) {
   return h("label.field", null, h("span", null, label), control, hint && h("small", null, hint));
 }
 
-/** Open a form. It closes once `submit(formData)` succeeds, and otherwise shows the error. */
+/** Open a form. It closes once `submit(formData, dialog)` succeeds, or else shows the error. */
 export function ask({ title, body, verb, danger, submit }) {
   const error = h("p.error", { role: "alert" });
   const confirm = verb && h(danger ? "button.danger" : "button.primary", null, verb);
   const onsubmit = async (event) => {
     event.preventDefault();
-    confirm.disabled = true;
+    if (confirm.disabled) return;
+    // What has been sent cannot be cancelled.
+    [confirm.disabled, cancel.textContent, error.textContent] = [true, "Close", ""];
     try {
-      await submit(new FormData(event.target));
+      await submit(new FormData(event.target), dialog);
       dialog.close();
     } catch (failure) {
+      [confirm.disabled, cancel.textContent] = [false, "Cancel"];
       error.textContent = failure.message;
-      confirm.disabled = false;
     }
   };
   // A stray Enter must not confirm what cannot be undone.

@@ -109,24 +109,3 @@ export function reach(topic) {
 }
 
 export const tagChips = (topic) => topic.tags.slice(0, 2).map((tag) => tagChip(tag));
-
-/** Links that each set one parameter of the address. The first is the default. */
-export function choices(label, parameter, options) {
-  const current = route().query[parameter] ?? "";
-  const option = ([value, text]) =>
-    h(
-      "a",
-      { href: linkWith({ [parameter]: value }), "aria-current": value === current && "true" },
-      text,
-    );
-  return h("nav.choices", { "aria-label": label }, options.map(option));
-}
-
-export function pager(next) {
-  return h(
-    "nav.pager",
-    { "aria-label": "Pages" },
-    route().query.cursor && h("a.button", { href: linkWith({}) }, "First page"),
-    next && h("a.button", { href: linkWith({ cursor: next }) }, "Next page"),
-  );
-}

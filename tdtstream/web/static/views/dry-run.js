@@ -9,25 +9,35 @@ import { field } from "../parts/dialog.js";
 import { button, colourOf, empty, headline, meta, section, words } from "../parts/pieces.js";
 import { refresh, state } from "../state.js";
 
+const VERDICTS = {
+  reprint: "It is a reprint of an article in a topic, and would join it whatever the scores.",
+  rule: "It has all the keywords of a followed topic, and would join it whatever the scores.",
+};
+
 /** The latest trial, kept so that Back from a candidate returns to it. */
 let trial = { article: { title: "", text: "" } };
 
-export const load = async () => trial;
-export const title = () => "Dry run";
-
-async function onsubmit(event) {
-  event.preventDefault();
-  const article = Object.fromEntries(new FormData(event.target));
-  trial = { article, waiting: true };
-  refresh();
-  trial = await api.post("dry-run", article).then(
+/** It is run again at each refresh, since a kept answer could hold a headline taken down since. */
+export async function load() {
+  if (!trial.tried) return trial;
+  const { article } = trial;
+  return api.post("dry-run", article).then(
     (result) => ({ article, result }),
     (error) => ({ article, error }),
   );
+}
+
+export const title = () => "Dry run";
+
+function onsubmit(event) {
+  event.preventDefault();
+  trial = { article: Object.fromEntries(new FormData(event.target)), tried: true };
+  // The redrawn button is enabled again.
+  event.target.querySelector(".primary").disabled = true;
   refresh();
 }
 
-export function draw({ article, result, error, waiting }) {
+export function draw({ article, result, error }) {
   const form = h(
     "form.trial",
     { onsubmit },
@@ -40,13 +50,13 @@ export function draw({ article, result, error, waiting }) {
     h(
       "div.tools",
       null,
-      h("button.primary", { disabled: waiting }, "Try it"),
+      h("button.primary", null, "Try it"),
       result && state.status?.can_edit && button("Follow as a topic…", () => follow(article)),
     ),
     h("p.error", { role: "alert" }, error?.message),
   );
   const prompt = empty(
-    waiting ? "Working…" : "Where would it go?",
+    "Where would it go?",
     "See the topics that an article could join, the words behind them, and its tags.",
   );
   return h(
@@ -58,11 +68,11 @@ export function draw({ article, result, error, waiting }) {
 }
 
 function findings({ candidates, tags, keywords, words: usable, lang }) {
-  const joins = candidates.some(({ chosen }) => chosen);
+  const joins = candidates.find(({ chosen }) => chosen);
   const verdict = !usable
     ? "It has no usable words, and would be skipped."
     : joins
-      ? "It would join a topic."
+      ? (VERDICTS[joins.decided_by] ?? "It would join a topic.")
       : "It would be a first story.";
   const shares = tags?.map(({ tag, share, confidence }) => ({
     // Rounding must not turn a high chance into a certainty.
@@ -90,6 +100,9 @@ function findings({ candidates, tags, keywords, words: usable, lang }) {
 function candidate(topic) {
   const figure = (name, value) =>
     h("div.figure", null, h("b", null, value), h("small", null, name));
+  const evidence = Object.entries(topic.evidence).map(
+    ([name, value]) => `${name.replaceAll("_", " ")} ${Number(value.toFixed(2))}`,
+  );
   return h(
     "li",
     { class: topic.chosen && "chosen" },
@@ -102,6 +115,7 @@ function candidate(topic) {
         count(topic.size, "article"),
         words(topic.shared_words),
       ),
+      meta(evidence),
     ),
     figure("z-score", topic.z.toFixed(1)),
     figure("score", topic.score.toFixed(2)),

@@ -4,9 +4,9 @@ import * as api from "../api.js";
 import { h } from "../dom.js";
 import { duration } from "../format.js";
 import { area, smooth } from "../parts/charts.js";
+import { choices, rest } from "../parts/controls.js";
 import {
   badges,
-  choices,
   colourOf,
   headline,
   isTrending,
@@ -18,7 +18,7 @@ import {
   time,
   words,
 } from "../parts/pieces.js";
-import { filters } from "../state.js";
+import { filters, linkTo } from "../state.js";
 
 const SPANS = [
   ["", "Auto"],
@@ -27,22 +27,31 @@ const SPANS = [
   ["168", "7 d"],
 ];
 
-const STORIES = 15;
+const LISTS = {
+  trending: { sort: "trending", state: "live" },
+  followed: { followed: true, state: "live" },
+  newest: { sort: "newest", followed: "false" },
+};
+/** On a phone the other lists come below these, and should not be far to reach. */
+const storiesShown = () => (matchMedia("(width < 760px)").matches ? 6 : 15);
 
 export async function load({ query }) {
-  const list = async (more) => (await api.get("topics", { ...filters(), ...more })).topics;
+  const list = (name, limit) => api.topics({ ...filters(), ...LISTS[name], limit });
   const [top, trending, followed, newest] = await Promise.all([
-    api.get("timeline", { ...filters(), hours: query.hours, limit: 40 }),
-    list({ sort: "trending", state: "live", limit: 5 }),
-    list({ followed: true, state: "live", limit: 10 }),
-    list({ sort: "newest", followed: "false", limit: 20 }),
+    api.timeline({ ...filters(), hours: query.hours, limit: 40 }),
+    list("trending", 5),
+    list("followed", 10),
+    list("newest", 20),
   ]);
   return { top, trending, followed, newest };
 }
 
 export const title = () => "Now";
 
-export function draw({ top, trending, followed, newest }) {
+export function draw({ top, ...lists }) {
+  const [trending, followed, newest] = [lists.trending, lists.followed, lists.newest].map(
+    ({ topics }) => topics,
+  );
   if (!newest.length && !followed.length) return nothing("No topics here", "");
   const span = duration(Date.parse(top.until) - Date.parse(top.since));
   const brief = (at) => (topic) =>
@@ -55,9 +64,13 @@ export function draw({ top, trending, followed, newest }) {
       headline(topic),
       meta(time(topic[at], topic.stream), topic.size !== 1 && reach(topic), tagChips(topic)),
     );
+  const briefs = (name, topics, at) => [
+    h("ul.briefs", null, topics.map(brief(at))),
+    rest(topics.length, lists[name].total, linkTo("/topics", LISTS[name])),
+  ];
   const bursting = trending.filter(isTrending);
   const bursts = bursting.length ? bursting : trending.slice(0, 3);
-  const stories = top.lanes.toSorted((a, b) => heat(b) - heat(a)).slice(0, STORIES);
+  const stories = top.lanes.toSorted((a, b) => heat(b) - heat(a)).slice(0, storiesShown());
   return h(
     "div.two-columns",
     null,
@@ -67,6 +80,7 @@ export function draw({ top, trending, followed, newest }) {
       stories.length
         ? h("ol.stories", null, stories.map(story))
         : h("p.note", null, "No articles in this time."),
+      rest(stories.length, top.total, linkTo("/topics", { ...top.period, sort: "largest" })),
     ),
     h(
       "aside",
@@ -75,11 +89,10 @@ export function draw({ top, trending, followed, newest }) {
         "Trending",
         !bursting.length &&
           (bursts.length ? "nothing in the last day; earlier:" : "nothing at the moment"),
-        h("ul.briefs", null, bursts.map(brief("trending_at"))),
+        briefs("trending", bursts, "trending_at"),
       ),
-      followed.length > 0 &&
-        section("Following", null, h("ul.briefs", null, followed.map(brief("last_at")))),
-      section("First stories", "newest first", h("ul.briefs", null, newest.map(brief("first_at")))),
+      followed.length > 0 && section("Following", null, briefs("followed", followed, "last_at")),
+      section("First stories", "newest first", briefs("newest", newest, "first_at")),
     ),
   );
 }

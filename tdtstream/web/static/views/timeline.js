@@ -1,11 +1,13 @@
-// Topics rising and fading, one ridge each, in the order of their peaks.
+// Topics rising and fading, one ridge each, in the order of their peaks or of their sizes.
 
 import * as api from "../api.js";
+import { endOf } from "../calendar.js";
 import { h } from "../dom.js";
-import { count, number, period } from "../format.js";
+import { count, coverage, number } from "../format.js";
 import { area, axis, grid, smooth } from "../parts/charts.js";
-import { choices, colourOf, headline, nothing, section, tagChip } from "../parts/pieces.js";
-import { filters, linkWith } from "../state.js";
+import { choices, dayField, rest } from "../parts/controls.js";
+import { colourOf, headline, nothing, section, tagChip } from "../parts/pieces.js";
+import { filters, linkTo, linkWith } from "../state.js";
 
 const SPANS = [
   ["", "Auto"],
@@ -16,9 +18,13 @@ const SPANS = [
   ["720", "30 d"],
   ["8760", "1 y"],
 ];
+const ORDERS = [
+  ["", "By peak"],
+  ["size", "By size"],
+];
 
 export const load = ({ query: { hours, until } }) =>
-  api.get("timeline", { ...filters(), hours, until, limit: 28 });
+  api.timeline({ ...filters(), hours, until, limit: 28 });
 export const title = () => "Timeline";
 
 export function draw(timeline, { query }) {
@@ -28,25 +34,34 @@ export function draw(timeline, { query }) {
     const end = new Date(until + (halves * (until - since)) / 2);
     return linkWith({ until: end.toISOString(), hours: (until - since) / 3_600_000 });
   };
+  const move = (text, rel, href) => h("a", { href, rel, "data-key": rel }, text);
   const moves = h(
     "nav.choices",
     { "aria-label": "Move in time" },
-    h("a", { href: shifted(-1) }, "← Earlier"),
+    move("← Earlier", "prev", shifted(-1)),
     query.until && [
-      h("a", { href: shifted(1) }, "Later →"),
-      h("a", { href: linkWith({ until: null }) }, "Latest"),
+      move("Later →", "next", shifted(1)),
+      move("Latest", "last", linkWith({ until: null })),
     ],
   );
+  const { lanes, total, period } = timeline;
   return section(
     "Timeline",
-    [period(timeline.since, timeline.until), moves, choices("Time", "hours", SPANS)],
-    timeline.lanes.length
-      ? ridges(timeline.lanes, since, until)
+    [
+      coverage(since, until),
+      moves,
+      dayField("Up to", "until", endOf, timeline.until),
+      choices("Time", "hours", SPANS),
+      choices("Order", "order", ORDERS),
+    ],
+    lanes.length
+      ? ridges(lanes, since, until, query.order)
       : nothing("No articles in this time", "Try a longer one."),
+    rest(lanes.length, total, linkTo("/topics", { ...period, sort: "largest" })),
   );
 }
 
-function ridges(lanes, since, until) {
+function ridges(lanes, since, until, order) {
   const curves = lanes.map(({ topic, counts }) => {
     const rate = smooth(counts);
     const peak = Math.max(...rate);
@@ -73,9 +88,11 @@ function ridges(lanes, since, until) {
       h("div.plot", null, grid(since, until), area(rate, Math.sqrt(peak * highest))),
     );
   const tags = [...new Set(curves.flatMap(({ topic }) => topic.tags.slice(0, 1)))].sort();
+  // The server gives the busiest first.
+  if (order !== "size") curves.sort((a, b) => b.peakAt - a.peakAt);
   return [
     h("div.ridges-head", null, h("span"), axis(since, until)),
-    h("ol.ridges", null, curves.sort((a, b) => b.peakAt - a.peakAt).map(ridge)),
+    h("ol.ridges", null, curves.map(ridge)),
     h(
       "p.meta.legend",
       null,

@@ -5,23 +5,23 @@ import { h } from "../dom.js";
 import { count, number, percent, period } from "../format.js";
 import * as actions from "../parts/actions.js";
 import { axis, bars, columns } from "../parts/charts.js";
+import { choices, pager, rest } from "../parts/controls.js";
 import {
   articleTitle,
   badges,
   button,
-  choices,
   colourOf,
   headline,
   meta,
   nameOf,
-  pager,
   reach,
   section,
   tagChip,
   time,
   words,
 } from "../parts/pieces.js";
-import { refresh, state, topicLink } from "../state.js";
+import * as ticks from "../parts/ticks.js";
+import { linkTo, refresh, state, topicLink } from "../state.js";
 
 const ORDERS = [
   ["", "Newest"],
@@ -37,28 +37,43 @@ const MILESTONES = {
   relabelled: "Label changed",
   closed: "Closed",
 };
-const SOURCES_SHOWN = 12;
+/** How much of each list is shown at first. */
+const SHOWN = { related: 5, tags: 8, sources: 12, history: 20, mentions: 10, reprints: 100 };
 
-/** The articles ticked for a split. */
-const ticked = { topic: null, ids: new Set() };
+/** The lists that the reader has asked to see whole, and of which address. */
+let opened = { id: null, lists: new Set() };
 
 export async function load({ id, query: { order, cursor } }) {
+  if (opened.id !== id) opened = { id, lists: new Set() };
+  const whole = opened.lists.size > 0;
   const [topic, page] = await Promise.all([
-    api.get(`topics/${id}`),
-    api.get(`topics/${id}/articles`, { order, cursor, limit: 100 }),
-  ]);
+    api.get(`topics/${id}`, { whole }),
+    api.get(`topics/${id}/articles`, { order, cursor, limit: 100, whole }),
+  ]).catch((error) => {
+    if (error.status === 404) error.message = "There is no such topic, or it is no longer kept.";
+    throw error;
+  });
+  await ticks.reconcile(topic, page.articles);
   return { topic, page };
+}
+
+/** The head of one of the lists in `SHOWN` as `draw` makes it, and the way to the rest. */
+function cut(list, items, total, draw) {
+  const shown = opened.lists.has(list) ? items : items.slice(0, SHOWN[list]);
+  const open = () => {
+    opened.lists.add(list);
+    refresh();
+  };
+  return [draw(shown), rest(shown.length, total, open)];
 }
 
 export const title = ({ topic }) => nameOf(topic);
 
 export function draw({ topic, page }, { id }) {
-  if (ticked.topic !== topic.topic_id)
-    Object.assign(ticked, { topic: topic.topic_id, ids: new Set() });
   const steerable = state.status?.can_edit && topic.state === "live";
   const rows = page.articles.map((article) => articleRow(topic, article, steerable));
   const none = topic.followed ? "No article has matched yet." : "This topic holds no articles.";
-  const splitting = steerable && ticked.ids.size > 0;
+  const splitting = steerable && ticks.articles().length > 0;
   return h(
     "article.topic",
     { "--colour": colourOf(topic.tags[0]) },
@@ -68,25 +83,28 @@ export function draw({ topic, page }, { id }) {
     h(
       "div.two-columns",
       null,
+      related(topic),
       h(
-        "div",
-        null,
+        "div.story",
+        { "data-key": "story" },
         activity(topic),
         section(
           "Articles",
-          choices("Order", "order", ORDERS),
+          [choices("Order", "order", ORDERS), pager(page.next, "above")],
           rows.length ? h("ol.articles", null, rows) : h("p.note", null, none),
-          pager(page.next),
+          pager(page.next, "below"),
         ),
         splitting && selection(topic),
         topic.mentions.length > 0 &&
           section(
             "Also covered in",
             null,
-            h(
-              "ul.briefs",
-              null,
-              topic.mentions.map((each) => mention(topic, each)),
+            cut("mentions", topic.mentions, topic.mention_count, (shown) =>
+              h(
+                "ul.briefs",
+                null,
+                shown.map((each) => mention(topic, each)),
+              ),
             ),
           ),
       ),
@@ -96,16 +114,19 @@ export function draw({ topic, page }, { id }) {
 }
 
 function selection(topic) {
-  const split = () => actions.split(topic, [...ticked.ids]);
+  const articles = ticks.articles();
+  const split = () => actions.split(topic, articles);
   const clear = () => {
-    ticked.ids.clear();
+    ticks.clear();
     refresh();
   };
-  const label = `Split off ${count(ticked.ids.size, "article")}…`;
+  const label = `Split off ${count(articles.length, "article")}…`;
   return h(
     "div.selection.tools",
     { "data-key": "selection" },
-    button(label, split, { class: "primary" }),
+    articles.length < topic.size
+      ? button(label, split, { class: "primary" })
+      : h("span.button", null, "A split must leave some articles"),
     button("Clear", clear),
   );
 }
@@ -128,7 +149,8 @@ function heading(topic, steerable) {
         "div.tools",
         null,
         act("Rename…", actions.rename),
-        act("Merge…", actions.merge),
+        // A followed topic is never absorbed.
+        !topic.followed && act("Merge…", actions.merge),
         act("Close…", actions.close),
       ),
   );
@@ -146,15 +168,14 @@ function activity(topic) {
 }
 
 function articleRow(topic, article, steerable) {
-  const ids = [article, ...article.reprints].map((each) => each.article_id);
   const onchange = ({ target }) => {
-    for (const id of ids) ticked.ids[target.checked ? "add" : "delete"](id);
+    ticks.set(article, target.checked);
     refresh();
   };
   const box = {
     type: "checkbox",
     "aria-label": `Select ${article.title}`,
-    checked: ticked.ids.has(ids[0]),
+    checked: ticks.has(article),
     onchange,
   };
   const act = (label, action, target = article) => button(label, () => action(topic, target));
@@ -187,14 +208,17 @@ function articleRow(topic, article, steerable) {
           "details",
           null,
           h("summary", null, count(article.reprint_count, "reprint")),
-          h("ul", null, article.reprints.map(reprint)),
+          cut("reprints", article.reprints, article.reprint_count, (shown) =>
+            h("ul", null, shown.map(reprint)),
+          ),
         ),
     ),
     canEdit &&
       h(
         "span.row-tools",
         null,
-        steerable && [act("Move", actions.move), act("Retag", actions.retag)],
+        steerable && act("Move", actions.move),
+        act("Retag", actions.retag),
         act("Take down", actions.takeDown),
       ),
   );
@@ -207,6 +231,7 @@ const byline = (topic, { source, published_at: at }) => [
 
 function why({ joined, score, shared_words: shared, actor }) {
   if (joined === "first_story") return h("b", null, "First story");
+  if (joined === "merge") return "Began a topic that merged with this one";
   if (joined === "tracked")
     return [`Joined with score ${score?.toFixed(2)}`, shared.length > 0 && [" on ", words(shared)]];
   if (actor) return ["Moved here by ", h("bdi", null, actor)];
@@ -225,16 +250,8 @@ function mention(topic, article) {
   );
 }
 
-function sidebar(topic) {
-  const tags = topic.tag_shares
-    .slice(0, 8)
-    .map(({ tag, share }) => ({ label: tag, share, colour: colourOf(tag) }));
-  const most = topic.top_sources[0]?.articles;
-  const sources = topic.top_sources.slice(0, SOURCES_SHOWN).map(({ source, articles }) => ({
-    label: source,
-    share: articles / most,
-    figure: number(articles),
-  }));
+/** These come before the articles, which on a phone or by keyboard are a long way to pass. */
+function related(topic) {
   const relative = (other) =>
     h(
       "li",
@@ -242,30 +259,46 @@ function sidebar(topic) {
       headline(other),
       meta(badges(other), reach(other), time(other.last_at, other.stream)),
     );
+  const shown = topic.related.slice(0, SHOWN.related);
+  const all = { parent_id: topic.parent_id, sort: "largest", stream: null, tag: null };
+  return (
+    shown.length > 0 &&
+    section(
+      "Related topics",
+      null,
+      h("ul.briefs", null, shown.map(relative)),
+      rest(shown.length, topic.related_count, linkTo("/topics", all)),
+    )
+  );
+}
+
+function sidebar(topic) {
+  const tags = topic.tag_shares.map(({ tag, share }) => ({
+    label: tag,
+    share,
+    colour: colourOf(tag),
+  }));
+  const most = topic.top_sources[0]?.articles;
+  const sources = topic.top_sources.map(({ source, articles }) => ({
+    label: source,
+    share: articles / most,
+    figure: number(articles),
+  }));
   return [
-    tags.length > 0 && section("Tag shares", null, bars(tags)),
-    sources.length > 0 &&
-      section(
-        "Sources",
-        topic.sources > SOURCES_SHOWN && `${SOURCES_SHOWN} of ${number(topic.sources)}`,
-        bars(sources),
-      ),
-    topic.related.length > 0 &&
-      section(
-        "Related topics",
-        null,
-        h("ul.briefs", null, topic.related.slice(0, 10).map(relative)),
-      ),
+    tags.length > 0 && section("Tag shares", null, cut("tags", tags, topic.tag_count, bars)),
+    sources.length > 0 && section("Sources", null, cut("sources", sources, topic.sources, bars)),
     section(
       "History",
       null,
-      history(topic),
+      cut("history", topic.milestones.toReversed(), topic.milestone_count, (latest) =>
+        history(topic, latest.toReversed()),
+      ),
       h("p.note", null, "Id ", h("code", null, topic.topic_id)),
     ),
   ];
 }
 
-function history(topic) {
+function history(topic, milestones) {
   const entry = (at, ...what) =>
     h("li", null, time(at, topic.stream) ?? h("span"), h("span", null, what));
   const milestone = ({ at, kind, cause, actor, other_id: other }) =>
@@ -279,6 +312,6 @@ function history(topic) {
     "ol.history",
     null,
     !topic.followed && topic.first_at && entry(topic.first_at, "Earliest article"),
-    topic.milestones.map(milestone),
+    milestones.map(milestone),
   );
 }

@@ -53,6 +53,12 @@ class TopicPage(Shape):
     """The `cursor` for the next page, if there is one."""
 
 
+class TopicCount(Shape):
+    count: int
+    exact: bool
+    """False if there are more: counting stops at 10,000."""
+
+
 class TagShare(Shape):
     tag: str
     share: float
@@ -75,7 +81,8 @@ class Article(Reprint):
     stream: str
     topic_id: str
     joined: str | None
-    """`first_story` or `tracked`, or why it was moved here: `re-estimation`, `split`, `command`."""
+    """`first_story`, `tracked`, `merge` for the first story of a topic that has become part of
+    this one, or why it was moved here: `re-estimation`, `split`, `command`."""
     score: float | None
     shared_words: list[str]
     actor: str | None
@@ -83,7 +90,7 @@ class Article(Reprint):
     tags: list[TagShare]
     reprint_count: int
     reprints: list[Reprint]
-    """The first 100."""
+    """The first 100, or with `whole` all of them."""
 
 
 class ArticlePage(Shape):
@@ -122,14 +129,20 @@ class Timeline(Shape):
 
 
 class TopicDetail(Topic):
+    """Its lists are cut, and each has a count. `whole` gives all of each, except `related`."""
+
     top_sources: list[Source]
     tag_shares: list[TagShare]
     """Each tag's part of all the shares of the topic's articles."""
+    tag_count: int
     milestones: list[Milestone]
+    milestone_count: int
     related: list[Topic]
-    """Other topics with the same parent, largest first."""
+    """Other topics with the same parent, largest first. List them all by `parent_id`."""
+    related_count: int
     mentions: list[Mention]
     """The latest articles of other topics that also cover this one, as a roundup does."""
+    mention_count: int
     activity: list[int]
     """Articles in each equal part of the time from `first_at` to `last_at`."""
 

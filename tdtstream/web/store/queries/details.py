@@ -14,8 +14,8 @@ from tdtstream.web.store.queries.answers import (
     epoch_seconds,
     select,
 )
-from tdtstream.web.store.queries.lists import activity
 from tdtstream.web.store.queries.selection import Cursor, cut_page, family, read_cursor, summaries
+from tdtstream.web.store.queries.timeline import activity
 
 #: A reprint is listed by itself if its original is elsewhere, or is itself a reprint.
 _FOLDED = """a.duplicate_of IS NOT NULL AND EXISTS (
@@ -25,6 +25,16 @@ _FOLDED = """a.duplicate_of IS NOT NULL AND EXISTS (
 )"""
 _REPRINTS = """FROM articles r INDEXED BY reprints
     WHERE r.topic = a.topic AND r.duplicate_of = a.id AND a.duplicate_of IS NULL"""
+#: Merged topics each bring a first story, and only the earliest is still that.
+_JOINED = """CASE WHEN a.joined = 'first_story' AND EXISTS (
+    SELECT 1 FROM articles e
+    WHERE e.topic = a.topic AND (e.at, e.key) < (a.at, a.key) AND e.joined = 'first_story'
+) THEN 'merge' ELSE a.joined END"""
+_MENTIONS = """FROM mentions m JOIN articles a ON a.key = m.article JOIN topics t ON t.key = a.topic
+    WHERE m.topic_id = :topic_id AND a.topic != :key"""
+_RELATIVES = f"FROM topics WHERE key IN {family(':parent_id')} AND key != :key"
+_TAGS = "FROM facets WHERE topic = :key AND kind = 'tag'"
+_MILESTONES = "FROM milestones WHERE topic = :key"
 
 
 class ArticleQuery(Shape):
@@ -33,6 +43,8 @@ class ArticleQuery(Shape):
     order: Literal["newest", "oldest"] = "newest"
     limit: int = Field(50, ge=1, le=500)
     cursor: Cursor | None = None
+    whole: bool = False
+    """Whether to give all of each article's reprints."""
 
 
 class Located(NamedTuple):
@@ -53,15 +65,17 @@ def locate(database: Database, topic_id: str) -> Located | None:
     return Located(*rows[0]) if rows else None
 
 
-def topic_detail(database: Database, topic_id: str) -> TopicDetail | None:
+def topic_detail(database: Database, topic_id: str, whole: bool = False) -> TopicDetail | None:
     if (located := locate(database, topic_id)) is None:
         return None
     [topic] = summaries(database, [located.key])
     values = located._asdict() | {"parent_id": topic.parent_id}
+
+    def count(rows: str) -> int:
+        return int(database.value(f"SELECT count(*) {rows}", **values))
+
     related = database.column(
-        f"""SELECT key AS found FROM topics WHERE key IN {family(":parent_id")} AND key != :key
-        ORDER BY size DESC LIMIT 30""",
-        values,
+        f"SELECT key AS found {_RELATIVES} ORDER BY size DESC LIMIT 30", values
     )
     span = epoch_seconds(topic.first_at), epoch_seconds(topic.last_at)
     return TopicDetail(
@@ -69,32 +83,35 @@ def topic_detail(database: Database, topic_id: str) -> TopicDetail | None:
         top_sources=select(
             database,
             answers.Source,
-            """SELECT name AS source, articles FROM facets WHERE topic = :key AND kind = 'source'
-            ORDER BY articles DESC, name LIMIT 50""",
+            f"""SELECT name AS source, articles FROM facets WHERE topic = :key AND kind = 'source'
+            ORDER BY articles DESC, name {_limit(50, whole)}""",
             values,
         ),
         tag_shares=select(
             database,
             answers.TagShare,
-            """SELECT name AS tag, coalesce(share / sum(share) OVER (), 0) AS share
-            FROM facets WHERE topic = :key AND kind = 'tag' ORDER BY 2 DESC LIMIT 50""",
+            f"""SELECT name AS tag, coalesce(share / sum(share) OVER (), 0) AS share
+            {_TAGS} ORDER BY 2 DESC {_limit(50, whole)}""",
             values,
         ),
         milestones=select(
             database,
             answers.Milestone,
-            "SELECT * FROM milestones WHERE topic = :key ORDER BY rowid DESC LIMIT 100",
+            f"SELECT * {_MILESTONES} ORDER BY rowid DESC {_limit(100, whole)}",
             values,
         )[::-1],
         related=summaries(database, related),
         mentions=select(
             database,
             answers.Mention,
-            """SELECT a.id AS article_id, title, url, source, published_at, t.id AS topic_id, share
-            FROM mentions m JOIN articles a ON a.key = m.article JOIN topics t ON t.key = a.topic
-            WHERE m.topic_id = :topic_id AND a.topic != :key ORDER BY m.article DESC LIMIT 30""",
+            f"""SELECT a.id AS article_id, title, url, source, published_at, t.id AS topic_id, share
+            {_MENTIONS} ORDER BY m.article DESC {_limit(30, whole)}""",
             values,
         ),
+        tag_count=count(_TAGS),
+        milestone_count=count(_MILESTONES),
+        related_count=count(_RELATIVES),
+        mention_count=count(_MENTIONS),
         activity=activity(database, [located.key], *span)[located.key],
     )
 
@@ -115,7 +132,7 @@ def topic_articles(database: Database, topic_id: str, query: ArticleQuery) -> Ar
         nested=True,
     )
     keys, cursor = cut_page(rows, query.limit)
-    return ArticlePage(articles=_articles(database, keys), next=cursor)
+    return ArticlePage(articles=_articles(database, keys, query.whole), next=cursor)
 
 
 def find_articles(
@@ -136,17 +153,22 @@ def corrections(database: Database) -> list[answers.Correction]:
     return select(database, answers.Correction, "SELECT * FROM corrections", {})
 
 
-def _articles(database: Database, keys: list[int]) -> list[Article]:
+def _limit(rows: int, whole: bool) -> str:
+    return "" if whole else f"LIMIT {rows}"
+
+
+def _articles(database: Database, keys: list[int], whole: bool = False) -> list[Article]:
     return select(
         database,
         Article,
         f"""SELECT a.id AS article_id, title, url, source, published_at, a.stream,
-            t.id AS topic_id, joined, score, shared_words, actor, coalesce(tags, '[]') AS tags,
+            t.id AS topic_id, {_JOINED} AS joined, score, shared_words, actor,
+            coalesce(tags, '[]') AS tags,
             (SELECT count(*) {_REPRINTS}) AS reprint_count,
             (SELECT json_group_array(json_object(
                 'article_id', id, 'title', title, 'url', url, 'source', source,
                 'published_at', published_at
-            )) FROM (SELECT * {_REPRINTS} LIMIT 100)) AS reprints
+            )) FROM (SELECT * {_REPRINTS} {_limit(100, whole)})) AS reprints
         FROM json_each(:keys) wanted CROSS JOIN articles a ON a.key = wanted.value
             CROSS JOIN topics t ON t.key = a.topic
         ORDER BY wanted.key""",

@@ -1,15 +1,19 @@
-"""Queries over many topics: lists, search, the timeline and the hierarchy."""
+"""Queries over many topics: lists, search and the hierarchy."""
 
-from datetime import UTC, datetime
-from typing import Literal
+from datetime import datetime, time
+from typing import Any, Literal
+from zoneinfo import ZoneInfo
 
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
-from tdtstream.web.store.database import Database, to_json
+from tdtstream.web.store import search
+from tdtstream.web.store.database import Database
 from tdtstream.web.store.queries import answers
-from tdtstream.web.store.queries.answers import Family, Lane, Timeline, TopicPage, select
+from tdtstream.web.store.queries.answers import Family, TopicPage, select
 from tdtstream.web.store.queries.selection import (
+    IN_PERIOD,
     Cursor,
+    Moment,
     Name,
     Selection,
     cut_page,
@@ -17,21 +21,30 @@ from tdtstream.web.store.queries.selection import (
     read_cursor,
     summaries,
 )
-from tdtstream.web.store.search import match_expression
 
-_BUCKETS = 72
+MOST_COUNTED = 10_000
+
 _ORDERS = {"latest": "last_at", "newest": "first_at", "largest": "size", "trending": "trending_at"}
-_SPAN_HOURS = (1, 3, 6, 12, *(24 * days for days in (1, 2, 4, 7, 14, 30, 60, 90, 180, 365)))
-#: Each label or title that matches: its own key as `hit`, and its topic's as `home`.
-_MATCHES = """(
-    SELECT search.rowid AS hit, coalesce(a.topic, search.rowid) AS home
+_SEARCH = """SELECT search.rowid AS hit, coalesce(a.topic, search.rowid) AS home
     FROM search LEFT JOIN articles a INDEXED BY homes ON a.key = search.rowid
-    WHERE search MATCH :match AND search.rowid >= :lowest
+    WHERE search MATCH :match"""
+#: Each label or title that matches: its own key as `hit`, and its topic's as `home`.
+_MATCHES = f"({_SEARCH} AND search.rowid >= :lowest)"
+#: Whether the topic ``t`` matches, by the part of the index that was written in its life.
+_IS_MATCH = f"""EXISTS (
+    {_SEARCH} AND coalesce(a.topic, search.rowid) = t.key
+        AND search.rowid >= coalesce(t.lowest_key, t.key)
+        AND search.rowid <= max(coalesce(t.highest_key, 0), t.key)
 )"""
 _LOWEST_LIVE_KEY = "SELECT min(coalesce(lowest_key, key)) FROM topics WHERE state = 'live'"
+#: Testing one topic for a word costs as much as reading this many of its matches.
+_HITS_PER_TEST = 240
+#: How many of the largest topics are tested for each one that is wanted.
+_TRIES = 4
+_DATES_SAMPLED = 50
 
 
-class TopicQuery(Selection):
+class TopicFilter(Selection):
     q: str = Field("", max_length=500)
     """Words that must all be in the topic's label, or all in one of its articles' titles."""
     sort: Literal["latest", "newest", "largest", "trending"] = "latest"
@@ -39,18 +52,38 @@ class TopicQuery(Selection):
     followed: bool | None = None
     """Only the topics that a person follows, or if false only the others."""
     parent_id: Name | None = None
+    since: Moment | None = None
+    """With `until`, either of which may be left out: a period in which it has an article."""
+    until: Moment | None = None
+
+    def condition(self, database: Database) -> str:
+        """All but the search."""
+        terms = [super().condition(database)]
+        if self.followed is not None:
+            terms.append("t.followed" if self.followed else "NOT t.followed")
+        if self.parent_id is not None:
+            terms.append(f"t.key IN {family(':parent_id')}")
+        if self.since or self.until:
+            terms.append(f"t.last_at != 0 AND :since <= :until AND {IN_PERIOD}")
+        if self.sort == "trending":
+            terms.append("t.trending_at IS NOT NULL")
+        return " AND ".join(terms)
+
+    def values(self, database: Database) -> dict[str, Any]:
+        """The parameters of `condition` and of the search."""
+        values = self.model_dump() | {
+            "since": self.since.timestamp() if self.since else -1e18,
+            "until": self.until.timestamp() if self.until else 1e18,
+        }
+        if self.q.strip():
+            values["match"], values["has_prefix"] = search.match(database, self.q)
+            values["lowest"] = (self.state == "live" and database.value(_LOWEST_LIVE_KEY)) or 0
+        return values
+
+
+class TopicQuery(TopicFilter):
     limit: int = Field(50, ge=1, le=500)
     cursor: Cursor | None = None
-
-
-class TimelineQuery(Selection):
-    hours: float | None = Field(None, ge=0.1, le=1_000_000)
-    """How far back to look. By default, far enough to take in the latest 300 topics."""
-    until: AwareDatetime | None = Field(
-        None, ge=datetime(1900, 1, 1, tzinfo=UTC), le=datetime(2500, 1, 1, tzinfo=UTC)
-    )
-    """The stream's clock by default."""
-    limit: int = Field(30, ge=1, le=100)
 
 
 class FamilyQuery(Selection):
@@ -58,34 +91,60 @@ class FamilyQuery(Selection):
 
 
 def list_topics(database: Database, query: TopicQuery) -> TopicPage:
-    where = query.condition(database)
-    if query.followed is not None:
-        where += " AND t.followed" if query.followed else " AND NOT t.followed"
-    if query.parent_id is not None:
-        where += f" AND t.key IN {family(':parent_id')}"
-    values = query.model_dump() | {"most": query.limit + 1}
+    where, values = query.condition(database), query.values(database)
+    values["most"] = query.limit + 1
     if query.cursor is not None:
         values["mark"], values["tie"] = read_cursor(query.cursor)
-    if query.q.strip():
-        values["match"] = match_expression(database, query.q)
-        values["lowest"] = (database.value(_LOWEST_LIVE_KEY) or 0) if query.state == "live" else 0
-        if query.sort == "latest":
-            return _latest_matches(database, query, where, values)
-        where += f" AND t.key IN (SELECT home FROM {_MATCHES})"
+    if "match" in values and query.sort == "latest":
+        return _latest_matches(database, query, where, values)
 
     order = f"t.{_ORDERS[query.sort]}"
-    if query.sort == "trending":
-        where += f" AND {order} IS NOT NULL"
     if query.cursor is not None:
         where += f" AND ({order}, t.key) < (:mark, :tie)"
-    rows = database.column(
-        f"""SELECT json_array({order}, t.key) AS found FROM topics t WHERE {where}
-        ORDER BY {order} DESC, t.key DESC LIMIT :most""",
+    rows = []
+    if "match" in values:
+        if query.sort == "largest":
+            rows = _largest_matches(database, where, values)
+        where += f" AND t.key IN (SELECT home FROM {_MATCHES})"
+    if len(rows) <= query.limit:
+        rows = database.column(
+            f"""SELECT json_array({order}, t.key) AS found FROM topics t WHERE {where}
+            ORDER BY {order} DESC, t.key DESC LIMIT :most""",
+            values,
+            nested=True,
+        )
+    keys, cursor = cut_page(rows, query.limit)
+    return TopicPage(topics=summaries(database, keys), next=cursor)
+
+
+def count_topics(database: Database, query: TopicFilter) -> answers.TopicCount:
+    values = query.values(database)
+    source = f"{_MATCHES} CROSS JOIN topics t ON t.key = home" if "match" in values else "topics t"
+    count = database.value(
+        f"""SELECT count(*) FROM (
+            SELECT DISTINCT t.key FROM {source} WHERE {query.condition(database)}
+            LIMIT {MOST_COUNTED + 1}
+        )""",
+        **values,
+    )
+    return answers.TopicCount(count=min(count, MOST_COUNTED), exact=count <= MOST_COUNTED)
+
+
+def _largest_matches(database: Database, where: str, values: dict[str, Any]) -> list[list[int]]:
+    """Test the largest topics in turn for a common word, at a cost that does not grow with the
+    archive. The page falls short if the word is rare, or if too few of them have it."""
+    common = _HITS_PER_TEST * values["most"]
+    if values["has_prefix"] or search.count_hits(database, values["match"], common) < common:
+        return []
+    # The inner order stands, and an outer one would have every candidate tested.
+    return database.column(
+        f"""SELECT json_array(size, key) AS found FROM (
+            SELECT key, size, lowest_key, highest_key FROM topics t WHERE {where}
+            ORDER BY size DESC, key DESC LIMIT {_TRIES} * :most
+        ) t WHERE {_IS_MATCH} LIMIT :most""",
         values,
         nested=True,
     )
-    keys, cursor = cut_page(rows, query.limit)
-    return TopicPage(topics=summaries(database, keys), next=cursor)
 
 
 def _latest_matches(
@@ -105,63 +164,6 @@ def _latest_matches(
         topics=summaries(database, keys[: query.limit]),
         next=f"{newest}_{shown + query.limit}" if len(keys) > query.limit else None,
     )
-
-
-def timeline(database: Database, query: TimelineQuery) -> Timeline:
-    where = query.condition(database)
-    values = query.model_dump(exclude={"until"})
-    until = int(query.until.timestamp()) if query.until else _clock(database, query.stream)
-    values["until"] = until
-    since = until - round(3600 * (query.hours or _fitting_hours(database, where, values, until)))
-    # A large topic may be all but over by `since`, so count more of them than are shown.
-    keys = database.column(
-        f"""SELECT t.key AS found FROM topics t
-        WHERE {where} AND +t.last_at >= :since AND +t.first_at <= :until
-        ORDER BY t.size DESC, t.key DESC LIMIT 2 * :limit""",
-        values | {"since": since},
-    )
-    counts = activity(database, keys, since, until)
-    busiest = sorted((key for key in keys if any(counts[key])), key=lambda key: -sum(counts[key]))
-    keys = busiest[: query.limit]
-    topics = summaries(database, keys)
-    return Timeline(
-        since=datetime.fromtimestamp(since, UTC) if until else None,
-        until=datetime.fromtimestamp(until, UTC),
-        lanes=[Lane(topic=t, counts=counts[key]) for key, t in zip(keys, topics, strict=True)],
-    )
-
-
-def activity(database: Database, keys: list[int], since: int, until: int) -> dict[int, list[int]]:
-    """Each topic's articles in equal parts of a time."""
-    counts = {key: [0] * _BUCKETS for key in keys}
-    for key, bucket, count in database.column(
-        f"""SELECT json_array(topic, bucket, count(*)) AS found FROM (
-            SELECT topic, (at - :since) * {_BUCKETS} / (:until - :since + 1) AS bucket
-            FROM articles
-            WHERE topic IN (SELECT value FROM json_each(:keys)) AND at BETWEEN :since AND :until
-        ) GROUP BY topic, bucket""",
-        {"keys": to_json(keys), "since": since, "until": until},
-        nested=True,
-    ):
-        counts[key][bucket] = count
-    return counts
-
-
-def _clock(database: Database, stream: str | None) -> int:
-    sql = "SELECT max(clock) FROM streams WHERE :stream IS NULL OR name = :stream"
-    return int(database.value(sql, stream=stream) or 0)
-
-
-def _fitting_hours(database: Database, where: str, values: dict[str, object], until: int) -> int:
-    oldest = database.value(
-        f"""SELECT min(last_at) FROM (
-            SELECT t.last_at FROM topics t WHERE {where} AND t.last_at <= :until
-            ORDER BY t.last_at DESC LIMIT 300
-        )""",
-        **values,
-    )
-    needed = 0 if oldest is None else (until - oldest) / 3600
-    return next((hours for hours in _SPAN_HOURS if hours >= needed), _SPAN_HOURS[-1])
 
 
 def families(database: Database, query: FamilyQuery) -> answers.Families:
@@ -192,8 +194,23 @@ def families(database: Database, query: FamilyQuery) -> answers.Families:
 def filters(database: Database) -> answers.Filters:
     return answers.Filters(
         streams=select(database, answers.Stream, "SELECT * FROM streams ORDER BY name", {}),
-        tags=database.column("SELECT name AS found FROM tags ORDER BY name", {}),
+        # Each step leaps over all the topics that have the tag before.
+        tags=database.column(
+            """WITH RECURSIVE tags (found) AS (
+                SELECT min(name) FROM facets WHERE kind = 'tag'
+                UNION ALL SELECT (SELECT min(name) FROM facets WHERE kind = 'tag' AND name > found)
+                FROM tags WHERE found IS NOT NULL
+            ) SELECT found FROM tags WHERE found IS NOT NULL""",
+            {},
+        ),
     )
+
+
+def has_whole_days(database: Database, zone: ZoneInfo) -> bool:
+    """Whether the latest articles have a date and no time, which is read as midnight in `zone`."""
+    sql = f"SELECT published_at AS found FROM articles ORDER BY key DESC LIMIT {_DATES_SAMPLED}"
+    dates = map(datetime.fromisoformat, database.column(sql, {}))
+    return {date.astimezone(zone).time() for date in dates if date.timestamp()} == {time.min}
 
 
 def totals(database: Database) -> answers.Totals:

@@ -1,9 +1,10 @@
 """Choosing topics: the filters that lists, timelines and the hierarchy have in common."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import AwareDatetime, ConfigDict, Field
 
 from tdtstream.web.store.database import Database, to_json
 from tdtstream.web.store.queries.answers import Shape, Topic, select
@@ -11,8 +12,19 @@ from tdtstream.web.store.queries.answers import Shape, Topic, select
 Name = Annotated[str, Field(min_length=1, max_length=4096)]
 #: Where a page ended: the last row's value in the sort order, its `mark`, and then its key.
 Cursor = Annotated[str, Field(pattern=r"^-?[0-9]{1,18}_[0-9]{1,18}$")]
+Moment = Annotated[
+    AwareDatetime, Field(ge=datetime(1900, 1, 1, tzinfo=UTC), le=datetime(2500, 1, 1, tzinfo=UTC))
+]
+
+#: Whether the topic ``t`` has an article from ``:since`` to ``:until``. Most have an end in there.
+IN_PERIOD = """t.last_at >= :since AND +t.first_at <= :until AND t.size > 0 AND (
+    t.first_at >= :since OR t.last_at <= :until
+    OR EXISTS (SELECT 1 FROM articles WHERE topic = t.key AND at BETWEEN :since AND :until)
+)"""
 
 _HAS_TAG = "f.topic = t.key AND f.kind = 'tag' AND 4 * f.articles >= t.size"
+_GIVEN_TAG = """SELECT a.topic FROM corrections c CROSS JOIN json_each(c.tags) given
+    CROSS JOIN articles a ON (a.stream, a.id) = (c.stream, c.article_id) WHERE given.value = :tag"""
 #: Under this many topics, it is quicker to start from the tag than to test each topic for it.
 _RARE_TAG = 2000
 
@@ -22,6 +34,7 @@ class Selection(Shape):
 
     stream: Name | None = None
     tag: Name | None = None
+    """Topics in which a quarter of the articles have this tag, or a person gave it to one."""
     state: Literal["live", "closed"] | None = None
     """Both by default."""
 
@@ -32,7 +45,8 @@ class Selection(Shape):
         if self.stream is not None:
             terms.append("+t.stream = :stream")
         if self.tag is not None:
-            terms.append(f"EXISTS (SELECT 1 FROM facets f WHERE {_HAS_TAG} AND f.name = :tag)")
+            common = f"SELECT 1 FROM facets f WHERE {_HAS_TAG} AND f.name = :tag"
+            terms.append(f"(EXISTS ({common}) OR +t.key IN ({_GIVEN_TAG}))")
             tagged = "SELECT topic FROM facets WHERE kind = 'tag' AND name = :tag"
             count = database.value(
                 f"SELECT count(*) FROM ({tagged} LIMIT {_RARE_TAG})", tag=self.tag

@@ -97,7 +97,6 @@ class Changes:
     moves: dict[ArticleName, Move] = field(default_factory=dict)
     #: Tags for articles that an earlier batch stored.
     taggings: dict[ArticleName, list[Tag]] = field(default_factory=dict)
-    tag_names: set[str] = field(default_factory=set)
     corrections: dict[ArticleName, tuple[list[str], str | None]] = field(default_factory=dict)
     mentions: dict[ArticleName, list[tuple[str, float]]] = field(default_factory=dict)
     milestones: list[Milestone] = field(default_factory=list)
@@ -152,7 +151,6 @@ class Changes:
             """UPDATE articles SET tags = given.tags
             FROM given WHERE (articles.stream, articles.id) = (given.stream, given.id)""",
         )
-        _insert(database, "tags", ("name",), [(name,) for name in self.tag_names])
         _insert(
             database,
             "corrections",

@@ -268,10 +268,8 @@ class Projection:
             article.tags = event.tags
         else:
             self._changes.taggings[name] = event.tags
-        tags = [tag.tag for tag in event.tags]
-        self._changes.tag_names.update(tags)
         if event.command_id:
-            self._changes.corrections[name] = tags, event.actor
+            self._changes.corrections[name] = [tag.tag for tag in event.tags], event.actor
 
     def _remove(self, event: events.ArticleRemoved) -> None:
         if event.topic_id is not None:
