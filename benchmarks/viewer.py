@@ -50,6 +50,8 @@ FRONT_PAGE = (
     "topics?sort=trending&state=live&limit=5",
     "topics?followed=true&state=live&limit=10",
     "topics?sort=newest&followed=false&limit=20",
+    "topic-count?sort=trending&state=live",
+    "topic-count?sort=newest&followed=false",
 )
 REFRESH_BEATS = 5
 
@@ -159,6 +161,7 @@ async def latencies(client, model, wire):
             ("search, Japanese", "topics", {"q": wire.query_words(japanese=True)}),
             ("search, live only", "topics", {"q": wire.query_words(False), "state": "live"}),
             ("search, largest", "topics", {"q": wire.query_words(False), "sort": "largest"}),
+            ("count of a search", "topic-count", {"q": wire.query_words(False)}),
             ("topic", f"topics/{topic}", {}),
             ("topic's articles", f"topics/{topic}/articles", {}),
             ("timeline", "timeline", {}),

@@ -7,7 +7,7 @@ async def test_it_forwards_dry_runs_and_resumes_from_its_directory(rig, news, tm
     async def get(path):
         return (await viewer.request("GET", f"/api/{path}")).json()
 
-    async def stored(articles):
+    async def stored():
         await viewer.ready()
         await rig.drained()
         events = len(await rig.events())
@@ -16,14 +16,13 @@ async def test_it_forwards_dry_runs_and_resumes_from_its_directory(rig, news, tm
             return (await get("status"))["events"] == events
 
         await until(has_all, "the viewer to store every event")
-        assert (await get("status"))["articles"] == articles
         return events
 
     await rig.send(news[:40])
     detector = rig.start("analyser", "detector")
     settings = {"directory": str(tmp_path / "kept"), "detectors": [detector.url]}
     viewer = rig.start("viewer", viewer=settings)
-    before = await stored(40)
+    before = await stored()
 
     answer = (await viewer.request("POST", "/api/dry-run", json=news[39])).json()
     [chosen] = [candidate for candidate in answer["candidates"] if candidate["chosen"]]
@@ -33,8 +32,9 @@ async def test_it_forwards_dry_runs_and_resumes_from_its_directory(rig, news, tm
     viewer.kill()
     await rig.send(news[40:50])
     viewer = rig.start("viewer", viewer=settings)
-    after = await stored(50)
+    after = await stored()
     assert await viewer.metric("records_total", stage="viewer") == after - before
+    assert (await get(f"articles?article_id={news[39]['id']}"))["articles"] == [article]
 
     detector.kill()
     reply = await viewer.request("POST", "/api/dry-run", json=news[39])

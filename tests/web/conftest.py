@@ -7,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from tdtstream.cli.commands.demo.body import train_on_sample
 from tdtstream.settings import Settings
 from tests.web.browsing import watched_page
+from tests.web.firefox import open_tab
 from tests.web.support import Script, Site
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
@@ -49,24 +50,19 @@ def find_browser(name, *programs):
 
 
 @pytest.fixture(scope="module")
-def playwright():
-    """It runs an event loop in this thread, so a module that uses it can have no async test."""
+def chromium():
+    """Playwright runs an event loop in this thread, so its module can have no async test."""
+    path = find_browser("Chromium", "chromium", "chromium-browser", "google-chrome")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
 
-@pytest.fixture(scope="module")
-def chromium(playwright):
-    path = find_browser("Chromium", "chromium", "chromium-browser", "google-chrome")
-    return playwright.chromium.launch(executable_path=path, args=FLAGS)
-
-
-@pytest.fixture(scope="module")
-def firefox(playwright):
+@pytest.fixture
+def firefox(tmp_path_factory):
     path = find_browser("Firefox", "firefox-esr", "firefox")
-    # This channel drives an ordinary build, through WebDriver BiDi.
-    return playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+    with open_tab(path, tmp_path_factory.mktemp("firefox")) as tab:
+        yield tab
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ pytestmark = pytest.mark.browser
 
 FERRY = story("ferry", "Ferry catches fire", "Crew rescued at Skerrow", "Hull towed to harbour")
 VOTE = story("vote", "Parliament backs rent cap")
+ENTER = "\ue007"
 #: The location is the one that docs/dashboard.md gives.
 NGINX = """
 daemon off; master_process off; pid nginx.pid; error_log stderr; events {}
@@ -126,15 +127,23 @@ def test_off_loopback_it_needs_a_token_and_no_secure_context(make_site, page, ow
     assert page.evaluate("[location.hostname, isSecureContext]") == [own_address, False]
 
 
-def test_firefox_shows_every_view_and_steers(make_site, firefox):
-    site = make_site(http=TOKENS)
-    with watched_page(firefox) as page:
-        sign_in_and_rename(page, site, site.url)
-        for key, mark in (("1", ".stories"), ("2", ".ridges"), ("5", ".trial"), ("4", ".listing")):
-            page.keyboard.press(key)
-            expect(page.locator(mark)).to_be_visible()
-        for words, headline in (("parliam", "Parliament backs rent cap"), ("hull", "The salvage")):
-            page.get_by_label("Search topics").fill(words)
-            expect(page.locator(".listing .headline")).to_have_text([headline])
-        page.evaluate("history.back()")
-        expect(page.get_by_label("Search topics")).to_have_value("parliam")
+def test_firefox_shows_the_views_and_steers(site, firefox):
+    site.send(FERRY)
+    firefox.goto(site.url)
+    firefox.click(".stories .headline", "Ferry catches fire")
+    firefox.click("button", "Rename…")
+    firefox.find("dialog")
+    firefox.type("Salvage ")
+    firefox.click("dialog .primary")
+    firefox.find("h1", "Salvage")
+    site.send(VOTE)
+    firefox.find("#strip", "2 live topics")
+    for key, mark in (("2", ".ridges li"), ("5", ".trial"), ("4", ".listing li")):
+        firefox.type(key)
+        firefox.find(mark)
+    for words in ("parliam", "hull"):
+        firefox.type(f"/{words}{ENTER}")
+        firefox.find(".total", f"1 matching “{words}”")
+    firefox.back()
+    firefox.find(".listing", "Parliament backs rent cap")
+    firefox.find("#q", "parliam")

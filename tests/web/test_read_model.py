@@ -145,6 +145,21 @@ def test_a_live_search_finds_an_article_older_than_every_live_topic(build, scrip
     assert [t.topic_id for t in topics(build(script.drain()), q="ferry", state="live")] == ["New"]
 
 
+def test_articles_are_found_by_id_long_after_they_were_stored(build, script):
+    for n in range(4200):
+        script.article(f"a{n}", f"t{n % 2}", "A story")
+    early = script.drain()
+    script.edit("a2", "Edited")
+    script.tag("a2", sea=1.0)
+    script.move("a2", "t1")
+    script.remove("a4")
+    database = build(early, script.drain())
+    [article] = details.find_articles(database, None, "a2", None)
+    assert (article.title, article.tags[0].tag, article.topic_id) == ("Edited", "sea", "t1")
+    assert details.find_articles(database, None, "a4", None) == []
+    assert lists.totals(database).articles == 4199
+
+
 def test_an_edit_keeps_the_reason_for_joining(build, script):
     script.article("a", "T", "Ferry fire")
     script.article("b", "T", "3 hurt on ferry", keywords=["ferry"])
@@ -221,7 +236,7 @@ async def test_a_model_kept_by_the_first_release_opens_whole(tmp_path, script, b
     def layout(database):
         sql = """SELECT m.name || ' ' || coalesce(t.name, i.name, iif(m.type = 'trigger', sql, ''))
             AS found FROM sqlite_master m LEFT JOIN pragma_table_info(m.name) t
-            LEFT JOIN pragma_index_info(m.name) i WHERE m.name != 'tally' ORDER BY 1"""
+            LEFT JOIN pragma_index_info(m.name) i ORDER BY 1"""
         return database.column(sql, {})
 
     released = Path(__file__).parents[1] / "fixtures" / "read-model-1.sqlite.gz"

@@ -50,18 +50,30 @@ def create(path: Path, origin: str) -> None:
         Path(f"{path}{suffix}").unlink(missing_ok=True)
     path.touch(mode=0o600)
     with closing(Database(path)) as database:
-        database.script(f"BEGIN; {_sql('schema.sql')} COMMIT;")
+        _build(database, _sql("schema.sql"))
         database.run("INSERT INTO progress (origin) VALUES (:origin)", origin=origin)
-        database.run(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def _migrate(path: Path) -> None:
     """Bring a kept model up to date. It may hold events that Kafka no longer has."""
     with closing(Database(path)) as database:
-        for version in range(database.value("PRAGMA user_version") + 1, FORMAT_VERSION + 1):
-            log.info("converting %s to format %d", path, version)
-            steps = _sql(f"migrations/{version}.sql")
-            database.script(f"BEGIN; {steps} PRAGMA user_version = {version}; COMMIT;")
+        versions = range(database.value("PRAGMA user_version") + 1, FORMAT_VERSION + 1)
+        if not versions:
+            return
+        log.info("converting %s to format %d", path, FORMAT_VERSION)
+        drops = database.column(
+            """SELECT 'DROP ' || type || ' ' || name || ';' AS found FROM sqlite_master
+            WHERE type IN ('trigger', 'view') ORDER BY type""",
+            {},
+        )
+        _build(database, *drops, *(_sql(f"migrations/{version}.sql") for version in versions))
+        database.run("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _build(database: Database, *steps: str) -> None:
+    """Run the steps that make the tables current, and add the triggers, all or nothing."""
+    stamp = f"PRAGMA user_version = {FORMAT_VERSION};"
+    database.script("\n".join(["BEGIN;", *steps, _sql("triggers.sql"), stamp, "COMMIT;"]))
 
 
 def _sql(name: str) -> str:

@@ -9,7 +9,9 @@ CREATE TABLE progress (
     last_event INTEGER NOT NULL DEFAULT 0,
     checksum INTEGER NOT NULL DEFAULT 0,
     -- Whether erased words may still lie in the search index or the write-ahead log.
-    needs_scrub INTEGER NOT NULL DEFAULT 0
+    needs_scrub INTEGER NOT NULL DEFAULT 0,
+    -- The last key when `name_index` was last settled.
+    settled_key INTEGER NOT NULL DEFAULT 0
 );
 
 CREATE TABLE streams (
@@ -81,13 +83,22 @@ CREATE TABLE articles (
     score REAL,
     shared_words TEXT NOT NULL,
     duplicate_of TEXT,
-    actor TEXT,
-    UNIQUE (stream, id)
+    actor TEXT
 );
 CREATE INDEX articles_by_topic ON articles (topic, at);
 -- A search looks up the topic of every match, and this is far smaller than the table.
 CREATE INDEX homes ON articles (key, topic);
 CREATE INDEX reprints ON articles (topic, duplicate_of) WHERE duplicate_of IS NOT NULL;
+
+-- Articles by id. Ids are random, so in one large index each new one would dirty a page of its own.
+-- New ones gather in a small part instead, and now and then are settled in the large one together.
+CREATE TABLE name_index (
+    settled INTEGER NOT NULL,
+    stream TEXT NOT NULL,
+    id TEXT NOT NULL,
+    key INTEGER NOT NULL,
+    PRIMARY KEY (settled, stream, id)
+) WITHOUT ROWID;
 
 -- Articles that cover a topic besides their own, as a roundup does.
 CREATE TABLE mentions (
@@ -146,79 +157,3 @@ CREATE VIRTUAL TABLE search USING fts5 (
     columnsize = 0,
     tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
 );
-
-CREATE TRIGGER topic_added AFTER INSERT ON topics BEGIN
-    INSERT INTO search (rowid, words) VALUES (new.key, new.indexed);
-    UPDATE streams SET live_topics = live_topics + (new.state = 'live') WHERE name = new.stream;
-END;
-
-CREATE TRIGGER topic_relabelled AFTER UPDATE OF headline, keywords ON topics
-WHEN (new.headline, new.keywords) != (old.headline, old.keywords) BEGIN
-    INSERT INTO search (search, rowid, words) VALUES ('delete', old.key, old.indexed);
-    INSERT INTO search (rowid, words) VALUES (new.key, new.indexed);
-END;
-
-CREATE TRIGGER topic_ended AFTER UPDATE OF state ON topics WHEN new.state != old.state BEGIN
-    UPDATE streams SET live_topics = live_topics + (new.state = 'live') - (old.state = 'live')
-    WHERE name = new.stream;
-END;
-
-CREATE TRIGGER topic_dropped AFTER DELETE ON topics BEGIN
-    INSERT INTO search (search, rowid, words) VALUES ('delete', old.key, old.indexed);
-    DELETE FROM milestones WHERE topic = old.key;
-    DELETE FROM mentions WHERE topic_id = old.id;
-END;
-
--- Inserting here adds an article to a topic's facets, or with a sign of -1 takes it away.
-CREATE VIEW tally (topic, source, tags, sign) AS SELECT NULL, NULL, NULL, NULL;
-
-CREATE TRIGGER tally INSTEAD OF INSERT ON tally BEGIN
-    INSERT INTO facets
-    SELECT new.topic, 'source', new.source, new.sign, 0 WHERE new.source IS NOT NULL
-    UNION ALL
-    SELECT new.topic, 'tag', json_extract(value, '$.tag'), new.sign,
-        new.sign * coalesce(json_extract(value, '$.share'), 0)
-    FROM json_each(new.tags) WHERE true
-    ON CONFLICT (topic, kind, name) DO UPDATE SET
-        articles = articles + excluded.articles, share = share + excluded.share;
-END;
-
-CREATE TRIGGER facet_emptied AFTER UPDATE ON facets WHEN new.articles = 0 BEGIN
-    DELETE FROM facets WHERE topic = new.topic AND kind = new.kind AND name = new.name;
-END;
-
-CREATE TRIGGER article_added AFTER INSERT ON articles BEGIN
-    INSERT INTO search (rowid, words) VALUES (new.key, new.indexed);
-    INSERT INTO tally VALUES (new.topic, new.source, new.tags, 1);
-    UPDATE streams SET articles = articles + 1 WHERE name = new.stream;
-END;
-
-CREATE TRIGGER article_retitled AFTER UPDATE OF title ON articles BEGIN
-    INSERT INTO search (search, rowid, words) VALUES ('delete', old.key, old.indexed);
-    INSERT INTO search (rowid, words) VALUES (new.key, new.indexed);
-    DELETE FROM mentions WHERE article = old.key;
-END;
-
-CREATE TRIGGER article_changed AFTER UPDATE OF topic, source, tags ON articles BEGIN
-    INSERT INTO tally VALUES (old.topic, old.source, old.tags, -1);
-    INSERT INTO tally VALUES (new.topic, new.source, new.tags, 1);
-    UPDATE topics SET lowest_key = new.key
-    WHERE key = new.topic AND new.key < coalesce(lowest_key, key);
-END;
-
-CREATE TRIGGER range_grown_by_new AFTER INSERT ON articles BEGIN
-    UPDATE topics SET highest_key = new.key
-    WHERE key = new.topic AND new.key > coalesce(highest_key, key);
-END;
-
-CREATE TRIGGER range_grown_by_moved AFTER UPDATE OF topic ON articles BEGIN
-    UPDATE topics SET highest_key = new.key
-    WHERE key = new.topic AND new.key > coalesce(highest_key, key);
-END;
-
-CREATE TRIGGER article_dropped AFTER DELETE ON articles BEGIN
-    INSERT INTO search (search, rowid, words) VALUES ('delete', old.key, old.indexed);
-    INSERT INTO tally VALUES (old.topic, old.source, old.tags, -1);
-    UPDATE streams SET articles = articles - 1 WHERE name = old.stream;
-    DELETE FROM mentions WHERE article = old.key;
-END;

@@ -19,8 +19,8 @@ from tdtstream.web.store.queries.timeline import activity
 
 #: A reprint is listed by itself if its original is elsewhere, or is itself a reprint.
 _FOLDED = """a.duplicate_of IS NOT NULL AND EXISTS (
-    SELECT 1 FROM articles o
-    WHERE (o.stream, o.id) = (a.stream, a.duplicate_of) AND +o.topic = a.topic
+    SELECT 1 FROM names n CROSS JOIN articles o USING (key)
+    WHERE n.stream = a.stream AND n.id = a.duplicate_of AND +o.topic = a.topic
         AND o.duplicate_of IS NULL
 )"""
 _REPRINTS = """FROM articles r INDEXED BY reprints
@@ -141,7 +141,7 @@ def find_articles(
     """The articles with this id or this URL. A URL has no index, as it is seldom asked for."""
     streams = "SELECT name FROM streams WHERE :stream IS NULL OR name = :stream"
     keys = database.column(
-        f"""SELECT key AS found FROM articles WHERE stream IN ({streams}) AND id = :id
+        f"""SELECT key AS found FROM names WHERE stream IN ({streams}) AND id = :id
         UNION SELECT key FROM articles
         WHERE :url IS NOT NULL AND url = :url AND (:stream IS NULL OR stream = :stream)""",
         {"stream": stream, "id": article_id, "url": url},

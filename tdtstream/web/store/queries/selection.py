@@ -24,7 +24,8 @@ IN_PERIOD = """t.last_at >= :since AND +t.first_at <= :until AND t.size > 0 AND 
 
 _HAS_TAG = "f.topic = t.key AND f.kind = 'tag' AND 4 * f.articles >= t.size"
 _GIVEN_TAG = """SELECT a.topic FROM corrections c CROSS JOIN json_each(c.tags) given
-    CROSS JOIN articles a ON (a.stream, a.id) = (c.stream, c.article_id) WHERE given.value = :tag"""
+    CROSS JOIN names n ON n.stream = c.stream AND n.id = c.article_id
+    CROSS JOIN articles a ON a.key = n.key WHERE given.value = :tag"""
 #: Under this many topics, it is quicker to start from the tag than to test each topic for it.
 _RARE_TAG = 2000
 

@@ -125,8 +125,10 @@ class Changes:
         database.run_on(
             ArticleRow.__struct_fields__,
             self.articles.values(),
-            f"""INSERT INTO articles SELECT * FROM given WHERE true
-            ON CONFLICT (stream, id) DO UPDATE
+            f"""INSERT INTO articles
+            SELECT coalesce(names.key, given.key), {", ".join(ArticleRow.__struct_fields__[1:])}
+            FROM given LEFT JOIN names USING (stream, id) WHERE true
+            ON CONFLICT (key) DO UPDATE
             SET {", ".join(assignments)}, tags = coalesce(excluded.tags, tags)""",
         )
         database.run_on(
@@ -135,13 +137,13 @@ class Changes:
             """UPDATE articles
             SET topic = given.topic, joined = given.cause, actor = given.actor,
                 score = NULL, shared_words = '[]'
-            FROM given WHERE (articles.stream, articles.id) = (given.stream, given.id)""",
+            FROM given CROSS JOIN names USING (stream, id) WHERE articles.key = names.key""",
         )
         database.run_on(
             ("stream", "id", "topic_id", "share"),
             [(*name, *share) for name, shares in self.mentions.items() for share in shares],
             """INSERT OR REPLACE INTO mentions
-            SELECT key, topic_id, share FROM given CROSS JOIN articles USING (stream, id)""",
+            SELECT key, topic_id, share FROM given CROSS JOIN names USING (stream, id)""",
         )
 
     def _store_tags(self, database: Database) -> None:
@@ -149,7 +151,7 @@ class Changes:
             ("stream", "id", "tags"),
             [(*name, tags) for name, tags in self.taggings.items()],
             """UPDATE articles SET tags = given.tags
-            FROM given WHERE (articles.stream, articles.id) = (given.stream, given.id)""",
+            FROM given CROSS JOIN names USING (stream, id) WHERE articles.key = names.key""",
         )
         _insert(
             database,

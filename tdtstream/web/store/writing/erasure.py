@@ -22,7 +22,7 @@ class Removal(Struct, array_like=True):
     event_number: int
 
 
-_REMOVED = "(SELECT stream, id FROM given)"
+_REMOVED = "given CROSS JOIN names USING (stream, id) CROSS JOIN articles USING (key)"
 #: What an event's fields become when its article, its headline or its keywords are erased.
 _NO_KEYWORDS: Mapping[str, object] = {"keywords": []}
 _NO_LABEL = {"headline": "", **_NO_KEYWORDS}
@@ -48,13 +48,13 @@ def redact(event: AnyEvent) -> AnyEvent:
 def erase(database: Database, removals: Collection[Removal]) -> None:
     if not removals:
         return
-    homes = "SELECT topic AS found FROM given CROSS JOIN articles USING (stream, id)"
+    homes = f"SELECT topic AS found FROM {_REMOVED}"
     topics = {t.key: t for t in load_topics(database, "key", _collect(database, removals, homes))}
     uncounted = Counter(_collect(database, removals, f"{homes} WHERE NOT counted"))
 
     # The log also knows the titles that the articles had before an edit, and their former topics.
     logged = list(_events_about(database, {(each.stream, each.id) for each in removals}))
-    stored = f"SELECT title AS found FROM articles WHERE (stream, id) IN {_REMOVED}"
+    stored = f"SELECT title AS found FROM {_REMOVED}"
     former = [e.title or e.opening for e in logged if isinstance(e, events.Placement)]
     titles = set(filter(None, former + _collect(database, removals, stored)))
     topic_ids = {
@@ -63,8 +63,8 @@ def erase(database: Database, removals: Collection[Removal]) -> None:
     }
     _erase_from_log(database, removals, titles | _suspects(database, removals), topic_ids)
     for sql in (
-        f"DELETE FROM articles WHERE (stream, id) IN {_REMOVED}",
-        f"DELETE FROM corrections WHERE (stream, article_id) IN {_REMOVED}",
+        f"DELETE FROM articles WHERE key IN (SELECT key FROM {_REMOVED})",
+        "DELETE FROM corrections WHERE (stream, article_id) IN (SELECT stream, id FROM given)",
     ):
         database.run_on(Removal.__struct_fields__, removals, sql)
 
@@ -90,7 +90,8 @@ def _article_of(event: AnyEvent) -> tuple[str, str | None]:
 def _suspects(database: Database, removals: Collection[Removal]) -> set[str]:
     """The headlines that may be the titles of removed articles from before the first event read."""
     partial = """FROM topics WHERE partial AND stream IN (
-        SELECT stream FROM given LEFT JOIN articles USING (stream, id) WHERE joined IS NULL
+        SELECT given.stream FROM given LEFT JOIN names USING (stream, id)
+        LEFT JOIN articles USING (key) WHERE joined IS NULL
     )"""
     ids = set(_collect(database, removals, f"SELECT id AS found {partial}"))
     if not ids:

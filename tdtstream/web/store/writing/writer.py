@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -17,6 +18,8 @@ from tdtstream.web.store.writing.projection import Projection
 _TOPICS_DROPPED_AT_ONCE = 500
 #: A scrub waits this many times as long as the last one took, so removals cannot stall intake.
 _SCRUB_REST = 20
+#: Articles in a write, when they come as fast as they can.
+_USUAL_BATCH = 4000
 _ESCAPED_NUL = re.compile(rb"(?<!\\)((?:\\\\)*)\\u0000")
 
 log = logging.getLogger(__name__)
@@ -38,7 +41,7 @@ class Writer:
         return self._projection.last_event
 
     def positions(self) -> dict[int, int]:
-        stored = self._database.value("SELECT positions FROM progress")
+        stored = self._progress("positions")
         return msgspec.json.decode(stored, type=dict[int, int])
 
     def write(self, encoded: Sequence[bytes], positions: Mapping[int, int]) -> int:
@@ -58,13 +61,25 @@ class Writer:
         articles_before = self._projection.articles_read
         with self._database.transaction():
             self._projection.apply(batch)
+            self._settle_names()
             self._database.run("UPDATE progress SET positions = :new", new=to_json(positions))
         return self._projection.articles_read - articles_before
+
+    def _settle_names(self) -> None:
+        """Settling rewrites most of `name_index`, and until then each write rewrites most of its
+        new part. The sum is least if that grows with the square root of the whole."""
+        last, settled = map(self._progress, ("last_key", "settled_key"))
+        if (last - settled) ** 2 > _USUAL_BATCH * last:
+            self._database.run("UPDATE name_index SET settled = 1 WHERE settled = 0")
+            self._database.run("UPDATE progress SET settled_key = last_key")
+
+    def _progress(self, column: str) -> Any:
+        return self._database.value(f"SELECT {column} FROM progress")
 
     def scrub(self, at_once: bool = False) -> None:
         started = time.monotonic()
         due = at_once or started >= self._next_scrub
-        if due and self._database.value("SELECT needs_scrub FROM progress"):
+        if due and self._progress("needs_scrub"):
             erasure.scrub(self._database)
             self._next_scrub = started + _SCRUB_REST * (time.monotonic() - started)
 
