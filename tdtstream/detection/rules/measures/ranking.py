@@ -67,5 +67,5 @@ def rank_among(
 @kernel
 def evidence_for(memory: Memory, packed: bytes, candidates: bytes, place: int) -> Evidence:
     """What the default measure weighed for one of a ranking's candidates."""
-    candidate = np.frombuffer(candidates, CANDIDATE).copy()[place]
+    candidate = np.frombuffer(candidates, CANDIDATE)[place]
     return default.gather(memory, candidate, unpack(packed), candidate["z"])
