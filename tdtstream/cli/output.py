@@ -4,11 +4,12 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-
-from rich.console import Console
-from rich.progress import Progress
+from typing import TYPE_CHECKING
 
 from tdtstream.errors import TdtstreamError
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
 def check_destination(path: Path, inputs: Sequence[str]) -> None:
@@ -24,7 +25,18 @@ def check_destination(path: Path, inputs: Sequence[str]) -> None:
     raise TdtstreamError(f"cannot write {path}: {cause}")
 
 
-def progress_bar(hidden: bool = False) -> Progress:
+def write_file(path: Path, data: bytes) -> None:
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        raise TdtstreamError(f"cannot write {path}: {error.strerror}") from error
+
+
+def progress_bar(hidden: bool = False) -> "Progress":
+    # Imported only now, since Rich would delay the first event of `replay`.
+    from rich.console import Console
+    from rich.progress import Progress
+
     disable = hidden or not sys.stderr.isatty()
     console = Console(stderr=True)
     return Progress(console=console, redirect_stdout=False, transient=True, disable=disable)

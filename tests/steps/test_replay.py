@@ -154,3 +154,12 @@ def test_two_runs_cannot_share_a_state(tmp_path):
         claim_state(tmp_path),
     ):
         pass
+
+
+def test_topics_gets_the_final_record_of_each_topic(whole, tmp_path):
+    result = replay(SAMPLE, "--topics", tmp_path / "topics.jsonl")
+    assert result.stdout == whole
+    records = map(json.loads, (tmp_path / "topics.jsonl").read_bytes().splitlines())
+    sizes = [record["size"] for record in records if record["type"] == "topic"]
+    assert sum(sizes) == len(placed(whole))
+    assert max(sizes) > 5

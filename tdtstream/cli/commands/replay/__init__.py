@@ -20,6 +20,10 @@ def replay(
         Path | None,
         typer.Option(metavar="DIR", help="Go on from the topics saved here, and save them again."),
     ] = None,
+    topics: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the final topic records here, as JSON Lines."),
+    ] = None,
     tagger: TaggerOption = None,
     measure: MeasureOption = None,
     granularity: GranularityOption = None,
@@ -37,4 +41,4 @@ def replay(
         "detector.measure": measure,
         "detector.granularity": granularity,
     }
-    raise typer.Exit(print_events(files, load_settings(config, flags), state))
+    raise typer.Exit(print_events(files, load_settings(config, flags), state, topics))

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING
 
 from tdtstream.cli.commands.replay.report import OutputError, Report, say
 from tdtstream.cli.inputs import read_batches, total_bytes
+from tdtstream.cli.output import check_destination, write_file
 from tdtstream.errors import DamagedDataError, IncompatibleDataError, TdtstreamError
+from tdtstream.records.topics import encode_lines
 from tdtstream.settings import Settings
 from tdtstream.steps.playback import Playback
 from tdtstream.steps.pool import AnalyserPool
@@ -24,8 +26,12 @@ if TYPE_CHECKING:
 _SIGNALLED = 128
 
 
-def print_events(files: Sequence[str], settings: Settings, state: Path | None) -> int:
+def print_events(
+    files: Sequence[str], settings: Settings, state: Path | None, topics: Path | None
+) -> int:
     """Return the exit status."""
+    if topics:
+        check_destination(topics, files)
     with contextlib.ExitStack() as stack:
         report = Report(total_bytes(files))
         if state:
@@ -49,6 +55,8 @@ def print_events(files: Sequence[str], settings: Settings, state: Path | None) -
             return _abandon_output(error, state)
         except TdtstreamError as error:
             failure = error  # The input failed between two batches, and the state is sound.
+        if topics:
+            write_file(topics, encode_lines(list(detector.records())))
         if state:
             save_state(state, detector.freeze().encode())
         report.finish()

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from tdtstream.cli.output import progress_bar
 from tdtstream.cli.terminal import escape_controls
 from tdtstream.records.articles import RecordBatch
 from tdtstream.records.events import encode_lines
@@ -49,9 +50,6 @@ class Report:
         if not sys.stderr.isatty():
             yield
             return
-        # Imported only for a terminal, since Rich would delay the first event.
-        from tdtstream.cli.output import progress_bar
-
         self._bar = progress_bar()
         self._bar.add_task("0 records", total=self._total)
         with self._bar:
