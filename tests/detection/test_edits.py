@@ -52,7 +52,8 @@ def send(desk, article, borrowed):
     ],
 )
 def test_articles_that_share_an_id_are_all_kept_and_found_again(desk, borrowed, marks):
-    articles = [report(f"story{n // 2}", n, id="same", **marks(n)) for n in range(80)]
+    # Once the id is known to be reused, two reports on one story are not versions of each other.
+    articles = [report(f"story{(n + 1) // 2}", n, id="same", **marks(n)) for n in range(80)]
     ids = [send(desk, article, borrowed)["article_id"] for article in articles]
     assert len(set(ids)) == len(desk.consumer.topic_of) == 80
     assert desk.detector.census().reused_ids == 79

@@ -12,7 +12,9 @@ COMMON = words("common", 1000)
 def fill_with_common_words(desk, seed=0, **fields):
     """One-offs that share a word or two by chance, as real articles do."""
     rng = random.Random(seed)
-    desk.send_all({"text": prose(rng.sample(COMMON, 30)), **fields} for _ in range(150))
+    desk.send_all(
+        {"text": prose(rng.sample(COMMON, 30)), "lang": "en", **fields} for _ in range(150)
+    )
 
 
 def item(name, *vocabularies, number=0, **fields):
@@ -27,7 +29,7 @@ def test_two_topics_on_one_story_merge_once(desk):
     vocabulary, rng = words("ferry", 60), random.Random(0)
 
     def tell(part):
-        return desk.send({"text": prose(rng.sample(part, 14))})
+        return desk.send({"text": prose(rng.sample(part, 14)), "lang": "en"})
 
     sinking, rescue = (
         {tell(angle)["topic_id"] for _ in range(8)} for angle in (vocabulary[:30], vocabulary[30:])

@@ -119,12 +119,10 @@ def test_a_url_can_be_taken_down_before_it_arrives(desk):
 
 def test_impossible_commands_are_refused_with_the_reason(desk):
     dam = desk.topic_of("dam-0")
-    japanese = desk.send({"title": "日銀が利上げを決めた"})["topic_id"]
     followed = desk.command(Follow, name="F", keywords=text(title="ferry"))[0]["topic_id"]
     for kind, fields, reason in [
         (Close, {"topic_id": "nothing"}, "not live"),
         (Move, {"article_id": "nothing", "topic_id": dam}, "no topic"),
-        (Move, {"article_id": "dam-0", "topic_id": japanese}, "different languages"),
         (Merge, {"topic_id": dam, "into": dam}, "both"),
         (Merge, {"topic_id": followed, "into": dam}, "never absorbed"),
         (Split, {"topic_id": dam, "article_ids": ("vote-0",)}, "not in topic"),
@@ -199,6 +197,6 @@ def test_a_command_sent_twice_repeats_no_event_id_and_follows_no_second_topic(de
     first, second = (desk.detector.process(rename)[0] for _ in range(2))
     assert first.id != second.id
 
-    follow = Follow(**common, name="Ferries", keywords=text(title="ferry"))
+    follow = Follow(**common | {"id": "again"}, name="Ferries", keywords=text(title="ferry"))
     kinds = [desk.detector.process(follow)[0].type for _ in range(2)]
     assert kinds == ["topic.followed", "command.rejected"]

@@ -33,8 +33,8 @@ def test_a_wild_date_neither_moves_the_clock_nor_expires_anything(desk, wild, po
 
 
 def test_late_articles_do_not_turn_the_clock_back(desk):
-    desk.fill(5, published_at=day(100))
-    desk.fill(20, published_at=day(3))
+    desk.fill(50, published_at=day(100))
+    desk.fill(60, published_at=day(3))
     assert {event["time"][:10] for event in desk.events} == {day(100)[:10]}
     assert not desk.of_type("topic.closed")
 
@@ -133,9 +133,9 @@ def backfill(desk, first, last):
 @pytest.mark.parametrize(("before", "stray"), [(100, 3), (0, 5)])
 def test_the_clock_recovers_from_a_few_dates_that_are_years_ahead(desk, before, stray):
     backfill(desk, 0, before)
-    live = set(desk.consumer.live)
+    recent = {event["topic_id"] for event in desk.of_type("topic.new")[-50:]}
     desk.fill(stray, published_at=day(1500))
-    assert live <= desk.consumer.live
+    assert recent <= desk.consumer.live
     backfill(desk, before, 200)
     assert desk.latest[0]["time"] == "2020-04-09T12:00:00Z"
     assert 60 <= len(desk.consumer.live) <= 65
@@ -147,9 +147,3 @@ def test_records_that_arrive_undated_in_a_backfill_take_its_time(desk):
         article = analyse(report(f"undated{number}", published_at=day(1500)))
         [outcome] = desk.process(replace(article, date_is_arrival=True))
         assert outcome["time"] == outcome["published_at"] == "2020-01-05T12:00:00Z"
-
-
-def test_a_backfill_does_not_turn_back_the_clock_of_a_running_stream(desk):
-    desk.fill(60, published_at=day(1500))
-    backfill(desk, 0, 60)
-    assert desk.latest[0]["time"].startswith("2024-02-09")

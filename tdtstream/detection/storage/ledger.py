@@ -40,6 +40,9 @@ def frozen(value: object) -> Callable[[], Raw]:
 
 def freeze(state: StreamState) -> Callable[[], Raw]:
     ledger = state.ledger
+    # A period is worked out when it is read, and a snapshot must not depend on what was read.
+    for topic in ledger.topics.values():
+        ledger.period(topic)
     return frozen(
         StoredLedger(
             seq=ledger.seq,
