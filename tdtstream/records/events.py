@@ -190,6 +190,8 @@ class TopicUpdated(TopicEvent, kw_only=True, tag="topic.updated"):
     first_at: datetime | None = None
     #: The `published_at` of its latest article.
     last_at: datetime | None = None
+    #: Its headline in each language. Absent unless it has several.
+    headlines: dict[str, str] | None = None
 
 
 class TopicClosed(TopicEvent, kw_only=True, tag="topic.closed"):

@@ -34,6 +34,8 @@ class TopicRecord(Record, frozen=True, kw_only=True, tag="topic"):
     topic_id: str
     #: The title of its most representative article, or the name that a person gave it.
     headline: str
+    #: A headline in each of its languages, by language. A person's name for it stands for all.
+    headlines: dict[str, str] = {}
     #: Up to five distinct words that say what it is about.
     keywords: list[str]
     #: The first 100 outlets that have an article in it, other than a reprint or a roundup.

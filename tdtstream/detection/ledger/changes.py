@@ -1,5 +1,7 @@
 """The changes to a stream's ledger. `effects` applies them."""
 
+from msgspec import field
+
 from tdtstream.detection.change import Change
 from tdtstream.detection.ledger.corrections import AnyCorrection
 from tdtstream.detection.ledger.model import Article, Topic
@@ -81,6 +83,7 @@ class Label(Change, tag=22):
     headline: str
     headline_from: str | None
     keywords: list[str]
+    headlines: dict[str, tuple[str, str]] = field(default_factory=dict)
 
 
 class Flag(Change, tag=23):

@@ -137,7 +137,7 @@ def _forget(ledger: Ledger, _: changes.Forget) -> None:
     if (date := article.published_at) is not None:
         first, last = topic.forgotten_period
         topic.forgotten_period = min(first, date), max(last, date)
-    if topic.headline_from == article.id:
+    if topic.shows_title_of(article.id):
         article.reprints = None
         ledger.lenders[article.id] = article
     for listener in ledger.listeners:
@@ -228,9 +228,8 @@ def _absorb(ledger: Ledger, change: changes.Absorb) -> None:
 
 def _label(ledger: Ledger, change: changes.Label) -> None:
     topic = ledger.topics[change.topic_id]
-    if change.headline_from != topic.headline_from:
-        _end_loan(ledger, topic)
-        topic.headline_from = change.headline_from
+    if change.headline_from != topic.headline_from or change.headlines != topic.headlines:
+        _change_lenders(ledger, topic, change.headline_from, change.headlines)
         ledger.index(topic)
     topic.headline, topic.keywords = change.headline, change.keywords
     topic.labelled_size = topic.size
@@ -277,7 +276,7 @@ def _shut(ledger: Ledger, change: changes.Shut) -> None:
 
 def _drop(ledger: Ledger, change: changes.Drop) -> None:
     topic = ledger.topics.pop(change.topic_id)
-    _end_loan(ledger, topic)
+    _change_lenders(ledger, topic, "", {})
     if topic.size and (storyline := ledger.storylines.get(topic.parent_id)):
         storyline.past_topics += 1
         storyline.past_size += topic.size
@@ -293,12 +292,17 @@ def _close(ledger: Ledger, topic: Topic) -> None:
         del ledger.known[topic.lang, topic.known_as]
 
 
-def _end_loan(ledger: Ledger, topic: Topic) -> None:
-    """A topic stops using its present headline."""
+def _change_lenders(
+    ledger: Ledger, topic: Topic, headline_from: str | None, headlines: dict[str, tuple[str, str]]
+) -> None:
+    """A forgotten article is let go once the topic no longer shows its title."""
     ledger.named_topics.discard(topic.id)
-    lender = ledger.lenders.get(topic.headline_from or "")
-    if lender and lender.topic_id == topic.id:
-        del ledger.lenders[lender.id]
+    former = [topic.headline_from or "", *(lender for lender, _ in topic.headlines.values())]
+    topic.headline_from, topic.headlines = headline_from, headlines
+    for article_id in former:
+        lender = ledger.lenders.get(article_id)
+        if lender and lender.topic_id == topic.id and not topic.shows_title_of(article_id):
+            del ledger.lenders[article_id]
 
 
 # Storylines

@@ -97,6 +97,13 @@ class Topic(Struct, array_like=True, gc=False):
     shaped_by_hand: bool = False
     #: A person chose its storyline, or took it out of one.
     adopted_by_hand: bool = False
+    #: If it spans languages and no person named it: for each, an article's id and its headline.
+    headlines: dict[str, tuple[str, str]] = {}
+
+    def shows_title_of(self, article_id: str) -> bool:
+        if self.headlines:
+            return any(article_id == lender for lender, _ in self.headlines.values())
+        return article_id == self.headline_from
 
     @property
     def followed(self) -> bool:

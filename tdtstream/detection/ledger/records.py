@@ -39,6 +39,12 @@ def dates(period: tuple[float, float]) -> tuple[datetime, datetime] | tuple[None
     return datetime.fromtimestamp(first, UTC), datetime.fromtimestamp(last, UTC)
 
 
+def headlines(topic: Topic) -> dict[str, str]:
+    if topic.headlines:
+        return {lang: headline for lang, (_, headline) in topic.headlines.items() if headline}
+    return dict.fromkeys(topic.languages or [topic.lang], topic.headline)
+
+
 def _topic_record(ledger: Ledger, topic: Topic) -> TopicRecord:
     first_at, last_at = dates(ledger.period(topic))
     return TopicRecord(
@@ -47,6 +53,7 @@ def _topic_record(ledger: Ledger, topic: Topic) -> TopicRecord:
         seq=max(topic.seq, ledger.upgraded_at),
         state="live" if topic.live else "closed",
         headline=topic.headline,
+        headlines=headlines(topic),
         keywords=topic.keywords,
         size=topic.size,
         sources=list(islice(filter(None, topic.sources), MAX_LISTED_SOURCES)),

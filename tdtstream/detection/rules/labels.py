@@ -21,6 +21,8 @@ def keywords_of(article: Article) -> list[str]:
 
 def is_due(topic: Topic) -> bool:
     """A topic has no headline if that was taken down when it had no other article to offer one."""
+    if len(topic.languages) > (len(topic.headlines) or 1) and topic.headline_from is not None:
+        return True
     return topic.size >= GROWTH * topic.labelled_size or not topic.headline
 
 
@@ -39,8 +41,16 @@ def relabel(turn: Turn, topic: Topic) -> None:
         sample.insert(0, articles[topic.headline_from])
 
     headline, headline_from, lang = topic.headline, topic.headline_from, topic.lang
+    headlines: dict[str, tuple[str, str]] = {}
     if headline_from is not None:
-        chosen = _most_central(turn, topic, sample)
+        if len(topic.languages) > 1:
+            speakers = _speakers(turn, topic, sample)
+            headlines = dict.fromkeys(topic.languages, ("", ""))
+            headlines |= {each.lang: (each.id, each.headline) for each in speakers}
+            chosen = max(speakers, key=lambda each: _standing(topic, each), default=None)
+            sample = [each for each in (*sample, *speakers) if chosen and each.lang == chosen.lang]
+        else:
+            chosen = _most_central(turn, topic, sample)
         headline, headline_from = (chosen.headline, chosen.id) if chosen else ("", "")
         lang = chosen.lang if chosen else lang
     if topic.followed:
@@ -54,13 +64,36 @@ def relabel(turn: Turn, topic: Topic) -> None:
         keywords = topic.keywords
     else:
         turn.updated_topics[topic.id] = topic
-    turn.commit(Label(topic.id, headline, headline_from, keywords))
+    if headlines != topic.headlines:
+        turn.updated_topics[topic.id] = topic
+    turn.commit(Label(topic.id, headline, headline_from, keywords, headlines))
+
+
+def _speakers(turn: Turn, topic: Topic, sample: list[Article]) -> list[Article]:
+    """For each language, the article that speaks for the topic, if any is left."""
+    ledger, speakers = turn.ledger, []
+    for lang in topic.languages:
+        present = ledger.find(topic.headlines.get(lang, ("", ""))[0])
+        own = [
+            each for each in (*present, *sample) if (each.topic_id, each.lang) == (topic.id, lang)
+        ]
+        older = (ledger.articles[article_id] for article_id in reversed(topic.articles))
+        if speaker := _most_central(turn, topic, own) or next(
+            (each for each in older if each.lang == lang), None
+        ):
+            speakers.append(speaker)
+    return speakers
+
+
+def _standing(topic: Topic, speaker: Article) -> float:
+    """The main headline is in the language that the topic began in, until another outgrows that."""
+    return topic.languages[speaker.lang] * (GROWTH if speaker.lang == topic.lang else 1)
 
 
 def _most_central(turn: Turn, topic: Topic, sample: list[Article]) -> Article | None:
     def merit(article: Article) -> float:
         centrality = turn.words.centrality(article)
-        return centrality * INERTIA if article.id == topic.headline_from else centrality
+        return centrality * INERTIA if topic.shows_title_of(article.id) else centrality
 
     return max(sample, key=merit, default=None)
 

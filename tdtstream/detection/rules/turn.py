@@ -8,7 +8,7 @@ from typing import Any
 from xxhash import xxh3_128_hexdigest
 
 from tdtstream.detection.ledger.model import Storyline, Topic
-from tdtstream.detection.ledger.records import dates
+from tdtstream.detection.ledger.records import dates, headlines
 from tdtstream.detection.rules.policy import Policy
 from tdtstream.detection.state import CommonState, StreamState
 from tdtstream.records.events import Event, StorylineUpdated, TopicEvent, TopicUpdated
@@ -93,7 +93,8 @@ class Turn:
         ledger = self.ledger
         for topic in self.updated_topics.values():
             first_at, last_at = dates(ledger.period(topic))
-            label = {"keywords": topic.keywords, "parent_id": topic.parent_id}
+            label: dict[str, Any] = {"keywords": topic.keywords, "parent_id": topic.parent_id}
+            label["headlines"] = headlines(topic) if len(topic.languages) > 1 else None
             self.emit_about(topic, TopicUpdated, label | {"first_at": first_at, "last_at": last_at})
         for storyline in self.updated_storylines.values():
             size = ledger.size_of(storyline)
