@@ -29,6 +29,7 @@ def test_processes_that_start_together_create_safe_topics(site):
         ".snapshots": 2,
         ".register": 2,
         ".events": 2,
+        ".topics": 2,
         ".dead-letters": 1,
     }
     for name in site.names.journal, site.names.snapshots:
@@ -47,6 +48,7 @@ def test_missing_state_topics_match_the_one_that_exists(site):
     ("topic", "config", "remedy"),
     [
         ("events", {"cleanup.policy": "compact"}, "set cleanup.policy=delete"),
+        ("topics", {"cleanup.policy": "delete"}, "set cleanup.policy=compact"),
         ("journal", {"retention.ms": "1000"}, "set retention.ms=-1"),
         ("snapshots", FOR_EVER | {"retention.bytes": "1000"}, "set retention.bytes=-1"),
     ],

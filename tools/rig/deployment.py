@@ -139,10 +139,13 @@ class Rig:
 
     async def recreate_input(self, partitions: int = 1) -> None:
         self.deleted_input += await self.read(self.names.articles)
-        async with await self.admin() as admin:
-            await admin.delete_topics([self.names.articles])
+        await self.delete(self.names.articles)
         await self._create_like_input(self.names.articles, partitions)
         self.input_partitions = partitions
+
+    async def delete(self, topic: str) -> None:
+        async with await self.admin() as admin:
+            await admin.delete_topics([topic])
 
     async def delete_group(self, stage: str) -> None:
         """As when its offsets expire. The stage's processes must have ended."""
@@ -200,6 +203,11 @@ class Rig:
 
     async def events(self) -> list[Event]:
         return [json.loads(record.value) for record in await self.read(self.names.events)]
+
+    async def records(self) -> dict[str, Event]:
+        """By key, what the compacted ``NAME.topics`` comes to."""
+        latest = {each.key.decode(): each.value for each in await self.read(self.names.topics)}
+        return {key: json.loads(value) for key, value in latest.items() if value}
 
     async def group_is_empty(self, stage: str) -> None:
         """Wait until the sessions of the stage's killed processes have expired."""

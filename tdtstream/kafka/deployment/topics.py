@@ -26,6 +26,7 @@ class Names:
         self.articles = settings.kafka.input_topic
         self.analysed = f"{self.prefix}analysed"
         self.events = f"{self.prefix}events"
+        self.topics = f"{self.prefix}topics"
         self.dead_letters = f"{self.prefix}dead-letters"
         self.journal = f"{self.prefix}journal"
         self.snapshots = f"{self.prefix}snapshots"
@@ -53,12 +54,20 @@ def plan_topics(names: Names) -> dict[str, TopicPlan]:
         whole | {"retention.ms": "-1", "retention.bytes": "-1"},
         roomy | {"segment.bytes": str(64 << 20), "segment.ms": str(_DAY_MS)},
     )
+    # Compacted daily, so that the headline of a removed article does not linger.
+    compacted = TopicPlan(
+        {"cleanup.policy": "compact"},
+        roomy
+        | {"segment.bytes": str(64 << 20), "segment.ms": str(_DAY_MS)}
+        | {"max.compaction.lag.ms": str(_DAY_MS)},
+    )
     own = {
         names.analysed: kept_for(7),
         names.journal: state,
         names.snapshots: state,
         names.register: TopicPlan({"cleanup.policy": "compact"}, {"segment.bytes": str(16 << 20)}),
         names.events: kept_for(30),
+        names.topics: compacted,
         names.dead_letters: kept_for(30),
     }
     if names.articles in own:
@@ -67,7 +76,7 @@ def plan_topics(names: Names) -> dict[str, TopicPlan]:
 
 
 async def ensure_topics(
-    settings: Settings, only: Collection[str] | None = None
+    settings: Settings, only: Collection[str] | None = None, partitions: int | None = None
 ) -> dict[str, TopicFacts]:
     """Create the deployment's Kafka topics where they are missing, and refuse unsafe ones."""
     kafka, names = settings.kafka, Names(settings)
@@ -76,8 +85,8 @@ async def ensure_topics(
         found = await describe_topics(admin, kafka, plans)
         if missing := [name for name in plans if name not in found]:
             for name in missing:
-                partitions = partitions_for(name, names, found) or kafka.partitions
-                await create_topic(admin, kafka, name, plans[name], partitions)
+                count = partitions or partitions_for(name, names, found) or kafka.partitions
+                await create_topic(admin, kafka, name, plans[name], count)
             async with deadline(kafka, f"find the new Kafka topics {', '.join(missing)}"):
                 while len(found := await describe_topics(admin, kafka, plans)) < len(plans):
                     await asyncio.sleep(0.1)
@@ -106,6 +115,9 @@ def find_faults(names: Names, found: Mapping[str, TopicFacts]) -> list[str]:
     if len(set(counts.values())) > 1:
         listed = ", ".join(f"{name} has {count}" for name, count in counts.items())
         faults.append(f"these Kafka topics must have the same number of partitions: {listed}")
+    needed = max(counts.values(), default=1)
+    if names.topics in found and found[names.topics].partitions < needed:
+        faults.append(f"give the Kafka topic {names.topics} {needed} partitions")
     if names.register in found and found[names.register].partitions < _REGISTER_PARTITIONS:
         faults.append(f"give the Kafka topic {names.register} {_REGISTER_PARTITIONS} partitions")
     return faults
@@ -118,6 +130,6 @@ def _aligned(names: Names) -> tuple[str, ...]:
 
 def partitions_for(name: str, names: Names, found: Mapping[str, TopicFacts]) -> int | None:
     """The number of partitions that a new Kafka topic must have, whatever the settings say."""
-    if name in _aligned(names):
+    if name in (*_aligned(names), names.topics):
         return next((found[other].partitions for other in _aligned(names) if other in found), None)
     return {names.dead_letters: 1, names.register: _REGISTER_PARTITIONS}.get(name)

@@ -80,9 +80,8 @@ class PartitionLoop:
 
     async def _start_producer(self) -> AIOKafkaProducer:
         name = self._deployment.names.transactional_id(self._stage, self._source.partition)
-        await settle(
-            self._settings, name, self._membership.group, self._source, self._step.targets()
-        )
+        targets = await self._step.find_targets()
+        await settle(self._settings, name, self._membership.group, self._source, targets)
         timeout_ms = min(int(self._settings.timeout_seconds * 1000), LONGEST_TRANSACTION_MS)
         return await start_producer(
             self._settings,

@@ -51,7 +51,7 @@ Emit = Callable[[Output], Awaitable[None]]
 class Step(Protocol):
     """What a stage does with one partition. It lasts while the partition is in this process."""
 
-    def targets(self) -> dict[str, list[int]]:
+    async def find_targets(self) -> dict[str, list[int]]:
         """The partitions of each Kafka topic that its outputs may go to."""
 
     async def recover(self, cursor: Cursor, committed: OffsetAndMetadata | None) -> int:

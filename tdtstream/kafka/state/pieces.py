@@ -45,6 +45,8 @@ class Checkpoint(Struct, frozen=True, array_like=True):
     #: Articles are taken in date order, so some past `position` may be done. For each input
     #: partition that has such, the offset just past the last of them.
     taken: dict[int, int] = {}
+    #: The edition of ``NAME.topics`` that holds all the records of this state.
+    edition: str = ""
 
 
 class Piece(Struct, frozen=True, array_like=True):

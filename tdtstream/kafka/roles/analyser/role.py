@@ -84,7 +84,7 @@ class _AnalyserStep:
         #: The input offset that the latest output reached.
         self._position: int | None = None
 
-    def targets(self) -> dict[str, list[int]]:
+    async def find_targets(self) -> dict[str, list[int]]:
         names = self._deployment.names
         shared = self._deployment.every_partition(names.analysed, names.dead_letters)
         return shared | {names.register: [BOOKMARK_PARTITION]}

@@ -18,6 +18,7 @@ from tdtstream.kafka.deployment.lag import LagMonitor
 from tdtstream.kafka.deployment.retrying import SetbackError
 from tdtstream.kafka.roles.detector.events import add_events
 from tdtstream.kafka.roles.detector.intake import Work, read_work
+from tdtstream.kafka.roles.detector.publisher import Publisher
 from tdtstream.kafka.roles.detector.snapshotter import Snapshotter
 from tdtstream.kafka.roles.detector.ticks import Ticker
 from tdtstream.kafka.stage.dead_letters import add_dead_letter
@@ -82,15 +83,17 @@ class _DetectorStep:
         self._partition = partition
         self._name = part_name(STAGE, partition)
         self._replica = role.replicas[partition]
+        self._publisher = Publisher(role.deployment, self._replica)
         #: Where the latest commit's journal entries begin.
         self._journal_offset = 0
         #: By offset, the records that made the detector fail.
         self._poison: dict[int, Rejection] = {}
 
-    def targets(self) -> dict[str, list[int]]:
+    async def find_targets(self) -> dict[str, list[int]]:
+        await self._publisher.ensure_target()
         names = self._deployment.names
         shared = self._deployment.every_partition(names.events, names.dead_letters)
-        return shared | {names.journal: [self._partition]}
+        return shared | {names.journal: [self._partition], names.topics: [self._partition]}
 
     async def recover(self, cursor: Cursor, committed: OffsetAndMetadata | None) -> int:
         """The journal says where to go on. The group's offset only serves to check it."""
@@ -115,10 +118,12 @@ class _DetectorStep:
         snapshotter = Snapshotter(self._deployment, self._replica, self._state)
         inbox: asyncio.Queue[Work] = asyncio.Queue(_BATCHES_AHEAD)
         try:
+            await self._publisher.fill(self._state, emit)
             await race(
                 self._read_ahead(read, inbox),
                 self._detect_all(inbox, emit, snapshotter),
                 snapshotter.run(),
+                self._publisher.watch(),
                 self._publish_census(),
             )
         finally:
@@ -160,8 +165,9 @@ class _DetectorStep:
         while True:
             work = await inbox.get()
             has_moved = work.batch.records or work.batch.position != state.checkpoint.position
+            has_news = ticker.is_due() or state.checkpoint.edition != self._publisher.edition
             # A journal stays empty until there is input, so that --state can still fill it.
-            if not has_moved and not (state.checkpoint.entry and ticker.is_due()):
+            if not has_moved and not (state.checkpoint.entry and has_news):
                 continue
             state.unsettled += 1
             output = await self._replica.call(self._detect, state, work, ticker)
@@ -177,7 +183,7 @@ class _DetectorStep:
         self._journal_offset = first_offsets[self._replica.journal]
 
     def _detect(self, state: State, work: Work, ticker: Ticker) -> Output:
-        """The events, dead letters and journal entry of one batch. Runs on the replica's thread."""
+        """All that follows from one batch. Runs on the replica's thread."""
         output = Output.of(work.batch)
         events: list[Event] = []
         for record, content in zip(work.batch.records, work.contents, strict=True):
@@ -192,6 +198,7 @@ class _DetectorStep:
         if ticker.is_due():
             events += ticker.tick(state.detector, behind=work.batch.behind)
         add_events(output, self._deployment, events)
+        self._publisher.add_changes(output, state.detector)
 
         state.checkpoint = replace(
             state.checkpoint,
@@ -199,6 +206,7 @@ class _DetectorStep:
             position=work.batch.position,
             journal_offset=max(state.checkpoint.journal_offset, self._journal_offset),
             taken=work.taken,
+            edition=self._publisher.edition,
         )
         for value in pieces.cut(state.checkpoint, state.detector.take_journal()):
             output.records[self._replica.journal].append(Outgoing(None, value))

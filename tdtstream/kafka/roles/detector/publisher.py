@@ -1,0 +1,125 @@
+"""Keeps a partition of ``NAME.topics`` equal to the records of the detector that owns it."""
+
+import asyncio
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from aiokafka import TopicPartition
+
+from tdtstream.detection import Detector
+from tdtstream.kafka.client.admin import TopicError
+from tdtstream.kafka.client.cursor import Cursor, GapError
+from tdtstream.kafka.client.writer import Outgoing
+from tdtstream.kafka.deployment.context import Deployment
+from tdtstream.kafka.deployment.retrying import SetbackError
+from tdtstream.kafka.deployment.topics import ensure_topics
+from tdtstream.kafka.stage.step import Emit, Output
+from tdtstream.kafka.state.replica import Replica, State
+from tdtstream.records.topics import AnyRecord, Tombstone, encode
+
+#: Every record has these headers, since a tombstone has no value to say so. The `seq` is that of
+#: the stream's latest event when the record was written.
+STREAM_HEADER, SEQ_HEADER = "stream", "seq"
+
+#: A large state is written in several transactions, so that none of them times out.
+_OUTPUT_RECORDS = 1000
+_WATCH_SECONDS = 3.0
+
+
+class Publisher:
+    def __init__(self, deployment: Deployment, replica: Replica) -> None:
+        self.target = TopicPartition(deployment.names.topics, replica.journal.partition)
+        #: Changes when the partition is emptied or made anew. Known once `fill` has run.
+        self.edition = ""
+        self._deployment = deployment
+        self._settings = deployment.settings.kafka
+        self._replica = replica
+
+    async def ensure_target(self) -> None:
+        """The state holds all that the Kafka topic does, so one that was deleted is made again."""
+        name, needed = self.target.topic, self._deployment.partitions
+        found = await ensure_topics(self._deployment.settings, [name], needed)
+        if found[name].partitions < needed:
+            raise TopicError(f"give the Kafka topic {name} {needed} partitions")
+
+    async def fill(self, state: State, emit: Emit) -> None:
+        """Write every record, unless the checkpoint shows that this edition has had them."""
+        detector = state.detector
+        await self._replica.call(detector.track_records)
+        async with Cursor.open(self._settings, self.target) as cursor:
+            self.edition, end = await _inspect(cursor)
+            if end and self.edition == state.checkpoint.edition:
+                return
+            left_over = await _read_keys(cursor)
+        records = _replacing(left_over, detector)
+        while some := await self._replica.call(_encode, islice(records, _OUTPUT_RECORDS), detector):
+            output = Output(state.checkpoint.position)
+            output.records[self.target] = some
+            await emit(output)
+
+    def add_changes(self, output: Output, detector: Detector) -> None:
+        """Make the records that have changed a part of `output`. Runs on the replica's thread."""
+        if changed := detector.take_records():
+            output.records[self.target] += _encode(changed, detector)
+
+    async def watch(self) -> None:
+        """Raise once the partition has lost what was written. A producer would not notice."""
+        reached = 0
+        await asyncio.sleep(_WATCH_SECONDS)
+        async with Cursor.open(self._settings, self.target, committed=False) as cursor:
+            while True:
+                edition, end = await _inspect(cursor)
+                if edition != self.edition or end < reached:
+                    raise SetbackError(f"{self.target.topic} was emptied or made anew")
+                reached = end
+                await asyncio.sleep(_WATCH_SECONDS)
+
+
+async def _inspect(cursor: Cursor) -> tuple[str, int]:
+    """The partition's edition and its end. Compaction does not move its start."""
+    topic_id = await cursor.pin()
+    start, end = await cursor.bounds()
+    return f"{topic_id}@{start}", end
+
+
+async def _read_keys(cursor: Cursor) -> dict[str, str]:
+    """The stream of each key that has a value."""
+    start, end = await cursor.bounds()
+    cursor.seek(start)
+    streams = {}
+    try:
+        async for batch in cursor.read_until(end, _OUTPUT_RECORDS):
+            for record in batch.records:
+                key = (record.key or b"").decode(errors="replace")
+                stream = dict(record.headers).get(STREAM_HEADER)
+                if record.value and stream:
+                    streams[key] = stream.decode(errors="replace")
+                else:
+                    streams.pop(key, None)
+    except GapError as gap:
+        raise SetbackError(f"{cursor.source.topic} was emptied as it was read") from gap
+    return streams
+
+
+def _replacing(left_over: dict[str, str], detector: Detector) -> Iterator[AnyRecord | Tombstone]:
+    """All the detector's records, and a tombstone for each other key in `left_over`."""
+    for record in detector.records():
+        left_over.pop(record.key, None)
+        yield record
+    for key, stream in left_over.items():
+        yield Tombstone(stream, key)
+
+
+def _encode(records: Iterable[AnyRecord | Tombstone], detector: Detector) -> list[Outgoing]:
+    seqs = detector.seqs()
+    return [
+        Outgoing(
+            record.key.encode(),
+            None if isinstance(record, Tombstone) else encode(record),
+            [
+                (STREAM_HEADER, record.stream.encode()),
+                (SEQ_HEADER, b"%d" % seqs.get(record.stream, 0)),
+            ],
+        )
+        for record in records
+    ]
