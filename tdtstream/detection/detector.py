@@ -16,8 +16,8 @@ from tdtstream.detection.storage.journal import Journal, apply_entry
 from tdtstream.detection.storage.snapshot import FrozenState
 from tdtstream.errors import RejectedError
 from tdtstream.records.analysed import Analysed
-from tdtstream.records.commands import AnyCommand, Follow
-from tdtstream.records.events import Event
+from tdtstream.records.commands import AnyCommand, Follow, TakeDown
+from tdtstream.records.events import CommandRejected, Event
 from tdtstream.records.reports import Candidate, Census
 from tdtstream.records.topics import AnyRecord, Tombstone
 from tdtstream.records.wire import DetectorInput, Echo, needs_echo
@@ -50,8 +50,16 @@ class Detector:
         if not isinstance(record, Echo):
             return self._obey(record, answers=True)
         if isinstance(record.record, Analysed):
-            return self._remove_by_key(record.record)
+            return self._remove_by_key(record.record, answered=True)
         return self._obey(record.record, answers=False)
+
+    def echo_of(self, command: AnyCommand, answer: Iterable[Event]) -> Echo | None:
+        """What the detectors of other streams must hear of a command that was just processed."""
+        if not needs_echo(command) or any(isinstance(each, CommandRejected) for each in answer):
+            return None
+        if isinstance(command, TakeDown):
+            return Echo(removal.with_banned_addresses(self._common.bans, command))
+        return Echo(command)
 
     def tick(self, quiet_seconds: float, busy: Container[str] = ()) -> list[Event]:
         """Let topics close, after this much more silence in every stream that is not `busy`."""
@@ -153,9 +161,9 @@ class Detector:
         self._forgotten += max(expected - len(ledger.articles), 0)
         return self._finish(turn)
 
-    def _remove_by_key(self, tombstone: Analysed) -> list[Event]:
+    def _remove_by_key(self, tombstone: Analysed, answered: bool = False) -> list[Event]:
         turns = Turns(self._streams, self._common, self._policy, f"\0tombstone\0{tombstone.id}")
-        removal.remove_by_key(turns, tombstone.id)
+        removal.remove_by_key(turns, tombstone.id, answered)
         return [event for turn in turns.begun.values() for event in self._finish(turn)]
 
     def _obey(self, command: AnyCommand, answers: bool) -> list[Event]:

@@ -70,6 +70,8 @@ class TakeDown(Command, frozen=True, kw_only=True, tag="take_down"):
     url: str | None = None
     #: Its address is refused in every stream. An id only ever means one in `stream`.
     everywhere: bool = False
+    #: Only in an echo: the hashes of the addresses that the answering detector banned.
+    addresses: tuple[int, ...] = ()
 
 
 class RenameStoryline(Command, frozen=True, kw_only=True, tag="rename_storyline"):

@@ -121,6 +121,8 @@ class ArticleRemoved(Event, kw_only=True, tag="article.removed"):
     reprints: list[str] | None = None
     #: Topics and storylines whose names, given by a person, still quote much of its title.
     quoted_by: list[str] | None = None
+    #: True if this follows from a tombstone that has its outcome in another stream.
+    echo: bool | None = None
 
 
 class ArticleReassigned(TopicEvent, kw_only=True, tag="article.reassigned"):

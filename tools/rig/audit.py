@@ -3,7 +3,7 @@
 from collections import Counter
 
 from tdtstream.kafka.stage import dead_letters
-from tools.rig.deployment import OUTCOMES, Event, Rig
+from tools.rig.deployment import Event, Rig, is_outcome
 
 _ORIGIN = (dead_letters.PARTITION, dead_letters.OFFSET, dead_letters.TIMESTAMP)
 
@@ -33,7 +33,7 @@ async def audit(rig: Rig, expected: list[Event] | None = None) -> list[str]:
     origins = [tuple(dict(letter.headers)[name] for name in _ORIGIN) for letter in letters]
     if repeats := len(origins) - len(set(origins)):
         faults.append(f"{repeats} dead letters are repeated")
-    outcomes = len(letters) + sum(event["type"] in OUTCOMES for event in events)
+    outcomes = len(letters) + sum(map(is_outcome, events))
     if outcomes != len(inputs):
         faults.append(f"{len(inputs)} records have {outcomes} outcomes")
 
@@ -53,4 +53,4 @@ async def audit(rig: Rig, expected: list[Event] | None = None) -> list[str]:
 
 
 def _articles(events: list[Event]) -> Counter[str]:
-    return Counter(event["article_id"] for event in events if event["type"] in OUTCOMES)
+    return Counter(event["article_id"] for event in events if is_outcome(event))

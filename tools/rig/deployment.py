@@ -37,6 +37,11 @@ Sections = Mapping[str, Any]
 Event = dict[str, Any]
 
 
+def is_outcome(event: Event) -> bool:
+    """Whether it is the one answer to an input record."""
+    return event["type"] in OUTCOMES and "command_id" not in event and "echo" not in event
+
+
 class Rig:
     """An async context manager, which creates the Kafka topics and in the end deletes them."""
 

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from tdtstream.detection.ledger import changes
-from tdtstream.detection.ledger.bans import Ban, Entry, Impose
+from tdtstream.detection.ledger.bans import Ban, Bans, Entry, Impose
 from tdtstream.detection.ledger.corrections import Moved, Renamed
 from tdtstream.detection.ledger.model import Article
 from tdtstream.detection.ledger.stream import Ledger
@@ -31,7 +31,11 @@ def may_be_served(ledger: Ledger, article_id: str) -> bool:
 
 
 def remove(
-    turn: Turn, article_id: str, cause: Literal["deleted", "takedown"], also: Container[str] = ()
+    turn: Turn,
+    article_id: str,
+    cause: Literal["deleted", "takedown"],
+    also: Container[str] = (),
+    echo: bool = False,
 ) -> None:
     """`also` holds the articles that the same command removes."""
     ledger = turn.ledger
@@ -50,6 +54,7 @@ def remove(
             "topic_id": next((topic.id for topic in topics.values() if topic.live), None),
             "reprints": copies[:MAX_LISTED] or None,
             "quoted_by": quoted_by[:MAX_LISTED] or None,
+            "echo": echo or None,
         },
     )
     for topic in topics.values():
@@ -59,17 +64,19 @@ def remove(
             storylines.rename(turn, storyline, None)
 
 
-def remove_by_key(turns: Turns, key: str) -> None:
-    """Act on a tombstone that names no stream."""
+def remove_by_key(turns: Turns, key: str, answered: bool) -> None:
+    """Act on a tombstone that names no stream. The first removal is its outcome, if it has none."""
     for state in turns:
         if any(each.found_by_key and each.topic_id for each in state.ledger.find(key)):
-            remove(turns[state.ledger.stream], key, "deleted")
+            remove(turns[state.ledger.stream], key, "deleted", echo=answered)
+            answered = True
 
 
 def take_down(turns: Turns, command: TakeDown) -> bool:
     """Ban an article by its id and all its addresses, and say whether anything was removed."""
     scope = None if command.everywhere else command.stream
     addresses = set(address_hashes(command.url and address_of(command.url), command.url))
+    addresses.update(command.addresses)
     entries: list[Entry] = []
     doomed: dict[str, dict[str, None]] = {}
     if command.article_id:
@@ -94,6 +101,12 @@ def take_down(turns: Turns, command: TakeDown) -> bool:
         for article_id in article_ids:
             remove(turns[stream], article_id, "takedown", also=article_ids)
     return bool(doomed)
+
+
+def with_banned_addresses(bans: Bans, command: TakeDown) -> TakeDown:
+    """A takedown that has been carried out, for detectors that never knew its article."""
+    entries = bans.by_command[command.id].entries
+    return replace(command, addresses=tuple(value for scope, value in entries if scope is None))
 
 
 def _at(ledger: Ledger, addresses: set[int]) -> list[Article]:

@@ -8,7 +8,7 @@ moved its offset.
 import logging
 
 import msgspec
-from aiokafka import TopicPartition
+from aiokafka import ConsumerRecord, TopicPartition
 from aiokafka.structs import OffsetAndMetadata
 from msgspec import Struct
 from msgspec.structs import replace
@@ -31,6 +31,7 @@ log = logging.getLogger(__name__)
 _BATCH_RECORDS = 5000
 #: Begins the note on a group's offset. Other tools leave no note, or one of their own.
 _NOTE = "tdtstream input "
+_PROVENANCE = "input"
 
 
 class Bookmark(Struct, frozen=True):
@@ -85,6 +86,19 @@ class Bookmarks:
             return msgspec.json.decode(last.value or b"", type=Bookmark)
         except msgspec.DecodeError as error:
             raise DamagedDataError(f"{place_of(last)} is no bookmark: {error}") from None
+
+
+def provenance(record: ConsumerRecord) -> tuple[str, bytes]:
+    """The header by which an analysed record names its input record."""
+    return _PROVENANCE, b"%d:%d" % (record.partition, record.offset)
+
+
+def read_provenance(analysed: ConsumerRecord) -> tuple[int, int] | None:
+    """The partition and offset of its input record. Release 0.1.0 did not say."""
+    if (header := dict(analysed.headers).get(_PROVENANCE)) is None:
+        return None
+    partition, offset = header.split(b":")
+    return int(partition), int(offset)
 
 
 async def ensure_origin(deployment: Deployment) -> Origin:

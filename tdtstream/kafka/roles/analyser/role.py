@@ -4,8 +4,6 @@ import asyncio
 import logging
 import statistics
 from collections.abc import Sequence
-from itertools import groupby
-from operator import attrgetter
 from typing import NamedTuple
 
 from aiokafka.structs import OffsetAndMetadata
@@ -16,10 +14,11 @@ from tdtstream.kafka.client.writer import Outgoing
 from tdtstream.kafka.deployment.charter import Origin
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.topics import BOOKMARK_PARTITION
-from tdtstream.kafka.roles.analyser.bookmarks import Bookmarks
+from tdtstream.kafka.roles.analyser.bookmarks import Bookmarks, provenance
 from tdtstream.kafka.roles.analyser.guard import RejectionGuard
 from tdtstream.kafka.roles.analyser.pacing import Pacer
 from tdtstream.kafka.stage.dead_letters import add_dead_letter
+from tdtstream.kafka.stage.echoes import add_echo
 from tdtstream.kafka.stage.step import Emit, Output, Read, part_name
 from tdtstream.kafka.stage.supervisor import Stage
 from tdtstream.kafka.tasks import race
@@ -180,13 +179,18 @@ class _AnalyserStep:
 
     def _output(self, batch: Batch, results: Sequence[Encoded | Rejection]) -> Output:
         deployment, output = self._deployment, Output.of(batch)
-        articles = [result for result in results if isinstance(result, Encoded)]
-        for stream, some in groupby(articles, attrgetter("stream")):
-            key, target = stream.encode(), deployment.place(deployment.names.analysed, stream)
-            output.records[target] += [Outgoing(key, article.payload) for article in some]
         for record, result in zip(batch.records, results, strict=True):
             if isinstance(result, Rejection):
                 add_dead_letter(output, deployment, STAGE, record, result)
+                continue
+            target = deployment.place(deployment.names.analysed, result.stream)
+            output.records[target].append(
+                Outgoing(result.stream.encode(), result.payload, [provenance(record)])
+            )
+            if record.value is None:
+                tombstone = wire.decode(result.payload)
+                if isinstance(tombstone, Analysed) and wire.needs_echo(tombstone):
+                    add_echo(output, deployment, wire.Echo(tombstone), home=target.partition)
         return output
 
     def _within_limit(self, results: list[Encoded | Rejection]) -> list[Encoded | Rejection]:

@@ -17,7 +17,7 @@ from msgspec import Struct
 
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.articles import Rejection
-from tdtstream.records.wire import DetectorInput
+from tdtstream.records.wire import DetectorInput, Echo
 
 #: Disorder up to this is harmless, so a live feed's articles seldom wait at all.
 _SLACK_SECONDS = 3600
@@ -88,7 +88,7 @@ class Merger:
         return position, {each: end for each, end in self._taken.items() if end > position}
 
     def _enqueue(self) -> None:
-        while self._unqueued and isinstance(article := self._unqueued[0].content, Analysed):
+        while self._unqueued and (article := _article_in(self._unqueued[0])):
             arrival = self._unqueued.popleft()
             if arrival.record.offset < self._taken.get(article.partition, 0):
                 continue  # Taken before a restart.
@@ -132,3 +132,9 @@ class Merger:
         """Whether a command is waiting behind the queues, or they have outgrown the window."""
         oldest = min(queue[0].bytes_before for queue in self._queues.values() if queue)
         return bool(self._unqueued) or self._bytes_read - oldest > _WINDOW_BYTES
+
+
+def _article_in(arrival: Arrival) -> Analysed | None:
+    """The echo of a tombstone queues with its input partition, like the tombstone itself."""
+    content = arrival.content.record if isinstance(arrival.content, Echo) else arrival.content
+    return content if isinstance(content, Analysed) else None

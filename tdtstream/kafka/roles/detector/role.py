@@ -22,6 +22,7 @@ from tdtstream.kafka.roles.detector.publisher import Publisher
 from tdtstream.kafka.roles.detector.snapshotter import Snapshotter
 from tdtstream.kafka.roles.detector.ticks import Ticker
 from tdtstream.kafka.stage.dead_letters import add_dead_letter
+from tdtstream.kafka.stage.echoes import add_echo
 from tdtstream.kafka.stage.step import Emit, FirstOffsets, Output, Read, part_name
 from tdtstream.kafka.stage.supervisor import Stage
 from tdtstream.kafka.state import pieces
@@ -30,6 +31,7 @@ from tdtstream.kafka.state.replica import Replica, State
 from tdtstream.kafka.tasks import race
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.articles import Rejection
+from tdtstream.records.commands import Command
 from tdtstream.records.events import Event
 from tdtstream.records.reports import Candidate
 from tdtstream.records.wire import DetectorInput
@@ -92,7 +94,7 @@ class _DetectorStep:
     async def find_targets(self) -> dict[str, list[int]]:
         await self._publisher.ensure_target()
         names = self._deployment.names
-        shared = self._deployment.every_partition(names.events, names.dead_letters)
+        shared = self._deployment.every_partition(names.events, names.dead_letters, names.analysed)
         return shared | {names.journal: [self._partition], names.topics: [self._partition]}
 
     async def recover(self, cursor: Cursor, committed: OffsetAndMetadata | None) -> int:
@@ -192,8 +194,10 @@ class _DetectorStep:
             )
             if isinstance(outcome, Rejection):
                 add_dead_letter(output, self._deployment, STAGE, record, outcome)
-            else:
-                events += outcome
+                continue
+            events += outcome
+            if isinstance(content, Command) and (echo := state.detector.echo_of(content, outcome)):
+                add_echo(output, self._deployment, echo, home=self._partition)
         ticker.note(events)
         if ticker.is_due():
             events += ticker.tick(state.detector, behind=work.batch.behind)
