@@ -1,14 +1,24 @@
 """Articles and commands in, events out, with no I/O and no clock."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import Self
 
 from tdtstream.detection.ledger import changes, records
-from tdtstream.detection.rules import caps, dry_run, identity, intake, lifecycle, removal, steering
+from tdtstream.detection.rules import (
+    caps,
+    dry_run,
+    identity,
+    intake,
+    lifecycle,
+    removal,
+    steering,
+    watches,
+)
 from tdtstream.detection.rules.measures import ranking
 from tdtstream.detection.rules.measures.default import Evidence
 from tdtstream.detection.rules.policy import WEIGHTS, Policy
 from tdtstream.detection.rules.turn import Turn, Turns
+from tdtstream.detection.signals import watches as watch_signal
 from tdtstream.detection.signals.words.engine.engine import Engine
 from tdtstream.detection.state import CommonState, StreamState
 from tdtstream.detection.storage import snapshot
@@ -20,6 +30,7 @@ from tdtstream.records.commands import AnyCommand, Follow, TakeDown
 from tdtstream.records.events import CommandRejected, Event
 from tdtstream.records.reports import Candidate, Census
 from tdtstream.records.topics import AnyRecord, Tombstone
+from tdtstream.records.watches import WatchRecords
 from tdtstream.records.wire import DetectorInput, Echo, needs_echo
 from tdtstream.settings.detector import DetectorSettings
 
@@ -39,6 +50,7 @@ class Detector:
         self._common = CommonState()
         self._journal = Journal(self._common) if journal else None
         self._changed_records: dict[str, dict[str, int]] | None = None
+        self._changed_watches: WatchRecords | None = None
         self._forgotten = self._reused_ids = 0
 
     def process(self, record: DetectorInput) -> list[Event]:
@@ -78,6 +90,26 @@ class Detector:
         if state is None or not intake.has_words(article.text):
             return []
         return dry_run.candidates(state, article, self._policy)
+
+    def matches(self, article: Analysed) -> list[str]:
+        """The watches that an article would match, without taking it in."""
+        return self._common.matches.match(article) if intake.has_words(article.text) else []
+
+    def change_watches(self, queries: Mapping[str, str | None]) -> None:
+        """As the command `ChangeWatches`, but with no event. Raises `WatchError`."""
+        watches.change(self._common, queries)
+
+    def watches(self) -> WatchRecords:
+        return dict(self._common.watches.by_name)
+
+    def take_watches(self) -> WatchRecords:
+        """The watches that have changed since the last call. The first call gives them all."""
+        if self._changed_watches is None:
+            self._changed_watches = self._common.watches.subscribe()
+            return self.watches()
+        changed = self._changed_watches.copy()
+        self._changed_watches.clear()
+        return changed
 
     def census(self) -> Census:
         states = self._streams.values()
@@ -212,8 +244,10 @@ class Detector:
         return events
 
 
-def warm_up() -> None:
+def warm_up(for_watches: bool = True) -> None:
     """Load the kernels. That takes half a minute the first time, and then under a second."""
+    if for_watches:
+        watch_signal.warm_up()
     engine = Engine(Engine().freeze().image())
     engine.lend(ranking.rank)
     engine.lend(ranking.evidence_for)

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from tdtstream.detection.change import Change
-from tdtstream.detection.ledger import bans, effects
+from tdtstream.detection.ledger import bans, effects, watches
 from tdtstream.detection.ledger.stream import Ledger
+from tdtstream.detection.signals.watches import WatchSignal
 from tdtstream.detection.signals.words import signal as words
 
 #: For each kind of change, the attribute of a state that it is applied to, and what it does there.
@@ -41,12 +42,16 @@ class StreamState(State):
 class CommonState(State):
     """What holds in all streams, present and future."""
 
-    EFFECTS = _by_change(bans=bans.EFFECTS)
+    EFFECTS = _by_change(bans=bans.EFFECTS, watches=watches.EFFECTS)
 
     def __init__(self) -> None:
         super().__init__()
         self.bans = bans.Bans()
+        self.watches = watches.Watches()
+        self.matches = WatchSignal(self.watches)
 
     def absorb(self, other: "CommonState") -> None:
         for ban in other.bans.by_command.values():
             self.bans.add(ban)
+        for name, watch in other.watches.by_name.items():
+            self.watches.put(name, watch)

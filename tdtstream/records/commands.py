@@ -25,7 +25,7 @@ class Follow(Command, frozen=True, kw_only=True, tag="follow"):
     """Open a topic that never expires and is never absorbed."""
 
     name: str
-    #: Keywords, analysed as one title. An article that holds them all joins the topic.
+    #: Only release 0.1.0 sent these. They become a watch.
     keywords: Text | None = None
     examples: tuple[Text, ...] = ()
 
@@ -98,6 +98,13 @@ class Leave(Command, frozen=True, kw_only=True, tag="leave"):
     topic_id: str
 
 
+class ChangeWatches(Command, frozen=True, kw_only=True, tag="change_watches"):
+    """Add, replace and remove watches, in all streams. If one is refused, all are."""
+
+    #: By name. ``None`` removes the watch, if there is one.
+    queries: dict[str, str | None]
+
+
 class Undo(Command, frozen=True, kw_only=True, tag="undo"):
     command_id: str
 
@@ -115,5 +122,6 @@ AnyCommand = (
     | MergeStorylines
     | Join
     | Leave
+    | ChangeWatches
     | Undo
 )

@@ -145,6 +145,22 @@ class ArticleTagged(Event, kw_only=True, tag="article.tagged"):
     model: str | None
 
 
+class ArticleMatched(Event, kw_only=True, tag="article.matched"):
+    """Watches match an article. It follows the article's outcome, and its tags if it has any."""
+
+    article_id: str
+    #: The topic that the outcome named.
+    topic_id: str
+    #: The names of all the watches that match, sorted.
+    watches: list[str]
+    #: For a reprint, the id of the original.
+    duplicate_of: str | None = None
+    #: The outcome was ``article.updated``, which ends the matches of the earlier version.
+    edited: bool = False
+    #: It has more names for the event before it, which could not hold over 150,000 characters.
+    continued: bool = False
+
+
 class TopicConfirmed(TopicEvent, kw_only=True, tag="topic.confirmed"):
     """A topic has enough independent reports. Sent once."""
 
@@ -159,7 +175,7 @@ class TopicTrending(TopicEvent, kw_only=True, tag="topic.trending"):
 
 
 class TopicFollowed(TopicEvent, kw_only=True, tag="topic.followed"):
-    """A person opened a topic from keywords or examples. It starts empty."""
+    """A person opened a topic from examples. It starts empty."""
 
     lang: str
     keywords: list[str]
@@ -236,6 +252,20 @@ class ArticleBlocked(Event, kw_only=True, tag="article.blocked"):
     """A takedown named a URL that no remembered article has. Any that comes will be skipped."""
 
 
+class WatchAdded(Event, kw_only=True, tag="watch.added"):
+    """Watches begin, or have new queries. They hold in all streams, and are announced in one."""
+
+    #: The query of each, by its name.
+    queries: dict[str, str]
+
+
+class WatchRemoved(Event, kw_only=True, tag="watch.removed"):
+    """Watches end, in all streams."""
+
+    #: Their names.
+    watches: list[str]
+
+
 class CommandUndone(Event, kw_only=True, tag="command.undone"):
     """An earlier command is undone. The events that follow say what that changes."""
 
@@ -259,6 +289,7 @@ AnyEvent = (
     | ArticleBlocked
     | ArticleReassigned
     | ArticleTagged
+    | ArticleMatched
     | TopicConfirmed
     | TopicTrending
     | TopicFollowed
@@ -269,6 +300,8 @@ AnyEvent = (
     | TopicReopened
     | StorylineUpdated
     | StorylineMerged
+    | WatchAdded
+    | WatchRemoved
     | CommandUndone
     | CommandRejected
 )

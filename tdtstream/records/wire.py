@@ -4,7 +4,7 @@ import msgspec
 
 from tdtstream.errors import DamagedDataError, IncompatibleDataError
 from tdtstream.records.analysed import Analysed
-from tdtstream.records.commands import AnyCommand, TakeDown, Undo
+from tdtstream.records.commands import AnyCommand, ChangeWatches, TakeDown, Undo
 
 FORMAT_VERSION = 2
 
@@ -29,7 +29,9 @@ _decoder: msgspec.msgpack.Decoder[DetectorInput] = msgspec.msgpack.Decoder(Detec
 def needs_echo(record: Analysed | AnyCommand) -> bool:
     if isinstance(record, Analysed):
         return record.deleted and record.found_by_key
-    return isinstance(record, Undo) or (isinstance(record, TakeDown) and record.everywhere)
+    if isinstance(record, TakeDown):
+        return record.everywhere
+    return isinstance(record, Undo | ChangeWatches)
 
 
 def encode(record: DetectorInput) -> bytes:

@@ -6,9 +6,10 @@ field's name, and ``&|!()`` for the operators and brackets.
 
 from enum import IntEnum
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lark import Lark, Token, Transformer, UnexpectedToken, v_args
+if TYPE_CHECKING:
+    from lark import Lark
 
 _GRAMMAR = """
     ?any: all | any "|" all -> either
@@ -47,6 +48,9 @@ class ShapeError(Exception):
 
 @lru_cache(maxsize=4096)
 def parse_shape(shape: str) -> Steps:
+    # Imported only now, so that a run with no watch starts sooner.
+    from lark import UnexpectedToken
+
     try:
         return _parser().parse(shape)  # type: ignore[return-value]
     except UnexpectedToken as error:
@@ -55,25 +59,29 @@ def parse_shape(shape: str) -> Steps:
 
 
 @cache
-def _parser() -> Lark:
+def _parser() -> "Lark":
+    from lark import Lark
+
     return Lark(_GRAMMAR, start="any", parser="lalr", lexer="basic", transformer=_Postfix())
 
 
-@v_args(inline=True)
-class _Postfix(Transformer[Token, Steps]):
-    def term(self, token: Token) -> Steps:
-        return [Slot(token.start_pos or 0)]
+class _Postfix:
+    """The parser calls the method of each rule with that rule's parts."""
 
-    def either(self, left: Steps, right: Steps) -> Steps:
-        return [*left, *right, Operator.OR]
+    def term(self, parts: list[Any]) -> Steps:
+        return [Slot(parts[0].start_pos)]
 
-    def both(self, left: Steps, right: Steps) -> Steps:
-        return [*left, *right, Operator.AND]
+    def either(self, parts: list[Steps]) -> Steps:
+        return [*parts[0], *parts[1], Operator.OR]
 
-    def without(self, steps: Steps) -> Steps:
-        return [*steps, Operator.NOT]
+    def both(self, parts: list[Steps]) -> Steps:
+        return [*parts[0], *parts[1], Operator.AND]
 
-    def within(self, field: Token, steps: Steps) -> Steps:
+    def without(self, parts: list[Steps]) -> Steps:
+        return [*parts[0], Operator.NOT]
+
+    def within(self, parts: list[Any]) -> Steps:
+        field, steps = parts
         return [
             Slot(step.term, field.start_pos)
             if isinstance(step, Slot) and step.field is None

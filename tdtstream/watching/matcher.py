@@ -22,6 +22,7 @@ from tdtstream.watching.query import (
     SOURCE,
     STREAM,
     TAG,
+    TERM,
     TITLE,
     Query,
     Term,
@@ -100,7 +101,7 @@ class Matcher:
         self._atoms: dict[_Atom, int] = {}
         self._steps: dict[Term | Operator, tuple[int, ...]] = {op: (-op,) for op in Operator}
         #: The field, word and number of each atom that is found by its term...
-        self._stemmed: list[tuple[int, str, int]] = []
+        self._stemmed: list[tuple[int, str | int, int]] = []
         #: ...and how many of them are filed for each language that has been met.
         self._stemmed_in: dict[str, int] = {}
 
@@ -143,6 +144,9 @@ class Matcher:
             if atom.field in LABELS:
                 keys.file_label(self._index, _label_key(atom.field, atom.text), number)
                 continue
+            if atom.field == TERM:
+                self._stemmed.append((keys.IN_TEXT, int(atom.text), number))
+                continue
             field = _FIELDS[atom.field]
             if atom.by_spelling:
                 has_stop = bool(_INNER_PERIOD.search(atom.text))
@@ -154,7 +158,7 @@ class Matcher:
         rows = [
             (field, term, number)
             for field, word, number in self._stemmed[self._stemmed_in.get(language, 0) :]
-            if word and (term := term_in(language, word)) is not None
+            if word and (term := word if isinstance(word, int) else term_in(language, word))
         ]
         self._make_room(len(rows))
         keys.file_terms(self._index, _salt(language), np.array(rows, np.int64).reshape(-1, 3))

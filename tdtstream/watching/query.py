@@ -5,13 +5,20 @@ from functools import lru_cache
 from typing import NamedTuple, NoReturn
 
 from tdtstream.errors import TdtstreamError
-from tdtstream.records.limits import MAX_QUERY_CHARACTERS, MAX_QUERY_NESTING, MAX_QUERY_TERMS
+from tdtstream.records.limits import (
+    MAX_QUERY_CHARACTERS,
+    MAX_QUERY_NESTING,
+    MAX_QUERY_TERMS,
+    MAX_WATCHES,
+)
 from tdtstream.watching.grammar import Operator, ShapeError, Slot, parse_shape
 
 #: Fields that hold words, and those that are compared whole.
 ANYWHERE, TITLE, SOURCE = "", "title", "source"
 LANG, TAG, STREAM = LABELS = ("lang", "tag", "stream")
 _FIELDS = (TITLE, SOURCE, *LABELS)
+#: Names a term by its number. Only the watches in `follows` have a use for it.
+TERM = "term"
 
 #: What word processors and Japanese keyboards put for the syntax. Each character keeps its place.
 _AS_TYPED = str.maketrans("“”„«»＂「」（）：＊\u200b\ufeff", '""""""""():*  ')
@@ -73,7 +80,7 @@ class QueryError(TdtstreamError):
         return f"{problem}, at character {at + 1}: {excerpt}"
 
 
-@lru_cache(maxsize=1 << 14)  # A query is checked where it is typed, and read again to be filed.
+@lru_cache(maxsize=MAX_WATCHES)  # A query is read to be checked, and again to be filed.
 def parse_query(query: str) -> Query:
     """Raises `QueryError`."""
     return _Reading(query).parse()
@@ -110,7 +117,7 @@ class _Reading:
         match piece.lastgroup:
             case "word" | "phrase":
                 return "w"
-            case "field" if piece["field"].lower() not in _FIELDS:
+            case "field" if piece["field"].lower() not in (*_FIELDS, TERM):
                 known = ", ".join(f"{field}:" for field in _FIELDS)
                 problem = f"unknown field (use quotes for a colon, or one of {known})"
                 self._refuse(problem, piece.start())
@@ -150,6 +157,8 @@ class _Reading:
             self._refuse(problem, piece.start())
         if prefix and field in LABELS:
             self._refuse(f"{field}: takes a whole name, without *", piece.end() - 1)
+        if field == TERM and not re.fullmatch("[0-9]{1,10}", piece[0]):
+            self._refuse("term: takes a number (use quotes for a colon)", piece.start())
         if field == LANG:
             text = self._language(text, piece.start())
         return Term(field, text, quoted, prefix)

@@ -71,7 +71,9 @@ class Consumer:
         assert event["seq"] == self.seq[event["stream"]]
         self._follow_article(event)
         self._follow_storyline(event)
-        if event.get("topic_id"):
+        if event["type"] == "article.matched":
+            assert self.topic_of[event["stream"], event["article_id"]] == event["topic_id"]
+        elif event.get("topic_id"):
             self._follow_topic(event)
 
     def _follow_article(self, event):

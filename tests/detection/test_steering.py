@@ -22,14 +22,13 @@ def settle(desk):
     desk.fill(150)
 
 
-def test_a_topic_followed_by_keywords_takes_matching_articles_and_never_expires():
+def test_a_followed_topic_never_expires():
     desk = Desk(max_topics=3, max_articles=10)
-    [followed] = desk.command(Follow, name="Strikes", keywords=text(title="rail strike"))
+    [followed] = desk.command(Follow, name="Strikes", examples=(text(**report("strike")),))
     desk.fill(20, published_at=day(0))
     desk.restart()
     desk.fill(20, published_at=day(90))
-    assert desk.send({"title": "Lightning strike sets barn ablaze"})["type"] == "topic.new"
-    joined = desk.send({"title": "Unions call strikes", "text": "Rail staff will walk out."})
+    joined = desk.send(report("strike", 1))
     assert (joined["topic_id"], joined["headline"]) == (followed["topic_id"], "Strikes")
 
 
@@ -119,7 +118,7 @@ def test_a_url_can_be_taken_down_before_it_arrives(desk):
 
 def test_impossible_commands_are_refused_with_the_reason(desk):
     dam = desk.topic_of("dam-0")
-    followed = desk.command(Follow, name="F", keywords=text(title="ferry"))[0]["topic_id"]
+    followed = desk.command(Follow, name="F", examples=(text(title="ferry"),))[0]["topic_id"]
     for kind, fields, reason in [
         (Close, {"topic_id": "nothing"}, "not live"),
         (Move, {"article_id": "nothing", "topic_id": dam}, "no topic"),
@@ -197,6 +196,6 @@ def test_a_command_sent_twice_repeats_no_event_id_and_follows_no_second_topic(de
     first, second = (desk.detector.process(rename)[0] for _ in range(2))
     assert first.id != second.id
 
-    follow = Follow(**common | {"id": "again"}, name="Ferries", keywords=text(title="ferry"))
+    follow = Follow(**common | {"id": "again"}, name="Ferries", examples=(text(title="ferry"),))
     kinds = [desk.detector.process(follow)[0].type for _ in range(2)]
     assert kinds == ["topic.followed", "command.rejected"]

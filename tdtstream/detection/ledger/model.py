@@ -91,8 +91,6 @@ class Topic(Struct, array_like=True, gc=False):
     permanent: bool = False
     #: The `known_topic` that names it.
     known_as: str | None = None
-    #: For a followed topic, terms that together place an article in it.
-    required_terms: tuple[int, ...] = ()
     #: A person split or merged it, so the detector does neither.
     shaped_by_hand: bool = False
     #: A person chose its storyline, or took it out of one.

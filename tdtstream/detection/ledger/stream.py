@@ -45,6 +45,8 @@ class Ledger:
         self.listeners: list[Listener] = []
         #: How many events have been sent.
         self.seq = 0
+        #: How many of those were about watches, which must not change the ids of the others.
+        self.watch_events = 0
         #: `seq` when the state left format 1, which did not know each topic's latest event.
         self.upgraded_at = 0
         #: How many articles have ever been admitted.

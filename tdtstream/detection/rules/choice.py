@@ -54,12 +54,6 @@ def choose(
         original = language.articles[reading.original]
         topic = ledger.topics[original.topic_id]
         return Choice(reading, time, topic, decided_by="reprint", original=original.id)
-    if ledger.followed:
-        terms = set(memoryview(record.text.terms).cast("I"))
-        for topic in ledger.followed.values():
-            required = topic.required_terms
-            if required and topic.lang == record.text.lang and terms.issuperset(required):
-                return Choice(reading, time, topic, decided_by="rule")
 
     ranking = engine.lend(rank)(reading.vector, time, -1, policy.scoring)
     best = language.topics[ranking.fits[0]] if ranking.fits else None

@@ -38,10 +38,10 @@ def cause_of(ledger: Ledger, record: Analysed) -> str:
     """Text that tells this record from every other that the stream has had.
 
     The events of a record that may have come before must not repeat the ids that they had then,
-    so its cause also holds the stream's `seq`.
+    so its cause also holds its place in the stream.
     """
     if ledger.has_forgotten or record.id in ledger.articles:
-        return f"{record.id}\0{record.fingerprint}\0{ledger.seq}"
+        return f"{record.id}\0{record.fingerprint}\0{ledger.seq - ledger.watch_events}"
     return f"{record.id}\0{record.fingerprint}"
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tdtstream.detection.ledger.model import Article, Topic
+from tdtstream.detection.rules import watches
 from tdtstream.detection.rules.turn import Turn, moment
 from tdtstream.records import events
 from tdtstream.records.analysed import Analysed, Tagging
@@ -29,13 +30,15 @@ def tell_placement(
     kind: type[events.Placement],
     fields: dict[str, Any],
 ) -> None:
-    """Say which topic the article is in, and then what its tags are."""
+    """Say which topic the article is in, then what its tags are, and which watches it matches."""
     fields |= describe(turn, record, article.published_at or 0.0)
     fields["opening"] = None if record.title else record.headline
     fields["shares"], fields["given_id"] = article.shares, article.given_id
     turn.emit_about(topic, kind, fields)
     if record.tagging is not None and not article.tagged_by_hand:
         tell_tags(turn, record.id, record.tagging)
+    if turn.common.watches.by_name:
+        watches.tell_matches(turn, record, article, topic.id, kind is events.ArticleUpdated)
 
 
 def tell_tags(turn: Turn, article_id: str, tagging: Tagging) -> None:

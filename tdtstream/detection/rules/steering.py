@@ -4,7 +4,15 @@ from typing import assert_never
 
 from tdtstream.detection.ledger import changes, corrections
 from tdtstream.detection.ledger.model import Topic
-from tdtstream.detection.rules import labels, lifecycle, outcomes, removal, storylines, undo
+from tdtstream.detection.rules import (
+    labels,
+    lifecycle,
+    outcomes,
+    removal,
+    storylines,
+    undo,
+    watches,
+)
 from tdtstream.detection.rules.identity import hash_of
 from tdtstream.detection.rules.intake import has_words
 from tdtstream.detection.rules.refusal import (
@@ -35,6 +43,8 @@ def obey(turns: Turns, command: commands.AnyCommand, answer_in: str) -> None:
                 _take_down(turns, turn, command)
             case commands.Undo():
                 undo.undo(turn, command)
+            case commands.ChangeWatches():
+                watches.obey(turn, command)
             case _ if answer_in != command.stream:
                 raise RefusedError(f"there is no stream {command.stream!r}")
             case commands.Follow():
@@ -58,6 +68,8 @@ def overhear(turns: Turns, command: commands.AnyCommand) -> None:
         removal.take_down(turns, command)
     elif isinstance(command, commands.Undo):
         undo.lift_ban(turns.common, command)
+    elif isinstance(command, commands.ChangeWatches):
+        watches.overhear(turns.common, command)
 
 
 def _correct(
@@ -99,12 +111,15 @@ def _take_down(turns: Turns, turn: Turn, command: commands.TakeDown) -> None:
 
 
 def _follow(turn: Turn, command: commands.Follow) -> None:
-    keywords, ledger = command.keywords, turn.ledger
-    texts = [*command.examples, *([keywords] if keywords else [])]
+    if command.keywords and has_words(command.keywords):
+        watches.watch_keywords(turn, command.name, command.keywords)
+        if not command.examples:
+            return
+    texts, ledger = command.examples, turn.ledger
     if not texts or not all(map(has_words, texts)):
-        raise RefusedError("a followed topic needs keywords or examples, each with usable words")
+        raise RefusedError("a followed topic needs examples, each with usable words")
     if len({text.lang for text in texts}) > 1:
-        raise RefusedError("keywords and examples must all be in one language")
+        raise RefusedError("the examples must all be in one language")
     if len(ledger.followed) >= MAX_FOLLOWED:
         raise RefusedError(f"{MAX_FOLLOWED} topics are followed already: close one first")
     # From the command's id alone, so that sending it twice is noticed.
@@ -122,12 +137,9 @@ def _follow(turn: Turn, command: commands.Follow) -> None:
         keywords=to_words(readings[-1].key_words),
         parent_id=topic_id,
         permanent=True,
-        required_terms=tuple(memoryview(keywords.terms).cast("I")) if keywords else (),
     )
     turn.commit(changes.Open(topic))
-    # Keywords are no seed: so few words would draw in every article that has just one of them.
-    seeds = tuple(reading.vector for reading in readings[: len(command.examples)])
-    turn.commit(Seed(topic.id, topic.lang, seeds))
+    turn.commit(Seed(topic.id, topic.lang, tuple(reading.vector for reading in readings)))
     turn.emit_about(topic, events.TopicFollowed, {"lang": topic.lang, "keywords": topic.keywords})
 
 

@@ -60,7 +60,7 @@ class Turn:
     def new_id(self, purpose: str) -> str:
         return make_id(self._cause + purpose)
 
-    def emit(self, kind: type[Event], fields: dict[str, Any]) -> None:
+    def emit(self, kind: type[Event], fields: dict[str, Any]) -> Event:
         ledger = self.ledger
         ledger.seq += 1
         # The same id must mean the same thing even after a reset, so it names the subject too.
@@ -70,7 +70,8 @@ class Turn:
         )
         fields["stream"], fields["seq"] = ledger.stream, ledger.seq
         fields["time"] = moment(ledger.clock.now)
-        self._events.append(kind(**fields))
+        self._events.append(event := kind(**fields))
+        return event
 
     def emit_about(self, topic: Topic, kind: type[TopicEvent], fields: dict[str, Any]) -> None:
         self.emit(

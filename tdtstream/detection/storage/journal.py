@@ -21,6 +21,7 @@ class _Progress(Struct, array_like=True):
     #: The `seq` of its latest event, and that of each record which changed.
     seq: int
     told: dict[str, int]
+    watch_events: int
 
 
 class _Entry(Struct, array_like=True):
@@ -57,7 +58,13 @@ class Journal:
         if not self._told and not self._recorded[self._common]:
             return b""
         streams = [
-            _Progress(state.ledger.stream, self._take_changes(state), state.ledger.seq, told)
+            _Progress(
+                state.ledger.stream,
+                self._take_changes(state),
+                state.ledger.seq,
+                told,
+                state.ledger.watch_events,
+            )
             for state, told in self._told.items()
         ]
         self._told = {}
@@ -82,7 +89,7 @@ def apply_entry(data: bytes, common: CommonState, stream: Callable[[str], Stream
         state = stream(progress.stream)
         for change in _decode_stream(progress.changes):
             state.apply(change)
-        state.ledger.seq = progress.seq
+        state.ledger.seq, state.ledger.watch_events = progress.seq, progress.watch_events
         for key, seq in progress.told.items():
             if subject := state.ledger.subject(key):
                 subject.seq = seq

@@ -30,6 +30,7 @@ class StoredLedger(Struct):
     corrections: list[AnyCorrection]
     idle_lone: list[str]
     idle_grown: list[str]
+    watch_events: int = 0
 
 
 def frozen(value: object) -> Callable[[], Raw]:
@@ -46,6 +47,7 @@ def freeze(state: StreamState) -> Callable[[], Raw]:
     return frozen(
         StoredLedger(
             seq=ledger.seq,
+            watch_events=ledger.watch_events,
             upgraded_at=ledger.upgraded_at,
             count=ledger.count,
             clock=ledger.clock,
@@ -70,7 +72,7 @@ def load(state: StreamState, stored: StoredLedger) -> None:
     ledger = state.ledger
     ledger.seq, ledger.upgraded_at, ledger.count = stored.seq, stored.upgraded_at, stored.count
     ledger.clock, ledger.usual_heat = stored.clock, stored.usual_heat
-    ledger.has_forgotten = stored.has_forgotten
+    ledger.has_forgotten, ledger.watch_events = stored.has_forgotten, stored.watch_events
     ledger.lenders = {article.id: article for article in stored.lenders}
     ledger.corrections = {each.command_id: each for each in stored.corrections}
     ledger.load(stored.articles, stored.topics, stored.storylines)

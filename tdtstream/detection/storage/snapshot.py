@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from tdtstream.detection.state import CommonState, StreamState
-from tdtstream.detection.storage import envelope, ledger, words
+from tdtstream.detection.storage import envelope, ledger, watches, words
 from tdtstream.detection.storage.format1 import migration
 
 D = TypeVar("D")
@@ -27,7 +27,10 @@ class _Part(NamedTuple):
     fill: Callable[[Any, Raw], None]
 
 
-_COMMON_PARTS = {"bans": _Part(1, ledger.freeze_bans, ledger.fill_bans)}
+_COMMON_PARTS = {
+    "bans": _Part(1, ledger.freeze_bans, ledger.fill_bans),
+    "watches": _Part(1, watches.freeze, watches.fill),
+}
 #: In the order in which they are read, since signals refer to the ledger.
 _STREAM_PARTS = {
     "ledger": _Part(1, ledger.freeze, ledger.fill),

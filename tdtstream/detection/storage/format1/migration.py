@@ -20,6 +20,7 @@ from tdtstream.detection.state import CommonState, StreamState
 from tdtstream.detection.storage import ledger as ledger_storage
 from tdtstream.detection.storage import words as words_storage
 from tdtstream.detection.storage.format1 import definition as v1
+from tdtstream.detection.storage.format1 import follows
 
 
 def read_snapshot(
@@ -38,6 +39,7 @@ def apply_entry(
             if isinstance(old, v1.Ban):
                 _ban(common, progress.stream, [old.hash])
                 continue
+            follows.keep_up(common, progress.stream, old)
             for change in _changes_for(state.ledger, old):
                 state.apply(change)
         state.ledger.seq = state.ledger.upgraded_at = progress.seq
@@ -91,6 +93,9 @@ def _read_stream(stream: v1.Stream, common: CommonState) -> StreamState:
         language = words_storage.StoredLanguage(image.oldest, arrays, slots, ordinals)
         words_storage.load(state, lang, language, v1.LAYOUTS)
     _ban(common, stream.name, old.banned)
+    for each_topic in old.topics:
+        if each_topic.slot is not None:
+            follows.convert(common, stream.name, each_topic)
     return state
 
 

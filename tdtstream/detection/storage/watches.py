@@ -1,0 +1,21 @@
+"""The watches' section of a snapshot."""
+
+from collections.abc import Callable
+
+import msgspec
+from msgspec import Raw
+
+from tdtstream.detection.ledger.watches import Watch
+from tdtstream.detection.state import CommonState
+
+_Row = tuple[str, str, str | None]
+
+
+def freeze(common: CommonState) -> Callable[[], list[_Row]]:
+    watches = list(common.watches.by_name.values())
+    return lambda: [(each.name, each.query, each.former_topic) for each in watches]
+
+
+def fill(common: CommonState, data: Raw) -> None:
+    for row in msgspec.msgpack.decode(data, type=list[_Row]):
+        common.apply(Watch(*row))
