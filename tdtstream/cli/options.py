@@ -19,6 +19,10 @@ FilesArgument = Annotated[
 TaggerOption = Annotated[
     Path | None, typer.Option(metavar="MODEL", help="Tag articles with this model.")
 ]
+WatchesOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help='Standing queries, as JSON Lines of {"name", "query"}.'),
+]
 MeasureOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="default, or the TDT paper's ts, ir, rf or wp.")
 ]

@@ -117,7 +117,7 @@ def test_every_view_fits_a_phone_and_asks_no_other_server(news, page):
 
 
 def test_a_followed_topic_is_no_first_story(site, page):
-    site.post("topics", name="Rail strike", keywords=["rail"])
+    site.post("topics", name="Rail strike", examples=[{"title": "Rail strike"}])
     page.goto(site.url)
     expect(page.get_by_role("region", name="Following")).to_contain_text("Rail strike")
     site.send(FERRY)
@@ -198,8 +198,8 @@ def test_steering_asks_first_and_shows_the_outcome(site, page):
     press(page, "Follow…")
     page.get_by_label("Name", exact=True).fill("Salvage")
     press(page, "Follow")
-    expect(page.get_by_role("dialog")).to_contain_text("Give keywords or examples.")
-    page.get_by_label("Keywords").fill("salvage, hull")
+    expect(page.get_by_role("dialog")).to_contain_text("Give an example article.")
+    page.get_by_label("An example article").fill("Salvage of the hull")
     confirm(page, "Follow")
     expect(page.locator("h1")).to_have_text("Salvage")
 

@@ -80,7 +80,7 @@ def test_a_command_is_pending_until_answered_and_is_sent_once(make_site, page, m
 
 def test_only_what_can_be_done_is_offered(site, page):
     site.send([*FERRY, *VOTE])
-    site.post("topics", name="Rail strike", keywords=["rail"])
+    site.post("topics", name="Rail strike", examples=[{"title": "Rail strike"}])
     page.goto(f"{site.url}/#/topics/{site.ids(followed=True)[0]}")
     expect(page.locator(".topic > header button")).to_have_text(["Rename…", "Close…"])
     press(page, "Rename…")
@@ -125,7 +125,7 @@ def test_a_dry_run_says_what_decided(make_site, page):
             return [Candidate(**topic, score=1.0, z=0.0, chosen=True, **why)]
 
     page.goto(f"{make_site(process=Decided).url}/#/try")
-    for decider, words in (("reprint", "is a reprint"), ("rule", "keywords of a followed topic")):
+    for decider, words in (("reprint", "is a reprint"), ("rule", "names a known topic")):
         page.get_by_label("Title").fill(decider)
         press(page, "Try it")
         expect(page.locator(".verdict")).to_contain_text(words)

@@ -49,7 +49,7 @@ def test_split_rename_merge_and_close(site):
 
 
 def test_a_followed_topic_gathers_later_articles(site):
-    reply = site.post("topics", name="Rail strike", keywords=["rail", "strike"])
+    reply = site.post("topics", name="Rail strike", examples=[{"title": "Unions call rail strike"}])
     assert caused(reply) == ["topic.followed"]
     site.send([{"id": "r", "title": "Unions call rail strike for Monday"}])
     assert site.ids(followed=True) == [site.topic_of("r")]
@@ -63,7 +63,8 @@ def test_a_refusal_says_why(site):
     assert ferry in reply.json()["detail"]
     assert site.post("topics/nope/close").status_code == 404
     assert site.post("articles/retag", article_id="nope", tags=[]).status_code == 404
-    assert site.post("topics", name="Nothing").json()["detail"] == "give keywords or examples"
+    assert site.post("topics", name="Nothing").json()["detail"] == "give an example article"
+    assert "add a watch" in site.post("topics", name="Rail", keywords=["rail"]).json()["detail"]
     reply = site.post(f"topics/{ferry}/rename", headline="a\x1b[2J")
     assert (
         reply.json()["detail"] == "headline: must be one line, with no tabs or control characters"

@@ -66,17 +66,22 @@ class Command(Shape):
 
 class Follow(Command):
     name: Label
-    keywords: list[Label] = Field([], max_length=50)
-    """An article that holds them all joins the topic."""
     examples: list[PastedArticle] = Field([], max_length=20)
     lang: Language | None = None
-    """The language of the topic. By default it is told from the keywords and examples."""
+    """The language of the topic. By default it is told from the examples."""
     stream: Label = DEFAULT_STREAM
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_keywords(cls, given: object) -> object:
+        if isinstance(given, dict) and given.pop("keywords", None):
+            raise ValueError("to follow keywords, add a watch: POST /api/watches")
+        return given
 
     @model_validator(mode="after")
     def _is_defined(self) -> Self:
-        if not (self.keywords or self.examples):
-            raise ValueError("give keywords or examples")
+        if not self.examples:
+            raise ValueError("give an example article")
         return self
 
 

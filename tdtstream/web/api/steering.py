@@ -46,23 +46,15 @@ class _Steering:
         self._sent: dict[str, tuple[str, ...]] = {}
 
     async def follow(self, body: bodies.Follow, response: Response) -> Outcome:
-        """Open a topic from keywords or examples. It never expires and is never absorbed."""
-        pasted = list(body.examples)
-        if body.keywords:
-            pasted.append(bodies.PastedArticle.model_construct(title=" ".join(body.keywords)))
+        """Open a topic from examples. It never expires and is never absorbed."""
         analysed = await self._context.analyse(
             [
                 p.model_copy(update={"lang": body.lang or p.lang}).article(body.stream)
-                for p in pasted
+                for p in body.examples
             ]
         )
-        texts = [article.text for article in analysed]
-        command = commands.Follow(
-            **_envelope(body, body.stream),
-            name=body.name,
-            keywords=texts.pop() if body.keywords else None,
-            examples=tuple(texts),
-        )
+        texts = tuple(article.text for article in analysed)
+        command = commands.Follow(**_envelope(body, body.stream), name=body.name, examples=texts)
         return await self._carry_out(response, command)
 
     async def merge(self, topic_id: str, body: bodies.Merge, response: Response) -> Outcome:

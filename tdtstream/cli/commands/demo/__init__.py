@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tdtstream.cli.options import ConfigOption, TaggerOption
+from tdtstream.cli.options import ConfigOption, TaggerOption, WatchesOption
 
 
 def demo(
@@ -20,6 +20,7 @@ def demo(
         int | None, typer.Option(metavar="N", help="The dashboard's port; 0 for any.")
     ] = None,
     tagger: TaggerOption = None,
+    watches: WatchesOption = None,
     fast: Annotated[bool, typer.Option("--fast", help="Play the sample at full speed.")] = False,
     config: ConfigOption = None,
 ) -> None:
@@ -29,6 +30,7 @@ def demo(
     """
     from tdtstream.cli.commands.demo.body import demonstrate
     from tdtstream.settings import load_settings
+    from tdtstream.sources.watches import read_watches
 
     settings = load_settings(config, {"http.port": port, "tagger.model": tagger})
-    demonstrate(files or [], settings, fast)
+    demonstrate(files or [], settings, fast, read_watches(watches) if watches else {})

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import signal
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from tdtstream.cli.commands.demo.ticker import Ticker
@@ -25,7 +25,9 @@ SAMPLE = Path(__file__).parents[3] / "sample" / "news.jsonl"
 _SAMPLE_PAUSE_SECONDS = 0.15
 
 
-def demonstrate(files: Sequence[str], settings: Settings, fast: bool) -> None:
+def demonstrate(
+    files: Sequence[str], settings: Settings, fast: bool, watches: Mapping[str, str | None]
+) -> None:
     with tempfile.TemporaryDirectory(prefix="tdtstream-demo-") as scratch:
         # A tagger that has read only fiction must not tag real news.
         to_train = None if files or settings.tagger.model else Path(scratch, "sample.tagger")
@@ -42,7 +44,7 @@ def demonstrate(files: Sequence[str], settings: Settings, fast: bool) -> None:
             batches = (RecordBatch(SAMPLE.name, [r.record], [n]) for n, r in enumerate(records, 1))
             pause = 0.0 if fast else _SAMPLE_PAUSE_SECONDS
         with contextlib.suppress(KeyboardInterrupt, asyncio.CancelledError):
-            asyncio.run(_run(settings, batches, pause, to_train))
+            asyncio.run(_run(settings, batches, pause, to_train, watches))
 
 
 def train_on_sample(settings: Settings, output: Path) -> None:
@@ -67,7 +69,11 @@ def _cancel_on_signals() -> None:
 
 
 async def _run(
-    settings: Settings, batches: Iterable[RecordBatch], pause: float, to_train: Path | None
+    settings: Settings,
+    batches: Iterable[RecordBatch],
+    pause: float,
+    to_train: Path | None,
+    watches: Mapping[str, str | None],
 ) -> None:
     _cancel_on_signals()
     metrics = Metrics()
@@ -85,9 +91,11 @@ async def _run(
         pool = stack.enter_context(AnalyserPool(settings))
         playback = Playback(batches, pool)
         stack.callback(playback.stop)
-        await asyncio.to_thread(warm_up)
+        await asyncio.to_thread(warm_up, for_watches=bool(watches))
         await asyncio.wrap_future(pool.ready)
-        process.detector = Detector(settings.detector)
+        detector = Detector(settings.detector)
+        detector.change_watches(watches)
+        process.detector = detector
 
         async for played in process.play(playback):
             ticker.count(played)

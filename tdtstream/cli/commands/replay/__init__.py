@@ -11,6 +11,7 @@ from tdtstream.cli.options import (
     GranularityOption,
     MeasureOption,
     TaggerOption,
+    WatchesOption,
 )
 
 
@@ -25,6 +26,7 @@ def replay(
         typer.Option(metavar="FILE", help="Write the final topic records here, as JSON Lines."),
     ] = None,
     tagger: TaggerOption = None,
+    watches: WatchesOption = None,
     measure: MeasureOption = None,
     granularity: GranularityOption = None,
     config: ConfigOption = None,
@@ -41,4 +43,4 @@ def replay(
         "detector.measure": measure,
         "detector.granularity": granularity,
     }
-    raise typer.Exit(print_events(files, load_settings(config, flags), state, topics))
+    raise typer.Exit(print_events(files, load_settings(config, flags), state, topics, watches))

@@ -15,6 +15,7 @@ from tdtstream.cli.output import check_destination, write_file
 from tdtstream.errors import DamagedDataError, IncompatibleDataError, TdtstreamError
 from tdtstream.records.topics import encode_lines
 from tdtstream.settings import Settings
+from tdtstream.sources.watches import read_watches
 from tdtstream.steps.playback import Playback
 from tdtstream.steps.pool import AnalyserPool
 from tdtstream.steps.state import claim_state, load_state, save_state
@@ -27,11 +28,15 @@ _SIGNALLED = 128
 
 
 def print_events(
-    files: Sequence[str], settings: Settings, state: Path | None, topics: Path | None
+    files: Sequence[str],
+    settings: Settings,
+    state: Path | None,
+    topics: Path | None,
+    watches: Path | None,
 ) -> int:
     """Return the exit status."""
     if topics:
-        check_destination(topics, files)
+        check_destination(topics, [*files, str(watches)] if watches else files)
     with contextlib.ExitStack() as stack:
         report = Report(total_bytes(files))
         if state:
@@ -40,7 +45,9 @@ def print_events(
         batches = read_batches(files, settings, on_bytes=report.count_bytes)
         playback = Playback(map(report.mark, batches), pool)
         stack.callback(playback.stop)
+        queries = read_watches(watches) if watches else {}
         detector = _open_detector(settings, state)
+        detector.change_watches(queries)
         pool.ready.result()
         # The detector's state is large and has no cycles, so scanning it often is wasted time.
         gc.freeze()
@@ -71,7 +78,7 @@ def _open_detector(settings: Settings, state: Path | None) -> "Detector":
     # Imported only now, so that the workers start meanwhile.
     from tdtstream.detection import Detector, warm_up
 
-    warm_up()
+    warm_up(for_watches=False)
     saved = load_state(state) if state else None
     if saved is None:
         return Detector(settings.detector)

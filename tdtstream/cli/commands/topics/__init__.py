@@ -80,9 +80,7 @@ def dry_run(
 @app.command()
 def follow(
     name: Annotated[str, typer.Argument(metavar="NAME")],
-    keyword: Annotated[
-        list[str] | None, typer.Option(metavar="WORD", help="An article with them all joins.")
-    ] = None,
+    keyword: Annotated[list[str] | None, typer.Option(hidden=True)] = None,
     examples: Annotated[
         str | None, typer.Option(metavar="FILE", help="Up to 20 articles on the topic.")
     ] = None,
@@ -96,8 +94,10 @@ def follow(
     from tdtstream.cli.commands.topics.corrections import read_examples
     from tdtstream.settings import load_settings
 
+    if keyword:
+        raise typer.BadParameter("use `tdtstream watch add NAME QUERY`", param_hint="--keyword")
     pasted = read_examples(examples, load_settings(config)) if examples else []
-    body = {"name": name, "keywords": keyword, "examples": pasted, "stream": stream, "lang": lang}
+    body = {"name": name, "examples": pasted, "stream": stream, "lang": lang}
     _command(server, config, actor, "topics", **body)
 
 

@@ -132,14 +132,9 @@ export function follow(example) {
       ),
       field("Name", input("name", { required: true, maxlength: 500, value: example?.title })),
       field(
-        "Keywords",
-        input("keywords"),
-        "With commas between. An article that has them all joins.",
-      ),
-      field(
-        "Or an example article",
+        "An example article",
         h("textarea", { name: "example", rows: 4 }, example && `${example.title}\n${example.text}`),
-        "Its first line is the title.",
+        "Its first line is the title. To follow a name or some words, add a watch instead.",
       ),
       streamField(example?.stream),
     ],
@@ -147,10 +142,7 @@ export function follow(example) {
       const [title, ...text] = form.get("example").trim().split("\n");
       const pasted = text.length ? { title, text: text.join("\n") } : { text: title };
       const fields = { name: form.get("name"), stream: form.get("stream") ?? undefined };
-      return [
-        "topics",
-        { ...fields, keywords: list(form.get("keywords")), examples: title ? [pasted] : [] },
-      ];
+      return ["topics", { ...fields, examples: title ? [pasted] : [] }];
     },
     done: "Following.",
     opens: opened("topic.followed"),

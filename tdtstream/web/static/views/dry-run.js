@@ -11,7 +11,7 @@ import { refresh, state } from "../state.js";
 
 const VERDICTS = {
   reprint: "It is a reprint of an article in a topic, and would join it whatever the scores.",
-  rule: "It has all the keywords of a followed topic, and would join it whatever the scores.",
+  rule: "It names a known topic, and would join it whatever the scores.",
 };
 
 /** The latest trial, kept so that Back from a candidate returns to it. */

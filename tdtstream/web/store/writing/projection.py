@@ -143,6 +143,8 @@ class Projection:
                 pass
             case events.StorylineUpdated() | events.StorylineMerged():
                 pass
+            case events.ArticleMatched() | events.WatchAdded() | events.WatchRemoved():
+                pass
             case _:
                 assert_never(event)
 
