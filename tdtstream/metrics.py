@@ -65,6 +65,11 @@ class Metrics:
             "Article ids dropped to stay within the cap, since the state was loaded.",
             "partition",
         )
+        self.reused_ids = self._gauge(
+            "reused_ids",
+            "Articles that came with the id of an unrelated one, since the state was loaded.",
+            "partition",
+        )
         self.evicted = self._counter("evicted_topics", "Topics closed to stay within the cap.")
         self.snapshots = self._counter("snapshots", "Snapshots written.")
         self.snapshot_time = self._gauge(
@@ -101,6 +106,7 @@ class Metrics:
         self.terms.labels(partition).set(census.terms if census else 0)
         self.remembered.labels(partition).set(census.remembered_articles if census else 0)
         self.forgotten.labels(partition).set(census.forgotten_articles if census else 0)
+        self.reused_ids.labels(partition).set(census.reused_ids if census else 0)
 
     def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
         return Counter(name, meaning, labels, namespace="tdtstream", registry=self.registry)

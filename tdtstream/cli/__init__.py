@@ -13,6 +13,7 @@ from tdtstream.cli.commands import (
     replay,
     run,
     send,
+    state,
     tagger,
     topics,
 )
@@ -33,6 +34,7 @@ app.command()(send.send)
 app.command()(check.check)
 app.add_typer(tagger.app, name="tagger")
 app.add_typer(topics.app, name="topics")
+app.add_typer(state.app, name="state")
 app.add_typer(dead_letters.app, name="dead-letters")
 
 

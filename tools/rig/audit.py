@@ -1,11 +1,15 @@
 """Checks that a deployment lost nothing and repeated nothing."""
 
+import json
 from collections import Counter
 
 from tdtstream.kafka.stage import dead_letters
+from tdtstream.kafka.tools.exporting import export_state
+from tdtstream.records.topics import encode
 from tools.rig.deployment import Event, Rig, is_outcome
 
 _ORIGIN = (dead_letters.PARTITION, dead_letters.OFFSET, dead_letters.TIMESTAMP)
+_MOST_LISTED = 5
 
 
 async def audit(rig: Rig, expected: list[Event] | None = None) -> list[str]:
@@ -37,6 +41,8 @@ async def audit(rig: Rig, expected: list[Event] | None = None) -> list[str]:
     if outcomes != len(inputs):
         faults.append(f"{len(inputs)} records have {outcomes} outcomes")
 
+    faults += await audit_records(rig)
+
     if not rig.is_ordered:
         have, want = _articles(events), _articles(expected)
         if have != want:
@@ -50,6 +56,18 @@ async def audit(rig: Rig, expected: list[Event] | None = None) -> list[str]:
         got, wanted = next(pair for pair in pairs if pair[0] != pair[1])
         faults.append(f"events differ from an undisturbed run's: {got} in place of {wanted}")
     return faults
+
+
+async def audit_records(rig: Rig) -> list[str]:
+    """Where ``NAME.topics`` differs from the records of the state in Kafka."""
+    detector = (await export_state(rig.settings)).detector
+    wanted = {record.key: json.loads(encode(record)) for record in detector.records()}
+    published = await rig.records()
+    return [
+        f"the record {key} is {published.get(key)} in place of {wanted.get(key)}"
+        for key in sorted(wanted.keys() | published)
+        if wanted.get(key) != published.get(key)
+    ][:_MOST_LISTED]
 
 
 def _articles(events: list[Event]) -> Counter[str]:

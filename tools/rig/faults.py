@@ -60,6 +60,7 @@ EVERY_FAULT = [
     Fault("grow_input"),
     Fault("grow_events"),
     Fault("recreate_input"),
+    Fault("delete_records"),
     Fault("expire_offsets"),
     Fault("start_namesake"),
 ]
@@ -116,7 +117,7 @@ class FaultRun:
                 self._suspended.signal(signal.SIGCONT)
                 self._suspended = None
             print(f"{number}: {fault}, {time.monotonic() - start:.0f} s", file=sys.stderr)
-        await self._send(self._articles[self._sent :])
+        await self._send(self._articles[self._sent :] or self._take(1))
         await self._drain()
 
     async def kill(self, fault: Fault) -> None:
@@ -193,6 +194,12 @@ class FaultRun:
         await self._send(self._take(self._part))
         for process in frozen:
             process.signal(signal.SIGCONT)
+
+    async def delete_records(self, _: Fault) -> None:
+        """The detector must make ``NAME.topics`` again, and fill it."""
+        await self._dawdle()
+        await self._rig.delete(self._rig.names.topics)
+        await until(self._has_records, "the topic records to return")
 
     async def expire_offsets(self, _: Fault) -> None:
         await self._dawdle()
@@ -272,6 +279,13 @@ class FaultRun:
             return self._rig.is_drained()
 
         await until(is_drained, "the deployment to catch up")
+
+    async def _has_records(self) -> bool:
+        self._fill_crew()
+        try:
+            return any((await self._rig.ends(self._rig.names.topics)).values())
+        except BrokerError:
+            return False
 
     async def _feed(self) -> None:
         for _ in range(PARTS - 1):

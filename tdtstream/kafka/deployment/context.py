@@ -8,10 +8,11 @@ from typing import Self
 from aiokafka import TopicPartition
 from aiokafka.partitioner import murmur2
 
-from tdtstream.kafka.client.admin import TopicFacts
-from tdtstream.kafka.deployment.charter import Charter, ensure_charter
+from tdtstream.kafka.client.admin import TopicError, TopicFacts, describe_topics
+from tdtstream.kafka.client.connections import closing, start_admin
+from tdtstream.kafka.deployment.charter import Charter, draft_charter, ensure_charter
 from tdtstream.kafka.deployment.health import Health
-from tdtstream.kafka.deployment.topics import Names, ensure_topics
+from tdtstream.kafka.deployment.topics import Names, ensure_topics, plan_topics
 from tdtstream.metrics import Metrics
 from tdtstream.settings import Settings
 
@@ -37,6 +38,21 @@ class Deployment:
         topics = await ensure_topics(settings)
         charter = await ensure_charter(settings, topics)
         return cls(settings, Names(settings), topics, charter, metrics, health)
+
+    @classmethod
+    async def inspect(cls, settings: Settings) -> Self:
+        """A deployment that has run, as it is. Nothing is created, and nothing unsafe refused."""
+        kafka, names = settings.kafka, Names(settings)
+        async with closing(await start_admin(kafka)) as admin:
+            topics = await describe_topics(admin, kafka, plan_topics(names))
+        for name in names.journal, names.snapshots, names.analysed:
+            if name not in topics:
+                raise TopicError(
+                    f"Kafka at {kafka.bootstrap_servers} has no topic {name} that this client may "
+                    "see: check the deployment's `name`"
+                )
+        charter = await draft_charter(settings, topics)
+        return cls(settings, names, topics, charter, Metrics(), Health())
 
     @property
     def partitions(self) -> int:

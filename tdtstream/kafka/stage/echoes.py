@@ -13,9 +13,15 @@ from tdtstream.kafka.stage.step import Output
 from tdtstream.records import wire
 
 
-def add_echo(output: Output, deployment: Deployment, echo: wire.Echo, home: int) -> None:
+def add_echo(
+    output: Output,
+    deployment: Deployment,
+    echo: wire.Echo,
+    home: int,
+    headers: list[tuple[str, bytes | None]] | None = None,
+) -> None:
     """Make `output` send `echo` to every partition of the analysed records but `home`."""
-    record = Outgoing(echo.stream.encode(), wire.encode(echo))
+    record = Outgoing(echo.stream.encode(), wire.encode(echo), headers)
     for partition in range(deployment.partitions):
         if partition != home:
             output.records[TopicPartition(deployment.names.analysed, partition)].append(record)

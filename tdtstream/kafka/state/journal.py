@@ -55,7 +55,12 @@ async def read_entries(
 
 async def check_layout(deployment: Deployment) -> None:
     """Refuse a changed layout before any role writes a record that would not fit the state."""
-    layout = Layout(deployment.partitions)
+    if stored := await read_layout(deployment):
+        Layout(deployment.partitions).require(stored)
+
+
+async def read_layout(deployment: Deployment) -> Layout | None:
+    """The layout that the state was made with, if there is any state."""
     for partition in range(deployment.partitions):
         source = TopicPartition(deployment.names.journal, partition)
         async with Cursor.open(deployment.settings.kafka, source) as cursor:
@@ -64,8 +69,7 @@ async def check_layout(deployment: Deployment) -> None:
             try:
                 async for batch in cursor.read_until(end, 1):
                     for record in batch.records:
-                        piece = pieces.decode(record.value, place_of(record))
-                        return layout.require(piece.checkpoint.layout)
+                        return pieces.decode(record.value, place_of(record)).checkpoint.layout
             except (DamagedDataError, GapError):
                 continue  # Trimmed just now, or damaged. The detector checks what it does load.
     return None

@@ -28,7 +28,7 @@ class Layout(Struct, frozen=True, array_like=True):
             raise IncompatibleDataError(
                 f"the detector's state was made with {stored.partitions} partition(s), and the "
                 f"Kafka topics now have {self.partitions}, which parts streams from their state: "
-                "start a deployment under a new `name` (see docs/guarantees.md)"
+                "run `tdtstream state export`, and start anew from it (see docs/operating.md)"
             )
 
 

@@ -41,13 +41,13 @@ class State:
 class Replica:
     """Keeps the detector on a thread of its own, so that the event loop stays free."""
 
-    def __init__(self, deployment: Deployment, partition: int) -> None:
+    def __init__(self, deployment: Deployment, partition: int, layout: Layout) -> None:
         self.state: State | None = None
         self.snapshots = SnapshotStore(deployment, partition)
         self.journal = TopicPartition(deployment.names.journal, partition)
         self._deployment = deployment
         self._partition = partition
-        self._layout = Layout(deployment.partitions)
+        self._layout = layout
         self._thread = ThreadPoolExecutor(1, f"detector-{partition}")
 
     async def call(self, function: Callable[..., T], *arguments: object) -> T:
@@ -81,7 +81,7 @@ class Replica:
         await self._replay(state, follow=True)
 
     async def seed(self, state: State, data: bytes) -> State:
-        """Replace an empty state with this partition's streams from `replay --state`."""
+        """Replace an empty state with this partition's streams from `--state`."""
         deployment = self._deployment
 
         def is_here(stream: str) -> bool:

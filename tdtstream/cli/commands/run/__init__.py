@@ -27,7 +27,8 @@ def run(
     state: Annotated[
         Path | None,
         typer.Option(
-            metavar="DIR", help="Start a new deployment from the state that `replay --state` saved."
+            metavar="DIR",
+            help="Start a new deployment from what `state export` or `replay --state` saved.",
         ),
     ] = None,
     config: ConfigOption = None,
@@ -39,18 +40,10 @@ def run(
         from tdtstream.settings import load_settings
 
         settings, roles = load_settings(config), set(role or Role)
-        if state is not None and Role.DETECTOR not in roles:
-            raise TdtstreamError("--state needs the detector role")
-        seed = _read_state(state) if state else None
+        if state is not None and roles == {Role.VIEWER}:
+            raise TdtstreamError("--state needs the detector role or the analyser role")
 
         from tdtstream.cli.commands.run.body import run_daemon
+        from tdtstream.kafka.state.backup import load_backup
 
-        run_daemon(settings, roles, seed)
-
-
-def _read_state(folder: Path) -> bytes:
-    from tdtstream.steps.state import load_state
-
-    if (state := load_state(folder)) is None:
-        raise TdtstreamError(f"{folder} holds no state: make one with `tdtstream replay --state`")
-    return state
+        run_daemon(settings, roles, load_backup(state) if state else None)

@@ -15,10 +15,11 @@ from tdtstream.cli.commands.run.logs import log_as_json
 from tdtstream.errors import TdtstreamError
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.lag import LagMonitor
-from tdtstream.kafka.roles.analyser.bookmarks import ensure_origin
+from tdtstream.kafka.roles.analyser.origin import ensure_origin
 from tdtstream.kafka.roles.analyser.role import AnalyserRole
 from tdtstream.kafka.roles.detector.role import DetectorRole
 from tdtstream.kafka.roles.viewer import ViewerRole, events_origin, send_command
+from tdtstream.kafka.state.backup import Backup
 from tdtstream.kafka.state.journal import check_layout
 from tdtstream.kafka.tasks import race
 from tdtstream.records.analysed import Analysed
@@ -66,7 +67,7 @@ class Daemon:
         return await self.detector.explain(article) if self.detector else None
 
 
-def run_daemon(settings: Settings, roles: Collection[str], seed: bytes | None) -> None:
+def run_daemon(settings: Settings, roles: Collection[str], backup: Backup | None) -> None:
     """Return at a signal to stop. Raise at a fault that needs a person."""
     log_as_json()
     exits.report_crashes()
@@ -74,7 +75,7 @@ def run_daemon(settings: Settings, roles: Collection[str], seed: bytes | None) -
     gc.freeze()
     gc.set_threshold(50_000)
     try:
-        asyncio.run(_until_signalled(settings, roles, seed))
+        asyncio.run(_until_signalled(settings, roles, backup))
     except TdtstreamError:
         raise
     except BaseException:  # Also a library's own `sys.exit`, and a stray cancellation.
@@ -83,7 +84,9 @@ def run_daemon(settings: Settings, roles: Collection[str], seed: bytes | None) -
     log.info("stopped")
 
 
-async def _until_signalled(settings: Settings, roles: Collection[str], seed: bytes | None) -> None:
+async def _until_signalled(
+    settings: Settings, roles: Collection[str], backup: Backup | None
+) -> None:
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     for number in exits.STOP_SIGNALS:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
@@ -99,13 +102,13 @@ async def _until_signalled(settings: Settings, roles: Collection[str], seed: byt
         exits.exit_soon(None)
 
     try:
-        await race(_serve(settings, roles, seed), wait_for_stop())
+        await race(_serve(settings, roles, backup), wait_for_stop())
     except Exception as error:
         exits.exit_soon(error)
         raise
 
 
-async def _serve(settings: Settings, roles: Collection[str], seed: bytes | None) -> None:
+async def _serve(settings: Settings, roles: Collection[str], backup: Backup | None) -> None:
     loop = asyncio.get_running_loop()
     async with AsyncExitStack() as stack:
         # First, so that the workers start while Kafka is checked.
@@ -114,8 +117,11 @@ async def _serve(settings: Settings, roles: Collection[str], seed: bytes | None)
         deployment = await Deployment.connect(settings)
         await check_layout(deployment)
         daemon, model = Daemon(deployment), None
+        seed, position = backup or (None, None)
+        if pool or position:
+            start = await ensure_origin(deployment, position)
         if pool:
-            daemon.analyser = AnalyserRole(deployment, await ensure_origin(deployment), pool)
+            daemon.analyser = AnalyserRole(deployment, start, pool)
             loop.add_signal_handler(exits.RESUME_SIGNAL, daemon.analyser.resume)
         if "detector" in roles:
             daemon.detector = DetectorRole(deployment, daemon.monitor, seed)

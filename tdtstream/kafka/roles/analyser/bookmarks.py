@@ -11,20 +11,20 @@ import msgspec
 from aiokafka import ConsumerRecord, TopicPartition
 from aiokafka.structs import OffsetAndMetadata
 from msgspec import Struct
-from msgspec.structs import replace
 
-from tdtstream.errors import DamagedDataError, TdtstreamError
+from tdtstream.errors import DamagedDataError
 from tdtstream.kafka.client.admin import group_offsets
-from tdtstream.kafka.client.connections import closing, start_admin, start_consumer
+from tdtstream.kafka.client.connections import closing, start_admin
 from tdtstream.kafka.client.cursor import Cursor, place_of
 from tdtstream.kafka.client.failures import deadline
 from tdtstream.kafka.client.internals import link_of
-from tdtstream.kafka.client.metadata import locate
+from tdtstream.kafka.client.metadata import Location, locate
 from tdtstream.kafka.client.writer import Outgoing
-from tdtstream.kafka.deployment.charter import Origin, amend_charter
+from tdtstream.kafka.deployment.charter import Origin
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.topics import BOOKMARK_PARTITION
 from tdtstream.kafka.stage.step import Output
+from tdtstream.kafka.state.backup import InputPosition
 
 log = logging.getLogger(__name__)
 
@@ -88,9 +88,9 @@ class Bookmarks:
             raise DamagedDataError(f"{place_of(last)} is no bookmark: {error}") from None
 
 
-def provenance(record: ConsumerRecord) -> tuple[str, bytes]:
-    """The header by which an analysed record names its input record."""
-    return _PROVENANCE, b"%d:%d" % (record.partition, record.offset)
+def provenance(record: ConsumerRecord) -> list[tuple[str, bytes | None]]:
+    """The headers by which an analysed record names its input record."""
+    return [(_PROVENANCE, b"%d:%d" % (record.partition, record.offset))]
 
 
 def read_provenance(analysed: ConsumerRecord) -> tuple[int, int] | None:
@@ -101,40 +101,27 @@ def read_provenance(analysed: ConsumerRecord) -> tuple[int, int] | None:
     return int(partition), int(offset)
 
 
-async def ensure_origin(deployment: Deployment) -> Origin:
-    """Where the deployment began to read, which the first analyser to start decides."""
-    charter = deployment.charter
-    if charter.origin is not None:
-        return charter.origin
-    origin = await _choose_origin(deployment)
-    charter = await amend_charter(
-        deployment.settings,
-        lambda held: held if held and held.origin else replace(held or charter, origin=origin),
-    )
-    return charter.origin or origin
+async def find_position(deployment: Deployment) -> InputPosition | None:
+    """How far the analysers have got, if that can be told."""
+    topic, origin = deployment.names.articles, deployment.charter.origin
+    if topic not in deployment.topics:
+        return None
+    location, committed = await look_at_input(deployment)
+    if origin is None:  # Only release 0.1.0 has run, which kept no bookmarks.
+        offsets = {partition: each.offset for partition, each in committed.items()}
+    else:
+        offsets = {
+            each: await Bookmarks(deployment, origin, each).find(location.id, committed.get(each))
+            for each in location.leaders
+        }
+    return InputPosition(topic, location.id, offsets) if offsets else None
 
 
-async def _choose_origin(deployment: Deployment) -> Origin:
+async def look_at_input(deployment: Deployment) -> tuple[Location, dict[int, OffsetAndMetadata]]:
+    """The input as it is now, and by partition what the analysers' group has committed of it."""
     settings, topic = deployment.settings.kafka, deployment.names.articles
-    group = deployment.names.group("analyser")
     async with closing(await start_admin(settings)) as admin:
         async with deadline(settings, f"describe {topic}"):
             location = await locate(link_of(admin), topic)
-        offsets = await group_offsets(admin, settings, group)
-    if done := {each.partition: at.offset for each, at in offsets.items() if each.topic == topic}:
-        return Origin(location.id, done)
-    if deployment.charter.is_inherited and settings.on_gap == "stop":
-        raise TdtstreamError(
-            f"the group {group} has lost its offsets, so it is not known how much of {topic} was "
-            "read: set them with kafka-consumer-groups --reset-offsets, or, to go on from the "
-            f"{settings.start_from} record, set kafka.on_gap: skip"
-        )
-    log.info("the deployment starts from the %s record of %s", settings.start_from, topic)
-    sources = [TopicPartition(topic, partition) for partition in location.leaders]
-    async with (
-        closing(await start_consumer(settings)) as reader,
-        deadline(settings, f"find the ends of {topic}"),
-    ):
-        find = reader.beginning_offsets if settings.start_from == "earliest" else reader.end_offsets
-        starts = await find(sources)
-    return Origin(location.id, {source.partition: offset for source, offset in starts.items()})
+        offsets = await group_offsets(admin, settings, deployment.names.group("analyser"))
+    return location, {each.partition: at for each, at in offsets.items() if each.topic == topic}

@@ -184,13 +184,12 @@ class _AnalyserStep:
                 add_dead_letter(output, deployment, STAGE, record, result)
                 continue
             target = deployment.place(deployment.names.analysed, result.stream)
-            output.records[target].append(
-                Outgoing(result.stream.encode(), result.payload, [provenance(record)])
-            )
+            headers = provenance(record)
+            output.records[target].append(Outgoing(result.stream.encode(), result.payload, headers))
             if record.value is None:
                 tombstone = wire.decode(result.payload)
                 if isinstance(tombstone, Analysed) and wire.needs_echo(tombstone):
-                    add_echo(output, deployment, wire.Echo(tombstone), home=target.partition)
+                    add_echo(output, deployment, wire.Echo(tombstone), target.partition, headers)
         return output
 
     def _within_limit(self, results: list[Encoded | Rejection]) -> list[Encoded | Rejection]:

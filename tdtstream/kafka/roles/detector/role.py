@@ -53,6 +53,7 @@ class DetectorRole:
         #: The state to start from where Kafka holds none.
         self.seed = seed
         self.replicas: dict[int, Replica] = {}
+        self.has_seen_reused_ids = False
 
     async def run(self) -> None:
         deployment = self.deployment
@@ -69,9 +70,10 @@ class DetectorRole:
         return await replica.call(replica.state.detector.explain, article)
 
     def _make_step(self, partition: int) -> "_DetectorStep":
-        if partition >= self.deployment.partitions:  # The Kafka topic has grown since the start.
-            Layout(partition + 1).require(Layout(self.deployment.partitions))
-        self.replicas[partition] = Replica(self.deployment, partition)
+        layout = Layout(self.deployment.partitions)
+        if partition >= layout.partitions:  # The Kafka topic has grown since the start.
+            Layout(partition + 1).require(layout)
+        self.replicas[partition] = Replica(self.deployment, partition, layout)
         return _DetectorStep(self, partition)
 
 
@@ -149,6 +151,12 @@ class _DetectorStep:
         while True:
             census = await self._replica.call(self._state.detector.census)
             self._metrics.show_census(self._partition, census)
+            if census.reused_ids and not self._role.has_seen_reused_ids:
+                self._role.has_seen_reused_ids = True
+                log.warning(
+                    "unrelated articles share ids, and are kept apart: set input.fields.id to a "
+                    "field that names one article, so that edits and removals are sure to find it"
+                )
             await asyncio.sleep(_CENSUS_SECONDS)
 
     async def _read_ahead(self, read: Read, inbox: asyncio.Queue[Work]) -> None:
