@@ -1,14 +1,10 @@
-"""The public record of a watch, which replaces the one before."""
+"""The record of a watch, which replaces the one before."""
 
 import msgspec
 from msgspec import Struct
 
-WATCH_PREFIX = "watch:"
 
-
-class WatchRecord(Struct, frozen=True, tag_field="type", tag="watch", omit_defaults=True, gc=False):
-    """A watch. Its key is ``watch:`` and its name."""
-
+class WatchRecord(Struct, frozen=True, omit_defaults=True, gc=False):
     name: str
     query: str
     #: If it was a keyword follow in release 0.1.0, the topic that gathered its articles.

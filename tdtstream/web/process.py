@@ -5,6 +5,7 @@ from typing import Protocol
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.commands import AnyCommand
 from tdtstream.records.reports import Candidate
+from tdtstream.watching.catalogue import Catalogue
 from tdtstream.web.store.queries.answers import Shape
 
 
@@ -18,6 +19,9 @@ class Lag(Shape):
 
 class Process(Protocol):
     """Every method is called on the event loop, and the plain ones must not block."""
+
+    #: Kept up to date in a process that has a viewer.
+    watches: Catalogue
 
     def is_alive(self) -> bool:
         """False only when the process is stuck, so that a restart would help."""
@@ -36,3 +40,6 @@ class Process(Protocol):
 
     async def explain(self, article: Analysed) -> list[Candidate] | None:
         """Score an article and change nothing. ``None`` if no detector here holds its stream."""
+
+    async def match(self, article: Analysed) -> list[str] | None:
+        """The watches that an article would match. ``None`` as for `explain`."""

@@ -12,7 +12,9 @@ from tdtstream.records import events, wire
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.commands import AnyCommand
 from tdtstream.records.reports import Candidate
+from tdtstream.records.watches import WatchRecords
 from tdtstream.steps.playback import Playback, Played
+from tdtstream.watching.catalogue import Catalogue
 from tdtstream.web.process import Lag
 from tdtstream.web.store import ReadModel
 
@@ -27,6 +29,8 @@ class Standalone:
         self._metrics = metrics
         #: Set once it is ready, so that the server can start first.
         self.detector: Detector | None = None
+        self.watches = Catalogue()
+        self.watches.replace({})
         self._detecting = threading.Lock()
         self._publishing = asyncio.Lock()
         self._unpublished: list[events.Event] = []
@@ -50,9 +54,13 @@ class Standalone:
     async def explain(self, article: Analysed) -> list[Candidate]:
         return await asyncio.to_thread(self._explain, article)
 
+    async def match(self, article: Analysed) -> list[str]:
+        return await asyncio.to_thread(self._match, article)
+
     async def play(self, playback: Playback) -> AsyncIterator[Played]:
         """Detect batch by batch. While the input is open but silent, quiet topics close."""
         batches = playback.play(self._process)
+        await self._publish()
         while True:
             step = asyncio.ensure_future(asyncio.to_thread(lambda: next(batches, None)))
             try:
@@ -89,6 +97,14 @@ class Standalone:
         with self._detecting:
             return self._ready_detector().explain(article)
 
+    def _match(self, article: Analysed) -> list[str]:
+        with self._detecting:
+            return self._ready_detector().matches(article)
+
+    def _take_watches(self) -> WatchRecords:
+        with self._detecting:
+            return self._ready_detector().take_watches()
+
     def _take_unpublished(self) -> list[bytes]:
         with self._detecting:
             batch, self._unpublished = self._unpublished, []
@@ -99,4 +115,5 @@ class Standalone:
     async def _publish(self) -> None:
         # Articles and commands race to get here, and their events must stay in order.
         async with self._publishing:
+            self.watches.update(await asyncio.to_thread(self._take_watches))
             await self._model.take(await asyncio.to_thread(self._take_unpublished), {})

@@ -30,6 +30,7 @@ def test_processes_that_start_together_create_safe_topics(site):
         ".register": 2,
         ".events": 2,
         ".topics": 2,
+        ".watches": 1,
         ".dead-letters": 1,
     }
     for name in site.names.journal, site.names.snapshots:

@@ -27,6 +27,7 @@ class Names:
         self.analysed = f"{self.prefix}analysed"
         self.events = f"{self.prefix}events"
         self.topics = f"{self.prefix}topics"
+        self.watches = f"{self.prefix}watches"
         self.dead_letters = f"{self.prefix}dead-letters"
         self.journal = f"{self.prefix}journal"
         self.snapshots = f"{self.prefix}snapshots"
@@ -68,6 +69,7 @@ def plan_topics(names: Names) -> dict[str, TopicPlan]:
         names.register: TopicPlan({"cleanup.policy": "compact"}, {"segment.bytes": str(16 << 20)}),
         names.events: kept_for(30),
         names.topics: compacted,
+        names.watches: compacted,
         names.dead_letters: kept_for(30),
     }
     if names.articles in own:
@@ -132,4 +134,5 @@ def partitions_for(name: str, names: Names, found: Mapping[str, TopicFacts]) -> 
     """The number of partitions that a new Kafka topic must have, whatever the settings say."""
     if name in (*_aligned(names), names.topics):
         return next((found[other].partitions for other in _aligned(names) if other in found), None)
-    return {names.dead_letters: 1, names.register: _REGISTER_PARTITIONS}.get(name)
+    fixed = {names.dead_letters: 1, names.watches: 1, names.register: _REGISTER_PARTITIONS}
+    return fixed.get(name)

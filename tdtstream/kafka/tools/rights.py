@@ -25,6 +25,7 @@ def topic_rights(names: Names) -> dict[str, tuple[str, ...]]:
         names.snapshots: ("Read", "Write", "Delete"),
         names.events: ("Read", "Write"),
         names.topics: ("Read", "Write"),
+        names.watches: ("Read", "Write"),
         names.register: ("Read", "Write"),
         names.dead_letters: ("Read", "Write"),
     }

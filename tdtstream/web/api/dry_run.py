@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import httpx
 import msgspec
 from fastapi import APIRouter, HTTPException
-from pydantic import GetPydanticSchema, ValidationError, create_model
+from pydantic import Field, GetPydanticSchema, ValidationError, create_model
 
 from tdtstream.records.analysed import Tag
 from tdtstream.records.reports import Candidate
@@ -42,6 +42,8 @@ class DryRun(Shape):
     tags: list[Annotated[Tag, _as_shape(Tag)]] | None
     """Null if no tagger serves the language."""
     keywords: list[str]
+    watches: list[str] = Field([])
+    """The names of the watches that it would match."""
 
 
 def router(context: Context) -> APIRouter:
@@ -49,7 +51,7 @@ def router(context: Context) -> APIRouter:
 
     @routes.post("/dry-run")
     async def dry_run(body: DryRunArticle, forward: bool = True) -> DryRun:
-        """Show the topics that an article could join, and its tags. Changes nothing.
+        """Show the topics that an article could join, its tags and its watches. Changes nothing.
 
         With `forward`, a process that does not hold the stream asks `viewer.detectors`.
         """
@@ -65,6 +67,7 @@ def router(context: Context) -> APIRouter:
             "lang": article.text.lang,
             "words": len(article.text.words()),
             "candidates": candidates,
+            "watches": await context.process.match(article) or [],
             "tags": tagging.tags if tagging else None,
             "keywords": tagging.keywords if tagging else [],
         }

@@ -19,6 +19,7 @@ from tdtstream.kafka.roles.analyser.origin import ensure_origin
 from tdtstream.kafka.roles.analyser.role import AnalyserRole
 from tdtstream.kafka.roles.detector.role import DetectorRole
 from tdtstream.kafka.roles.viewer import ViewerRole, events_origin, send_command
+from tdtstream.kafka.roles.watches import WatchReader
 from tdtstream.kafka.state.backup import Backup
 from tdtstream.kafka.state.journal import check_layout
 from tdtstream.kafka.tasks import race
@@ -27,6 +28,7 @@ from tdtstream.records.commands import AnyCommand
 from tdtstream.records.reports import Candidate
 from tdtstream.settings import Settings
 from tdtstream.steps.pool import AnalyserPool
+from tdtstream.watching.catalogue import Catalogue
 from tdtstream.web.process import Lag
 from tdtstream.web.server import serve
 from tdtstream.web.store import ReadModel
@@ -43,9 +45,11 @@ class Daemon:
         self.analyser: AnalyserRole | None = None
         self.detector: DetectorRole | None = None
         self.viewer: ViewerRole | None = None
+        self.watches = Catalogue()
 
     async def run(self) -> None:
-        parts = (self.monitor, self.analyser, self.detector, self.viewer)
+        reader = WatchReader(self.deployment, self.watches) if self.viewer else None
+        parts = (self.monitor, self.analyser, self.detector, self.viewer, reader)
         await race(*(part.run() for part in parts if part))
 
     def is_alive(self) -> bool:
@@ -65,6 +69,9 @@ class Daemon:
 
     async def explain(self, article: Analysed) -> list[Candidate] | None:
         return await self.detector.explain(article) if self.detector else None
+
+    async def match(self, article: Analysed) -> list[str] | None:
+        return await self.detector.match(article) if self.detector else None
 
 
 def run_daemon(settings: Settings, roles: Collection[str], backup: Backup | None) -> None:

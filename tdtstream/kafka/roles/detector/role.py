@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from contextlib import aclosing
 from functools import partial
+from typing import TypeVar
 
 from aiokafka import ConsumerRecord
 from aiokafka.structs import OffsetAndMetadata
@@ -21,6 +23,7 @@ from tdtstream.kafka.roles.detector.intake import Work, read_work
 from tdtstream.kafka.roles.detector.publisher import Publisher
 from tdtstream.kafka.roles.detector.snapshotter import Snapshotter
 from tdtstream.kafka.roles.detector.ticks import Ticker
+from tdtstream.kafka.roles.detector.watches import WatchLister
 from tdtstream.kafka.stage.dead_letters import add_dead_letter
 from tdtstream.kafka.stage.echoes import add_echo
 from tdtstream.kafka.stage.step import Emit, FirstOffsets, Output, Read, part_name
@@ -39,6 +42,8 @@ from tdtstream.records.wire import DetectorInput
 log = logging.getLogger(__name__)
 
 STAGE = "detector"
+
+T = TypeVar("T")
 
 _BATCHES_AHEAD = 2
 _CENSUS_SECONDS = 1.0
@@ -63,11 +68,19 @@ class DetectorRole:
         await Stage(deployment, STAGE, deployment.names.analysed, self._make_step).run()
 
     async def explain(self, article: Analysed) -> list[Candidate] | None:
+        return await self._ask(Detector.explain, article)
+
+    async def match(self, article: Analysed) -> list[str] | None:
+        return await self._ask(Detector.matches, article)
+
+    async def _ask(
+        self, question: Callable[[Detector, Analysed], T], article: Analysed
+    ) -> T | None:
         source = self.deployment.place(self.deployment.names.analysed, article.stream)
         replica = self.replicas.get(source.partition)
         if replica is None or replica.state is None:
             return None
-        return await replica.call(replica.state.detector.explain, article)
+        return await replica.call(question, replica.state.detector, article)
 
     def _make_step(self, partition: int) -> "_DetectorStep":
         layout = Layout(self.deployment.partitions)
@@ -88,6 +101,7 @@ class _DetectorStep:
         self._name = part_name(STAGE, partition)
         self._replica = role.replicas[partition]
         self._publisher = Publisher(role.deployment, self._replica)
+        self._lister = WatchLister(role.deployment, self._replica)
         #: Where the latest commit's journal entries begin.
         self._journal_offset = 0
         #: By offset, the records that made the detector fail.
@@ -95,9 +109,11 @@ class _DetectorStep:
 
     async def find_targets(self) -> dict[str, list[int]]:
         await self._publisher.ensure_target()
+        await self._lister.ensure_target()
         names = self._deployment.names
         shared = self._deployment.every_partition(names.events, names.dead_letters, names.analysed)
-        return shared | {names.journal: [self._partition], names.topics: [self._partition]}
+        own = {names.journal: [self._partition], names.topics: [self._partition]}
+        return shared | own | {names.watches: [self._lister.target.partition]}
 
     async def recover(self, cursor: Cursor, committed: OffsetAndMetadata | None) -> int:
         """The journal says where to go on. The group's offset only serves to check it."""
@@ -123,11 +139,13 @@ class _DetectorStep:
         inbox: asyncio.Queue[Work] = asyncio.Queue(_BATCHES_AHEAD)
         try:
             await self._publisher.fill(self._state, emit)
+            await self._lister.fill(self._state, emit)
             await race(
                 self._read_ahead(read, inbox),
                 self._detect_all(inbox, emit, snapshotter),
                 snapshotter.run(),
                 self._publisher.watch(),
+                self._lister.guard(),
                 self._publish_census(),
             )
         finally:
@@ -211,6 +229,7 @@ class _DetectorStep:
             events += ticker.tick(state.detector, behind=work.batch.behind)
         add_events(output, self._deployment, events)
         self._publisher.add_changes(output, state.detector)
+        self._lister.add_changes(output, state.detector)
 
         state.checkpoint = replace(
             state.checkpoint,
