@@ -2,9 +2,6 @@
 
 import signal
 
-from aiokafka import TopicPartition
-
-from tdtstream.kafka.client.connections import closing, start_consumer
 from tdtstream.kafka.deployment.topics import ensure_topics
 from tdtstream.kafka.tools.checking import Verdict, check_deployment
 from tdtstream.records import wire
@@ -29,25 +26,6 @@ async def analysed(rig, last):
         return last in numbers and numbers
 
     return await until(find, f"article {last}")
-
-
-async def move_offset(rig, offset):
-    """As 0.1.0 does, and Kafka's own tools."""
-    consumer = await start_consumer(rig.settings.kafka, group_id=rig.names.group("analyser"))
-    async with closing(consumer):
-        consumer.assign([source := TopicPartition(rig.names.articles, 0)])
-        await consumer.commit({source: offset})
-
-
-async def forget_register(rig):
-    """Leave the deployment as 0.1.0 would have."""
-    async with await rig.admin() as admin:
-        await admin.delete_topics([rig.names.register])
-
-        async def is_gone():
-            return rig.names.register not in await admin.list_topics()
-
-        await until(is_gone, "the register to go")
 
 
 async def test_an_added_input_partition_is_read_from_its_start_and_stalls_nothing(make_rig):
@@ -81,7 +59,7 @@ async def test_the_input_position_outlives_the_group(rig):
     assert await third.ended() == 1
     assert "offsets 30 to 49" in third.output
 
-    await move_offset(rig, 55)
+    await rig.move_offset("analyser", 55)
     rig.start("analyser")
     assert await analysed(rig, 59) == [*range(30), *range(55, 60)]
 
@@ -124,7 +102,7 @@ async def test_a_name_is_refused_to_a_second_input_unless_the_deployment_moves(r
     namesake = rig.start("detector", kafka=other)
     assert await namesake.ended() == 1
     assert "choose another `name`" in namesake.output
-    await forget_register(rig)
+    await rig.go_back_to_first_release()
     assert await is_refused_by_check()
 
     await ensure_topics(settings)
@@ -151,13 +129,13 @@ async def test_a_deployment_without_a_register_goes_on_from_its_group_or_stops(r
     first = rig.start("analyser", "detector")
     await rig.drained()
     await first.stop()
-    await forget_register(rig)
+    await rig.go_back_to_first_release()
     await rig.delete_group("analyser")
     await rig.send(articles(range(5, 10)))
     lost = rig.start("analyser")
     assert await lost.ended() == 1
     assert "has lost its offsets" in lost.output
 
-    await move_offset(rig, 5)
+    await rig.move_offset("analyser", 5)
     rig.start("analyser", kafka={"start_from": "latest"})
     assert await analysed(rig, 9) == [*range(10)]

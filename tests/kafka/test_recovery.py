@@ -5,7 +5,6 @@ import signal
 from aiokafka import TopicPartition
 from aiokafka.admin import NewPartitions, RecordsToDelete
 
-from tdtstream.kafka.client.connections import closing, start_consumer
 from tdtstream.kafka.client.writer import Outgoing
 from tools.rig.audit import audit
 from tools.rig.launcher import Trap
@@ -45,12 +44,8 @@ async def test_state_survives_a_kill_trimming_and_a_damaged_or_stale_snapshot(ri
 
     await rewrite(rig, rig.names.snapshots, damage_the_newest)
     # The journal, not the group, says where to go on: a group's offsets can expire.
-    async with closing(
-        await start_consumer(rig.settings.kafka, group_id=rig.names.group("detector"))
-    ) as consumer:
-        consumer.assign([source := TopicPartition(rig.names.analysed, 0)])
-        await rig.group_is_empty("detector")
-        await consumer.commit({source: 0})
+    await rig.group_is_empty("detector")
+    await rig.move_offset("detector", 0)
     await rig.send(news[120:])
     second = rig.start("detector")
     await rig.drained()

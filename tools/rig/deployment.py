@@ -25,8 +25,11 @@ from tdtstream.kafka.client.failures import BrokerError, deadline
 from tdtstream.kafka.client.internals import link_of
 from tdtstream.kafka.client.metadata import locate
 from tdtstream.kafka.client.writer import Outgoing, send
+from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.creating import create_topic
 from tdtstream.kafka.deployment.topics import Names, ensure_topics, plan_topics
+from tdtstream.records import wire
+from tdtstream.records.commands import AnyCommand
 from tdtstream.settings import Settings
 from tools.broker import free_port
 from tools.rig.process import Process, until
@@ -84,12 +87,23 @@ class Rig:
     async def admin(self) -> AbstractAsyncContextManager[AIOKafkaAdminClient]:
         return closing(await start_admin(self._kafka))
 
+    def config_file(self) -> Path:
+        file = self.folder / "config.yaml"
+        file.write_text(json.dumps(self._config))
+        return file
+
     def start(
-        self, *roles: str, arguments: Sequence[str] = (), fork: bool = True, **sections: Sections
+        self,
+        *roles: str,
+        arguments: Sequence[str] = (),
+        fork: bool = True,
+        python: Path | None = None,
+        **sections: Sections,
     ) -> Process:
         """Start a daemon on an empty disk.
 
         With `fork` it starts quickly, and also takes the arguments of `tools.rig.launcher`.
+        `python` is that of another installation, such as an earlier release.
         """
         folder, port = (
             self.folder / f"{len(self.processes)}-{'-'.join(roles) or 'all'}",
@@ -99,7 +113,8 @@ class Rig:
         config = folder / "config.yaml"
         config.write_text(json.dumps(_merged(self._config, {**sections, "http": {"port": port}})))
         command = ["run", f"--config={config}", *(f"--role={role}" for role in roles), *arguments]
-        self.processes.append(Process(command, folder, port, self._http, fork))
+        python = python or (None if fork else Path(sys.executable))
+        self.processes.append(Process(command, folder, port, self._http, python))
         return self.processes[-1]
 
     async def send(
@@ -115,6 +130,12 @@ class Rig:
             deadline(self._kafka, "send"),
         ):
             await send(producer, target, [_outgoing(record) for record in records])
+
+    async def command(self, command: AnyCommand) -> None:
+        """Send a command as a viewer does."""
+        deployment = await Deployment.inspect(self.settings)
+        topic, partition = deployment.place(self.names.analysed, command.stream)
+        await self.send([Outgoing(command.stream.encode(), wire.encode(command))], partition, topic)
 
     async def send_at_once(self, *partitions: Iterable[Mapping[str, Any]]) -> float:
         """Make a backlog appear on the input in one instant, and return that as epoch seconds."""
@@ -152,6 +173,25 @@ class Rig:
         async with await self.admin() as admin:
             await admin.delete_topics([topic])
 
+    async def go_back_to_first_release(self) -> None:
+        """Delete the Kafka topics that release 0.1.0 did not have. No daemon may be running."""
+        later = {self.names.register, self.names.topics}
+        async with await self.admin() as admin:
+            await admin.delete_topics(list(later))
+
+            async def are_gone() -> bool:
+                return later.isdisjoint(await admin.list_topics())
+
+            await until(are_gone, "the Kafka topics to go")
+
+    async def move_offset(self, stage: str, offset: int) -> None:
+        """Commit an offset of partition 0 with no note, as 0.1.0 and Kafka's own tools do."""
+        topic = self.names.articles if stage == "analyser" else self.names.analysed
+        consumer = await start_consumer(self._kafka, group_id=self.names.group(stage))
+        async with closing(consumer):
+            consumer.assign([source := TopicPartition(topic, 0)])
+            await consumer.commit({source: offset})
+
     async def delete_group(self, stage: str) -> None:
         """As when its offsets expire. The stage's processes must have ended."""
 
@@ -170,9 +210,13 @@ class Rig:
 
     async def is_drained(self) -> bool:
         try:
-            return not await self.lag("analyser") and not await self.lag("detector")
+            # The detectors twice, since one may have sent another an echo as they were asked.
+            for stage in "analyser", "detector", *["detector"] * (self._kafka.partitions > 1):
+                if await self.lag(stage):
+                    return False
         except BrokerError:
             return False
+        return True
 
     async def lag(self, stage: str) -> int:
         topic = self.names.articles if stage == "analyser" else self.names.analysed
@@ -241,10 +285,8 @@ class Rig:
 
     async def replay(self, *arguments: str) -> list[Event]:
         """The events of `tdtstream replay` under the same settings."""
-        config = self.folder / "config.yaml"
-        config.write_text(json.dumps(self._config))
         child = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "tdtstream", "replay", f"--config={config}"),
+            *(sys.executable, "-m", "tdtstream", "replay", f"--config={self.config_file()}"),
             *arguments,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,

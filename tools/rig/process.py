@@ -6,7 +6,6 @@ import multiprocessing
 import os
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -58,8 +57,14 @@ class _Fork:
 
 class Process:
     def __init__(
-        self, arguments: list[str], folder: Path, port: int, http: httpx.AsyncClient, fork: bool
+        self,
+        arguments: list[str],
+        folder: Path,
+        port: int,
+        http: httpx.AsyncClient,
+        python: Path | None,
     ) -> None:
+        """Without `python`, it is forked through `tools.rig.launcher`."""
         self.folder = folder
         self.url = f"http://127.0.0.1:{port}"
         self._http = http
@@ -67,11 +72,11 @@ class Process:
         environment = {key: value for key, value in os.environ.items() if "TDTSTREAM" not in key}
         environment["TMPDIR"] = str(folder)  # A killed process cannot remove its own files.
         with self._log.open("wb") as log:
-            command = [sys.executable, "-m", "tdtstream", *arguments]
+            command = [str(python), "-m", "tdtstream", *arguments]
             self._child = (
                 _Fork(arguments, folder, environment)
-                if fork
-                else subprocess.Popen(command, env=environment, stderr=log)
+                if python is None
+                else subprocess.Popen(command, cwd=folder, env=environment, stderr=log)
             )
 
     @property

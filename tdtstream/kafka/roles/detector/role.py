@@ -138,8 +138,9 @@ class _DetectorStep:
         snapshotter = Snapshotter(self._deployment, self._replica, self._state)
         inbox: asyncio.Queue[Work] = asyncio.Queue(_BATCHES_AHEAD)
         try:
-            await self._publisher.fill(self._state, emit)
-            await self._lister.fill(self._state, emit)
+            with self._deployment.health.blocked(self._name, "writing how things stand"):
+                await self._publisher.fill(self._state, emit)
+                await self._lister.fill(self._state, emit)
             await race(
                 self._read_ahead(read, inbox),
                 self._detect_all(inbox, emit, snapshotter),
