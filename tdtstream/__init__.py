@@ -4,15 +4,29 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tdtstream.api import Pipeline
+    from tdtstream.api.detection import Detection, detect
+    from tdtstream.api.pipeline import CommandError, Pipeline
     from tdtstream.errors import RejectedError, TdtstreamError
     from tdtstream.records import events
     from tdtstream.settings import Settings, load_settings
 
-__all__ = ["Pipeline", "RejectedError", "Settings", "TdtstreamError", "events", "load_settings"]
+__all__ = [
+    "CommandError",
+    "Detection",
+    "Pipeline",
+    "RejectedError",
+    "Settings",
+    "TdtstreamError",
+    "detect",
+    "events",
+    "load_settings",
+]
 
 _HOMES = {
-    "Pipeline": "api",
+    "detect": "api.detection",
+    "Detection": "api.detection",
+    "Pipeline": "api.pipeline",
+    "CommandError": "api.pipeline",
     "RejectedError": "errors",
     "TdtstreamError": "errors",
     "Settings": "settings",
@@ -27,3 +41,8 @@ def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"tdtstream.{_HOMES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    """For a notebook's completion."""
+    return __all__

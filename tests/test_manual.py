@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tdtstream import api
+from tdtstream.api import detection, pipeline
 from tools.rig import Rig
 
 ROOT = Path(__file__).parents[1]
@@ -20,7 +20,8 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 def test_the_python_examples_run():
     for result in (
         doctest.testfile(str(ROOT / "docs/consuming.md"), module_relative=False),
-        doctest.testmod(api),
+        doctest.testmod(detection),
+        doctest.testmod(pipeline),
     ):
         assert result.attempted
         assert not result.failed

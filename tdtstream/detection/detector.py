@@ -132,6 +132,12 @@ class Detector:
         for state in self._streams.values():
             yield from records.all_records(state.ledger)
 
+    def topic_of(self, stream: str, article_id: str) -> str | None:
+        """``None`` if the article is in no topic, or has been forgotten."""
+        state = self._streams.get(stream)
+        article = state.ledger.articles.get(article_id) if state else None
+        return (article.topic_id or None) if article else None
+
     def track_records(self) -> None:
         """From now on, note which records change, for `take_records`."""
         self._changed_records = {}

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from tdtstream.evaluation.corpus import Key
 from tdtstream.records import events
+from tdtstream.records.membership import Membership, OutcomeEvent
 
 #: A topic's id. An article that is in no topic is a group of its own, named by its key.
 Group = Hashable
@@ -23,38 +24,20 @@ class Grouping(Struct):
 
     @classmethod
     def of(cls, history: Iterable[events.Event]) -> Self:
-        grouping = cls()
-        merges: list[tuple[str, str]] = []
+        grouping, membership = cls(), Membership()
         for event in history:
-            if isinstance(event, events.TopicMerged):
-                merges.append((event.topic_id, event.into))
-            else:
-                grouping._take(event)
-        # Latest first, so that the fate of each survivor is already settled.
-        survivors: dict[Group, Group] = {}
-        for topic, into in reversed(merges):
-            survivors[topic] = survivors.get(into, into)
-        grouping.final = {key: survivors.get(group, group) for key, group in grouping.final.items()}
+            membership.take(event)
+            if isinstance(event, events.ArticleReassigned):
+                grouping.reassigned.add((event.stream, event.article_id))
+            elif isinstance(event, OutcomeEvent):
+                grouping._note_arrival(event, membership)
+        grouping.final = {key: each.topic_id or key for key, each in membership.articles.items()}
+        grouping.parents = dict(membership.parents.items())
         return grouping
 
-    def _take(self, event: events.Event) -> None:
-        if isinstance(event, events.TopicNew | events.TopicSplit | events.TopicUpdated):
-            self.parents[event.topic_id] = event.parent_id
-        match event:
-            case events.Placement() | events.ArticleReassigned():
-                key = event.stream, event.article_id
-                self.final[key] = event.topic_id
-            case events.ArticleRemoved():
-                key = event.stream, event.article_id
-                self.final[key] = key
-            case events.ArticleSkipped():
-                key = event.stream, event.article_id
-                self.final.setdefault(key, key)
-            case _:
-                return
-        if isinstance(event, events.ArticleReassigned):
-            self.reassigned.add(key)
-        elif key not in self.on_arrival:
-            self.on_arrival[key] = self.final[key]
+    def _note_arrival(self, event: OutcomeEvent, membership: Membership) -> None:
+        key = event.stream, event.article_id
+        if key not in self.on_arrival:
+            self.on_arrival[key] = membership.articles[key].topic_id or key
             if isinstance(event, events.TopicNew):
                 self.first_stories.add(key)

@@ -62,6 +62,9 @@ class Analyser:
         texts = self._text.read_all(map(_WRITTEN, articles))
         return self._tag(self._encode(articles, list(map(_analysed, articles, texts))))
 
+    def tag_names(self) -> list[str]:
+        return self._taggers.names() if self._taggers else []
+
     def _read(self, records: Sequence[InputRecord]) -> list[Analysed | Rejection]:
         articles, partitions, rejections = [], [], {}
         for index, record in enumerate(records):

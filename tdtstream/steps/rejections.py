@@ -9,6 +9,10 @@ _WINDOW = 200
 #: Fewer rejections than this can be one producer's hiccup.
 _ALARM = 100
 _KEYS_SHOWN = 20
+_IN_THE_SETTINGS = (
+    "`input.fields.title: {title}` and `input.fields.text: {text}` in the settings, or with "
+    "TDTSTREAM_INPUT__FIELDS__TITLE and TDTSTREAM_INPUT__FIELDS__TEXT"
+)
 
 
 class RejectionWindow:
@@ -39,7 +43,7 @@ class RejectionWindow:
         """Whether more than 100 were rejected, which is most of even a full window."""
         return self._rejected > _ALARM
 
-    def advice(self) -> str:
+    def advice(self, how_to_map: str = _IN_THE_SETTINGS) -> str:
         """One line on what is wrong and how to mend it. There must have been a rejection."""
         rejections = [outcome for outcome in self._outcomes if outcome is not None]
         cause = Counter(each.cause for each in rejections).most_common(1)[0][0]
@@ -52,13 +56,8 @@ class RejectionWindow:
         keys = [key for key, _ in counts.most_common()]
         if not keys:
             return summary
+        guesses = {field: guess_key(field, keys) or "KEY" for field in ("title", "text")}
         return (
             f"{summary} They have the keys {', '.join(map(repr, keys[:_KEYS_SHOWN]))}. "
-            "Map them with "
-            f"{_suggest('title', keys)} and {_suggest('text', keys)} in the settings, or with "
-            "TDTSTREAM_INPUT__FIELDS__TITLE and TDTSTREAM_INPUT__FIELDS__TEXT."
+            f"Map them with {how_to_map.format(**guesses)}."
         )
-
-
-def _suggest(field: str, keys: list[str]) -> str:
-    return f"`input.fields.{field}: {guess_key(field, keys) or 'KEY'}`"

@@ -60,6 +60,9 @@ class Model:
     def tag(self, texts: Sequence[Text]) -> list[Tagging]:
         return tag_by_language(dict.fromkeys(self.taggers, self), texts)
 
+    def tag_names(self) -> list[str]:
+        return sorted({tag for tagger in self.taggers.values() for tag in tagger.description.tags})
+
     def _encode(self) -> tuple[bytes, storage.Arrays]:
         descriptions = [tagger.description for tagger in self.taggers.values()]
         arrays = {

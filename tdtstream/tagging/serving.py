@@ -27,6 +27,9 @@ class Taggers:
         models = [file.current() for file in reversed(self._files)]
         return tag_by_language({lang: model for model in models for lang in model.taggers}, texts)
 
+    def names(self) -> list[str]:
+        return [name for file in self._files for name in file.current().tag_names()]
+
 
 class _WatchedModel:
     def __init__(self, path: Path) -> None:

@@ -1,6 +1,7 @@
 """`tdtstream replay`, run as a user runs it."""
 
 import contextlib
+import csv
 import gzip
 import json
 import os
@@ -163,3 +164,23 @@ def test_topics_gets_the_final_record_of_each_topic(whole, tmp_path):
     sizes = [record["size"] for record in records if record["type"] == "topic"]
     assert sum(sizes) == len(placed(whole))
     assert max(sizes) > 5
+
+
+def test_articles_has_the_topics_of_an_earlier_run_too(tmp_path):
+    first, second, state = tmp_path / "first.jsonl", tmp_path / "second.csv", tmp_path / "state"
+    replay(SAMPLE, "--state", state, "--articles", first)
+    formula = {"id": "=1+1", "title": '=HYPERLINK("x"), 地震', "source": "@wire"}
+    more = b"".join([*LINES[:50], b"{\n", json.dumps(formula).encode()])
+
+    assert replay("-", "--state", state, "--articles", second, input=more).returncode == 1
+
+    before = [json.loads(line) for line in first.read_bytes().splitlines()]
+    with second.open(encoding="utf-8-sig", newline="") as file:
+        *resent, bad, last = csv.DictReader(file)
+    assert len(before) == len(LINES)
+    for key in ("article_id", "topic_id", "parent_id", "topic_headline"):
+        assert [row[key] for row in resent] == [row[key] for row in before[:50]]
+    assert (bad["outcome"], bad["topic_id"]) == ("rejected", "")
+    assert [last[key] for key in ("article_id", "title", "source")] == [
+        f"'{value}" for value in formula.values()
+    ]

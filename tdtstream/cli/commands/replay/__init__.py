@@ -21,6 +21,13 @@ def replay(
         Path | None,
         typer.Option(metavar="DIR", help="Go on from the topics saved here, and save them again."),
     ] = None,
+    articles: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Write each article's final topic and storyline here: .csv, .tsv or .jsonl.",
+        ),
+    ] = None,
     topics: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write the final topic records here, as JSON Lines."),
@@ -36,6 +43,7 @@ def replay(
     A bad record is reported on standard error and skipped, and the exit status is then 1.
     """
     from tdtstream.cli.commands.replay.body import print_events
+    from tdtstream.cli.commands.replay.tables import Tables
     from tdtstream.settings import load_settings
 
     flags = {
@@ -43,4 +51,5 @@ def replay(
         "detector.measure": measure,
         "detector.granularity": granularity,
     }
-    raise typer.Exit(print_events(files, load_settings(config, flags), state, topics, watches))
+    tables = Tables(articles, topics)
+    raise typer.Exit(print_events(files, load_settings(config, flags), state, tables, watches))

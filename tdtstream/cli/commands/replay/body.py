@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tdtstream.cli.commands.replay.report import OutputError, Report, say
+from tdtstream.cli.commands.replay.tables import Tables
 from tdtstream.cli.inputs import read_batches, total_bytes
-from tdtstream.cli.output import check_destination, write_file
 from tdtstream.errors import DamagedDataError, IncompatibleDataError, TdtstreamError
-from tdtstream.records.topics import encode_lines
 from tdtstream.settings import Settings
 from tdtstream.sources.watches import read_watches
+from tdtstream.steps.outcomes import Outcomes
 from tdtstream.steps.playback import Playback
 from tdtstream.steps.pool import AnalyserPool
 from tdtstream.steps.state import claim_state, load_state, save_state
@@ -31,12 +31,11 @@ def print_events(
     files: Sequence[str],
     settings: Settings,
     state: Path | None,
-    topics: Path | None,
+    tables: Tables,
     watches: Path | None,
 ) -> int:
     """Return the exit status."""
-    if topics:
-        check_destination(topics, [*files, str(watches)] if watches else files)
+    tables.check([*files, str(watches)] if watches else files)
     with contextlib.ExitStack() as stack:
         report = Report(total_bytes(files))
         if state:
@@ -48,6 +47,7 @@ def print_events(
         queries = read_watches(watches) if watches else {}
         detector = _open_detector(settings, state)
         detector.change_watches(queries)
+        outcomes = Outcomes(detector) if tables.articles else None
         pool.ready.result()
         # The detector's state is large and has no cycles, so scanning it often is wasted time.
         gc.freeze()
@@ -56,14 +56,15 @@ def print_events(
         failure = None
         try:
             with report.progress_bar():
-                for played in playback.play(detector.process):
+                for played in playback.play((outcomes or detector).process):
                     report.add(played)
+                    if outcomes:
+                        outcomes.add(played)
         except OutputError as error:
             return _abandon_output(error, state)
         except TdtstreamError as error:
             failure = error  # The input failed between two batches, and the state is sound.
-        if topics:
-            write_file(topics, encode_lines(list(detector.records())))
+        tables.write(outcomes or (), detector.records())
         if state:
             save_state(state, detector.freeze().encode())
         report.finish()

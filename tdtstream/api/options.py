@@ -1,0 +1,31 @@
+"""The arguments that every entry point shares."""
+
+from collections.abc import Mapping
+from os import PathLike
+from typing import Any
+
+from tdtstream.errors import TdtstreamError
+from tdtstream.settings import Settings, load_settings
+from tdtstream.sources.watches import read_watches
+
+#: Settings, a settings file, or values by their dotted keys: ``{"input.fields.title": "name"}``.
+AnySettings = Settings | Mapping[str, Any] | str | PathLike[str] | None
+#: Queries by their names, or a file of them.
+Watches = Mapping[str, str] | str | PathLike[str] | None
+
+
+def resolve_settings(settings: AnySettings) -> Settings:
+    """Whatever is not given comes from the environment or the defaults."""
+    if isinstance(settings, Settings):
+        return settings
+    if isinstance(settings, Mapping):
+        return load_settings(flags=dict(settings))
+    return load_settings(None if settings is None else str(settings))
+
+
+def resolve_watches(watches: Watches) -> Mapping[str, str | None]:
+    if isinstance(watches, str | PathLike):
+        return read_watches(str(watches))
+    if isinstance(watches, Mapping | None):
+        return watches or {}
+    raise TdtstreamError("watches must be a dict of queries by their names, or a file's path")
