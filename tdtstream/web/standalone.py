@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from tdtstream.detection import Detector
 from tdtstream.errors import TdtstreamError
 from tdtstream.metrics import Metrics
-from tdtstream.records import events, wire
+from tdtstream.records import events, topics, wire
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.commands import AnyCommand
 from tdtstream.records.reports import Candidate
@@ -27,19 +27,23 @@ class Standalone:
     def __init__(self, model: ReadModel, metrics: Metrics) -> None:
         self._model = model
         self._metrics = metrics
-        #: Set once it is ready, so that the server can start first.
-        self.detector: Detector | None = None
+        self._detector: Detector | None = None
         self.watches = Catalogue()
         self.watches.replace({})
         self._detecting = threading.Lock()
         self._publishing = asyncio.Lock()
         self._unpublished: list[events.Event] = []
 
+    def start(self, detector: Detector) -> None:
+        """Take a new detector. It is slow to get ready, so the server starts first."""
+        detector.track_records()
+        self._detector = detector
+
     def is_alive(self) -> bool:
         return True
 
     def unready_reasons(self) -> list[str]:
-        return ["the detector is starting"] if self.detector is None else []
+        return ["the detector is starting"] if self._detector is None else []
 
     def silent_seconds(self) -> float:
         return 0.0
@@ -78,9 +82,9 @@ class Standalone:
             yield played
 
     def _ready_detector(self) -> Detector:
-        if self.detector is None:
+        if self._detector is None:
             raise TdtstreamError("the detector is still starting")
-        return self.detector
+        return self._detector
 
     def _process(self, record: wire.DetectorInput) -> list[events.Event]:
         with self._detecting:
@@ -105,15 +109,21 @@ class Standalone:
         with self._detecting:
             return self._ready_detector().take_watches()
 
-    def _take_unpublished(self) -> list[bytes]:
+    def _take_unpublished(self) -> tuple[list[bytes], dict[str, bytes | None]]:
         with self._detecting:
             batch, self._unpublished = self._unpublished, []
+            changed = self._ready_detector().take_records()
             self._metrics.show_census(0, self._ready_detector().census())
         self._metrics.count_events(Counter(event.type for event in batch))
-        return [events.encode(event) for event in batch]
+        records = {
+            each.key: None if isinstance(each, topics.Tombstone) else topics.encode(each)
+            for each in changed
+        }
+        return [events.encode(event) for event in batch], records
 
     async def _publish(self) -> None:
         # Articles and commands race to get here, and their events must stay in order.
         async with self._publishing:
             self.watches.update(await asyncio.to_thread(self._take_watches))
-            await self._model.take(await asyncio.to_thread(self._take_unpublished), {})
+            encoded, records = await asyncio.to_thread(self._take_unpublished)
+            await self._model.take(encoded, {}, records)

@@ -1,5 +1,6 @@
 """A viewer in a process of its own, beside the detector that it asks."""
 
+from tdtstream.records.commands import Close, TakeDown
 from tools.rig import until
 
 
@@ -39,3 +40,48 @@ async def test_it_forwards_dry_runs_and_resumes_from_its_directory(rig, news, tm
     detector.kill()
     reply = await viewer.request("POST", "/api/dry-run", json=news[39])
     assert (reply.status_code, "ConnectError" in reply.text) == (503, True)
+
+
+async def test_it_agrees_with_the_records_though_events_are_gone(rig, news, tmp_path):
+    async def get(path):
+        return (await viewer.request("GET", f"/api/{path}")).json()
+
+    async def agrees():
+        await viewer.ready()
+        records = [each for each in (await rig.records()).values() if each["type"] == "topic"]
+        served = (await get("topics?state=live&limit=500"))["topics"]
+        fields = "topic_id", "seq", "headline", "size", "first_at", "last_at", "followed"
+        assert sorted([each[name] for name in fields] for each in served) == sorted(
+            [each[name] for name in fields] for each in records if each["state"] == "live"
+        )
+
+    async def trim_events():
+        await rig.drained()
+        [end] = (await rig.ends(rig.names.events)).values()
+        await rig.trim(rig.names.events, end)
+
+    await rig.send(news[:40])
+    rig.start("analyser", "detector")
+    kept = {"directory": str(tmp_path / "kept")}
+    await rig.drained()
+    viewer = rig.start("viewer", viewer=kept)
+    await viewer.ready()
+    reply = await viewer.request("POST", "/api/topics", json={"name": "Mine", "examples": news[:1]})
+    assert reply.status_code == 200
+    [doomed] = (await get(f"articles?article_id={news[0]['id']}"))["articles"]
+    [other] = (await get(f"articles?article_id={news[39]['id']}"))["articles"]
+
+    viewer.kill()
+    envelope = {"stream": "default", "actor": "editor"}
+    await rig.command(TakeDown(id="t", article_id=doomed["article_id"], **envelope))
+    await rig.command(Close(id="c", topic_id=other["topic_id"], **envelope))
+    await trim_events()
+    viewer = rig.start("viewer", viewer=kept)
+    await agrees()
+    assert (await get(f"articles?article_id={doomed['article_id']}"))["articles"] == []
+    assert doomed["title"] not in str(await get("topics?limit=500"))
+    assert [each["headline"] for each in (await get("topics?followed=true"))["topics"]] == ["Mine"]
+
+    viewer.kill()
+    viewer = rig.start("viewer")
+    await agrees()

@@ -90,7 +90,7 @@ class Site:
         enter, metrics = self._stack.enter_async_context, Metrics()
         self.model = await enter(ReadModel.open(self.settings.viewer, "test"))
         self.process = process(self.model, metrics)
-        self.process.detector = Detector(self.settings.detector)
+        self.process.start(Detector(self.settings.detector))
         model = self.model if with_viewer else None
         self.url = await enter(serve(self.settings, self.process, metrics.registry, model))
         self.http = self._stack.enter_context(

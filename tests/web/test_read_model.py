@@ -31,7 +31,7 @@ def build(tmp_path_factory):
         location.create(path, "test")
         opened.extend([writer := Writer(path, ViewerSettings(**settings)), Database(path)])
         for batch in batches:
-            writer.write(batch, {})
+            writer.write(batch, {}, {})
         while writer.drop_old_topics():
             pass
         return opened[-1]
@@ -118,7 +118,8 @@ def test_any_batching_rebuilds_every_topic(build, seed, batch_size):
 def test_it_can_start_anywhere(build, start):
     script, live, *_ = random_history(7)
     for topic in live:
-        script.relabel(topic, f"Headline of {topic}")
+        script.headlines[topic] = f"Headline of {topic}"
+        script.about(topic, events.TopicConfirmed, sources=[])
     database = build(script.drain()[start:])
     assert {t.topic_id: (t.headline, t.size) for t in topics(database, state="live")} == {
         topic: (f"Headline of {topic}", script.sizes[topic]) for topic in live

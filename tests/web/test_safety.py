@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from tdtstream.errors import SettingsError
 from tdtstream.settings.http import HttpSettings
 from tdtstream.web.guard import MAX_BODY_BYTES
+from tdtstream.web.standalone import Standalone
 from tests.web.support import EDIT_TOKEN, READ_TOKEN, TOKENS, bearer
 
 PROBES = ("/metrics", "/healthz", "/readyz")
@@ -149,8 +150,13 @@ def test_a_busy_port_is_one_line(make_site):
             make_site(http={"port": port})
 
 
-def test_readiness_gives_its_reasons(site):
-    site.process.detector = None
+class Starting(Standalone):
+    def start(self, detector):
+        pass
+
+
+def test_readiness_gives_its_reasons(make_site):
+    site = make_site(process=Starting)
     reply = site.http.get("/readyz")
     assert (reply.status_code, reply.json()["reasons"]) == (503, ["the detector is starting"])
     assert site.post("articles/take-down", article_id="x").status_code == 503

@@ -43,9 +43,12 @@ def test_split_rename_merge_and_close(site):
     caused(site.post(f"topics/{ferry}/close", actor="Mina"))
     topic = site.get(f"topics/{ferry}")
     assert (topic["state"], topic["size"]) == ("closed", 3)
-    assert topic["milestones"][-1] | {"at": None} == {
-        "kind": "closed", "cause": "command", "actor": "Mina", "other_id": None, "at": None,
-    }  # fmt: skip
+    history = [(m["kind"], m["actor"], m["articles"], m["title"]) for m in topic["milestones"]]
+    assert history[-3:] == [
+        ("split_off", "api", 1, "Crew rescued at Skerrow"),
+        ("absorbed", "api", 1, "Crew rescued at Skerrow"),
+        ("closed", "Mina", None, None),
+    ]
 
 
 def test_a_followed_topic_gathers_later_articles(site):

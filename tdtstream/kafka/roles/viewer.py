@@ -1,19 +1,22 @@
-"""The viewer's two ties to Kafka: it reads the events, and it sends commands."""
+"""The viewer's tie to Kafka: it reads the events and the topic records."""
 
+import asyncio
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import AsyncExitStack
 from functools import partial
+from itertools import islice
 from typing import Protocol
 
-from aiokafka import TopicPartition
+from aiokafka import ConsumerRecord, TopicPartition
 
 from tdtstream.errors import RejectedError
 from tdtstream.kafka.client.connections import closing, start_admin, start_producer
-from tdtstream.kafka.client.cursor import Cursor, GapError
+from tdtstream.kafka.client.cursor import Batch, Cursor, GapError
 from tdtstream.kafka.client.failures import deadline
 from tdtstream.kafka.client.writer import Outgoing, send
 from tdtstream.kafka.deployment.context import Deployment
-from tdtstream.kafka.deployment.retrying import persevere
+from tdtstream.kafka.deployment.retrying import SetbackError, persevere
 from tdtstream.kafka.stage.step import part_name
 from tdtstream.kafka.tasks import race
 from tdtstream.records import wire
@@ -24,43 +27,53 @@ log = logging.getLogger(__name__)
 STAGE = "viewer"
 
 _BATCH_RECORDS = 1000
+_RECORDS_PART = f"{STAGE} of topic records"
 
 
-class EventSink(Protocol):
-    """The read model, which keeps its own positions."""
+class Sink(Protocol):
+    """The read model, which keeps its own positions in the events."""
 
     def positions(self) -> dict[int, int]: ...
 
-    def set_behind(self, partition: int, behind: bool) -> None: ...
+    def set_behind(self, source: Hashable, behind: bool) -> None: ...
 
-    async def take(self, events: Sequence[bytes], positions: Mapping[int, int]) -> None: ...
+    async def take(
+        self,
+        events: Sequence[bytes],
+        positions: Mapping[int, int],
+        records: Mapping[str, bytes | None] = ...,
+    ) -> None: ...
+
+    async def recorded_keys(self) -> list[str]: ...
+
+    async def forget(self, is_lost: Callable[[str], bool]) -> None: ...
 
 
 class ViewerRole:
-    """Every viewer reads all the events, so it needs no group."""
+    """Every viewer reads everything, so it needs no group."""
 
-    def __init__(self, deployment: Deployment, sink: EventSink) -> None:
+    def __init__(self, deployment: Deployment, sink: Sink) -> None:
         self._deployment = deployment
         self._sink = sink
         self._lags: dict[int, int] = {}
-        self._partitions = range(deployment.topics[deployment.names.events].partitions)
-        for partition in self._partitions:
-            sink.set_behind(partition, True)
+        partitions = range(deployment.topics[deployment.names.events].partitions)
+        self._caught_up = {partition: asyncio.Event() for partition in partitions}
+        self._records_lost = asyncio.Event()
+        for source in (*partitions, _RECORDS_PART):
+            sink.set_behind(source, True)
 
     @property
     def lag(self) -> int | None:
         return sum(self._lags.values()) if self._lags else None
 
     async def run(self) -> None:
-        deployment = self._deployment
+        parts = {part_name(STAGE, p): partial(self._follow_events, p) for p in self._caught_up}
         await race(
-            *(
-                persevere(deployment, STAGE, part_name(STAGE, each), partial(self._follow, each))
-                for each in self._partitions
-            )
+            *(persevere(self._deployment, STAGE, name, part) for name, part in parts.items()),
+            persevere(self._deployment, STAGE, _RECORDS_PART, self._follow_records),
         )
 
-    async def _follow(self, partition: int) -> None:
+    async def _follow_events(self, partition: int) -> None:
         deployment = self._deployment
         source = TopicPartition(deployment.names.events, partition)
         part = part_name(STAGE, partition)
@@ -68,23 +81,98 @@ class ViewerRole:
             start, end = await cursor.bounds()
             cursor.seek(self._sink.positions().get(partition, start))
             deployment.health.block(part, "reading past events")
+            is_behind = True
             while True:
-                if cursor.position >= end:
+                try:
+                    batch = await cursor.read(_BATCH_RECORDS, briefly=is_behind)
+                except GapError as gap:
+                    end, is_behind = await self._pass(gap, cursor), True
+                    continue
+                await self._take_events(partition, batch)
+                if is_behind and batch.position >= end:
+                    is_behind = False
                     deployment.health.clear(part)
                     self._sink.set_behind(partition, False)
-                try:
-                    batch = await cursor.read(_BATCH_RECORDS)
-                except GapError as gap:
-                    log.warning("%s: the viewer goes on from offset %d", gap, gap.start)
-                    deployment.metrics.skipped.labels(STAGE).inc(gap.missed)
-                    cursor.seek(gap.start)
-                    continue
-                self._lags[partition] = batch.waiting
-                deployment.metrics.lag.labels(STAGE, partition).set(batch.waiting)
-                if batch.records:
-                    events = [record.value for record in batch.records if record.value]
-                    await self._sink.take(events, {partition: batch.position})
-                    deployment.metrics.records.labels(STAGE).inc(len(events))
+                    self._caught_up[partition].set()
+
+    async def _take_events(self, partition: int, batch: Batch) -> None:
+        metrics = self._deployment.metrics
+        self._lags[partition] = batch.waiting
+        metrics.lag.labels(STAGE, partition).set(batch.waiting)
+        if batch.position != self._sink.positions().get(partition):
+            events = [record.value for record in batch.records if record.value]
+            await self._sink.take(events, {partition: batch.position})
+            metrics.records.labels(STAGE).inc(len(events))
+
+    async def _pass(self, gap: GapError, cursor: Cursor) -> int:
+        """Go on after events that are gone, and return the partition's end."""
+        deployment, source = self._deployment, cursor.source
+        _, end = await cursor.bounds()
+        deployment.metrics.skipped.labels(STAGE).inc(gap.missed)
+        # The last offset of a partition is a transaction's marker, and no event.
+        only_a_marker = gap.missed == 1 and gap.start == end
+        replaced_in_sight = not gap.missed and self._caught_up[source.partition].is_set()
+        if only_a_marker or replaced_in_sight:
+            log.warning("%s: the viewer goes on from offset %d", gap, gap.start)
+        else:
+            log.warning("%s: the viewer erases what it had from there, and starts again", gap)
+            self._sink.set_behind(source.partition, True)
+            self._sink.set_behind(_RECORDS_PART, True)
+            await self._sink.forget(lambda stream: deployment.place(source.topic, stream) == source)
+            self._records_lost.set()
+        cursor.seek(gap.start)
+        return end
+
+    async def _follow_records(self) -> None:
+        """Read them all at each start, since a tombstone is not kept for as long as an event."""
+        deployment = self._deployment
+        deployment.health.block(_RECORDS_PART, "reading topic records")
+        # The events go first, so that topics are stored in the order in which they began.
+        for caught_up in self._caught_up.values():
+            await caught_up.wait()
+        self._records_lost.clear()
+        name = deployment.names.topics
+        async with AsyncExitStack() as stack:
+            cursors = [
+                await stack.enter_async_context(
+                    Cursor.open(deployment.settings.kafka, TopicPartition(name, partition))
+                )
+                for partition in range(deployment.topics[name].partitions)
+            ]
+            try:
+                await self._take_all_records(cursors)
+                if not self._records_lost.is_set():
+                    deployment.health.clear(_RECORDS_PART)
+                    self._sink.set_behind(_RECORDS_PART, False)
+                await race(self._records_lost.wait(), *map(self._take_new_records, cursors))
+            except GapError as gap:
+                raise SetbackError(f"{name} was emptied") from gap
+        raise SetbackError("it has erased a stream, and reads its topic records again")
+
+    async def _take_all_records(self, cursors: Iterable[Cursor]) -> None:
+        """Only the last under each key is stored: an earlier one may hold a removed title."""
+        records: dict[str, bytes | None] = {}
+        for cursor in cursors:
+            await cursor.pin()
+            start, end = await cursor.bounds()
+            cursor.seek(start)
+            async for batch in cursor.read_until(end, _BATCH_RECORDS):
+                records |= _by_key(batch.records)
+        # With no record at all, the detector has yet to write them, and none is withdrawn.
+        if records:
+            records = dict.fromkeys(await self._sink.recorded_keys()) | records
+        remaining = iter(records.items())
+        while some := dict(islice(remaining, _BATCH_RECORDS)):
+            await self._sink.take([], {}, some)
+
+    async def _take_new_records(self, cursor: Cursor) -> None:
+        async for batch in cursor.read_until(None, _BATCH_RECORDS):
+            if batch.records:
+                await self._sink.take([], {}, _by_key(batch.records))
+
+
+def _by_key(records: Iterable[ConsumerRecord]) -> dict[str, bytes | None]:
+    return {(record.key or b"").decode(errors="replace"): record.value for record in records}
 
 
 async def events_origin(deployment: Deployment) -> str:

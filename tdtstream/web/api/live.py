@@ -33,7 +33,9 @@ class Status(Totals):
     articles_per_second: float
     """Over the last ten seconds."""
     events: int
-    """How many events the viewer has stored. While it stays the same, so do other answers."""
+    """How many events the viewer has stored."""
+    version: int
+    """While it stays the same, so do other answers."""
     can_edit: bool
     date_zone: str
     """`input.timezone`. An article with a date and no time is at midnight there."""
@@ -54,7 +56,7 @@ def router(model: ReadModel, process: Process, date_zone: ZoneInfo) -> APIRouter
     @routes.get("/status")
     async def get_status(request: Request) -> Status:
         """Lag, throughput and totals."""
-        events, lag = model.last_event, process.lag()
+        events, version, lag = model.last_event, model.version, process.lag()
         return Status(
             **dict(await model.ask(lists.totals)),
             unready_reasons=process.unready_reasons(),
@@ -62,6 +64,7 @@ def router(model: ReadModel, process: Process, date_zone: ZoneInfo) -> APIRouter
             lag=lag.model_copy(update={"viewer": (lag.viewer or 0) + model.backlog}),
             articles_per_second=round(model.articles_per_second(), 2),
             events=events,
+            version=version,
             can_edit=request.state.access is Access.EDIT,
             date_zone=date_zone.key,
             whole_days=await model.ask(lists.has_whole_days, date_zone),

@@ -36,7 +36,7 @@ const shown = {
   address: null,
   path: null,
   entry: null,
-  events: null,
+  version: null,
   at: 0,
   filtersAt: 0,
 };
@@ -45,7 +45,7 @@ const shown = {
 async function show() {
   const [request, here, address] = [++shown.request, route(), location.hash];
   const view = here.name === "topics" && here.id ? topic : VIEWS.get(here.name);
-  Object.assign(shown, { loading: true, events: state.status?.events, at: Date.now() });
+  Object.assign(shown, { loading: true, version: state.status?.version, at: Date.now() });
   let [title, content] = ["", null];
   try {
     if (!view) throw new api.ApiError(404, "there is no such page");
@@ -55,7 +55,7 @@ async function show() {
   } catch (error) {
     if (!(error instanceof api.ApiError)) throw error;
     if (request !== shown.request) return;
-    shown.events = null;
+    shown.version = null;
     // In an outage, the last picture under the banner is worth more than an error.
     if (error.isOutage && address === shown.address) {
       state.stale = true;
@@ -92,10 +92,10 @@ async function loadFilters() {
   shown.filtersAt = Date.now();
 }
 
-function isDue({ events, articles_per_second: rate }) {
+function isDue({ version, articles_per_second: rate }) {
   const reading = state.paused || isHeld();
   const tooSoon = rate > BUSY.articlesPerSecond && Date.now() - shown.at < BUSY.refreshMs;
-  return events !== shown.events && !shown.loading && !reading && !tooSoon;
+  return version !== shown.version && !shown.loading && !reading && !tooSoon;
 }
 
 async function listen() {
@@ -120,8 +120,8 @@ async function listen() {
       const connection = error.status === 401 ? "locked" : "lost";
       const changed = connection !== state.connection;
       state.connection = connection;
-      // A server that has started anew may count as many events as the old one did.
-      shown.events = null;
+      // A server that has started anew may give the same version as the old one did.
+      shown.version = null;
       drawFrame();
       if (changed && (connection === "locked" || shown.address === null)) show();
       await sleep(RETRY_MS);

@@ -1,4 +1,4 @@
-"""The read model: a SQLite picture of the topics, made from the events alone."""
+"""The read model: the topic records in SQLite, with the articles and history from the events."""
 
 from tdtstream.web.store.model import ReadModel
 

@@ -23,7 +23,7 @@ KEPT_EVENTS = 100_000
 BLOCK_EVENTS = 1000
 
 #: The fields by which `blocks_about` finds events.
-_SUBJECTS = ("article_id", "topic_id", "headline")
+_SUBJECTS = ("article_id", "topic_id", "parent_id", "headline", "name")
 
 _decode_lines = msgspec.json.Decoder(AnyEvent).decode_lines
 
@@ -78,7 +78,7 @@ def overwrite(database: Database, block: Block) -> None:
 def start(database: Database) -> Place:
     """The place before the oldest event that is kept."""
     sql = "SELECT json_array(number, checksum) FROM log ORDER BY number LIMIT 1"
-    return _place(database.value(sql) or "[0, 0]")
+    return _place(oldest) if (oldest := database.value(sql)) else end(database)
 
 
 def end(database: Database) -> Place:
@@ -111,7 +111,7 @@ def caused_by(database: Database, command_ids: tuple[str, ...]) -> list[AnyEvent
 
 
 def blocks_about(database: Database, subjects: Collection[str]) -> Iterator[Block]:
-    """The blocks in which some event has one of these article ids, topic ids or headlines."""
+    """The blocks in which some event has one of these ids, headlines or names."""
     return _blocks(database, "subjects", subjects)
 
 

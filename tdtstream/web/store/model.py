@@ -1,4 +1,4 @@
-"""The read model as the event loop sees it: events go in, and answers come out of other threads."""
+"""The read model as the event loop sees it: news goes in, and answers come out of other threads."""
 
 import asyncio
 import sqlite3
@@ -9,12 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager, closing, suppress
 from pathlib import Path
 from queue import SimpleQueue
+from types import MappingProxyType
 from typing import Any, Self, TypeVar
 
 from tdtstream.errors import TdtstreamError
 from tdtstream.settings.viewer import ViewerSettings
 from tdtstream.web.store import location
 from tdtstream.web.store.database import Database
+from tdtstream.web.store.queries import inventory
 from tdtstream.web.store.writing.writer import Writer
 
 T = TypeVar("T")
@@ -43,9 +45,11 @@ class ReadModel:
 
         self._positions = self._writer.positions()
         self._pending: list[bytes] = []
+        self._pending_records: dict[str, bytes | None] = {}
         self._pending_bytes = 0
+        self._stored_positions = self.positions()
         self._taken = self._written = 0
-        self._behind: set[int] = set()
+        self._behind: set[Hashable] = set()
         self._taken_when_caught_up = 0
         self._arrived = asyncio.Event()
         self._changed = asyncio.Event()
@@ -55,6 +59,8 @@ class ReadModel:
         self._closing = False
         #: Counts the events stored, in all streams.
         self.last_event = self._writer.last_event
+        #: Grows whenever answers may have changed.
+        self.version = 0
         self._task = asyncio.create_task(self._keep_up())
 
     @classmethod
@@ -78,24 +84,43 @@ class ReadModel:
         """The next offset to read in each partition. One that is absent is read from its start."""
         return dict(self._positions)
 
-    async def take(self, events: Sequence[bytes], positions: Mapping[int, int]) -> None:
-        """Queue encoded events, with the next offset of each partition that they came from.
+    async def take(
+        self,
+        events: Sequence[bytes],
+        positions: Mapping[int, int],
+        records: Mapping[str, bytes | None] = MappingProxyType({}),
+    ) -> None:
+        """Queue encoded events, with the next offset of each partition that they came from, and
+        encoded topic records by their keys, with ``None`` for a tombstone.
 
         Waits only while the queue is full. Raises `TdtstreamError` once a write has failed.
         """
         await self._wait_until(lambda: self._pending_bytes < _MAX_PENDING_BYTES)
         self._pending += events
-        self._pending_bytes += sum(map(len, events))
-        self._taken += len(events)
+        self._pending_records.update(records)
+        self._pending_bytes += sum(map(len, events)) + sum(map(len, filter(None, records.values())))
+        self._taken += len(events) + len(records)
         self._positions.update(positions)
         self._arrived.set()
 
-    def set_behind(self, partition: int, behind: bool) -> None:
-        """Say whether a partition's past events are still being read."""
+    async def recorded_keys(self) -> list[str]:
+        """The keys of the topic records that are stored."""
+        await self._wait_for_writes()
+        return await self.ask(inventory.recorded_keys)
+
+    async def forget(self, is_lost: Callable[[str], bool]) -> None:
+        """Erase the streams that have missed events, since any of those may be a takedown."""
+        await self._wait_for_writes()
+        if streams := list(filter(is_lost, await self.ask(inventory.stream_names))):
+            await self._in_writer(self._writer.forget, streams)
+            self._announce()
+
+    def set_behind(self, source: Hashable, behind: bool) -> None:
+        """Say whether the past is still being read from some source of events or records."""
         if behind:
-            self._behind.add(partition)
-        elif partition in self._behind:
-            self._behind.remove(partition)
+            self._behind.add(source)
+        elif source in self._behind:
+            self._behind.remove(source)
             self._taken_when_caught_up = self._taken
             self._wake()
 
@@ -106,15 +131,22 @@ class ReadModel:
         )
 
     async def settle(self) -> None:
-        """Wait until queries see every event that was taken."""
+        """Wait until queries see all that was taken."""
         await self._wait_until(lambda: not self.backlog)
+
+    async def _wait_for_writes(self) -> None:
+        taken = self._taken
+        await self._wait_until(lambda: self._written >= taken)
+
+    async def wait_for_change(self, version: int) -> None:
+        await self._wait_until(lambda: self.version > version)
 
     async def wait_past(self, event_number: int) -> None:
         await self._wait_until(lambda: self.last_event > event_number)
 
     @property
     def backlog(self) -> int:
-        """Events taken and not yet stored."""
+        """Events and records taken and not yet stored."""
         return self._taken - self._written
 
     def articles_per_second(self) -> float:
@@ -180,12 +212,14 @@ class ReadModel:
 
     async def _write_pending(self) -> None:
         self._arrived.clear()
-        batch, self._pending, self._pending_bytes = self._pending, [], 0
-        if not batch:
+        batch, records, taken = self._pending, self._pending_records, self._taken
+        self._pending, self._pending_records, self._pending_bytes = [], {}, 0
+        if taken == self._written and self._positions == self._stored_positions:
             return
         self._wake()
-        articles = await self._in_writer(self._writer.write, batch, self.positions())
-        self._written += len(batch)
+        self._stored_positions = self.positions()
+        articles = await self._in_writer(self._writer.write, batch, self._stored_positions, records)
+        self._written = taken
         self.last_event = self._writer.last_event
         now = time.monotonic()
         self._recent.append((now, articles))
@@ -199,6 +233,7 @@ class ReadModel:
     def _announce(self) -> None:
         """The database has changed, so shared answers are stale."""
         self._answers.clear()
+        self.version += 1
         self._wake()
 
     def _wake(self) -> None:

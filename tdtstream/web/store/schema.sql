@@ -1,4 +1,4 @@
--- Times are epoch seconds on the stream's clock, which is 0 until the stream has seen a date.
+-- Times are epoch seconds, and 0 stands for no date.
 -- Topics and articles draw their keys from one counter, so that a row of `search` names either.
 -- A change here needs the same change in the newest file of migrations/.
 
@@ -49,7 +49,20 @@ CREATE TABLE topics (
     -- of live topics skips the part of the index that lies below all of theirs.
     lowest_key INTEGER,
     -- The highest key of its articles, so that one topic can be searched by itself.
-    highest_key INTEGER
+    highest_key INTEGER,
+    -- The last event that its size, label, parent and state reflect.
+    seq INTEGER NOT NULL DEFAULT 0,
+    -- That of its record. Null if it has none: see writing/archive.py.
+    record_seq INTEGER,
+    importance REAL NOT NULL DEFAULT 0,
+    headlines TEXT NOT NULL DEFAULT '{}',
+    languages TEXT,
+    source_names TEXT,
+    source_count INTEGER,
+    known_topic TEXT,
+    named INTEGER NOT NULL DEFAULT 0,
+    -- Its parent on the last event, by which history sees it join or leave a storyline.
+    told_parent_id TEXT
 );
 -- Each order carries the common filters, so that a filtered list reads no other rows.
 CREATE INDEX topics_by_last ON topics (last_at, key, state, stream, first_at, size);
@@ -64,6 +77,26 @@ CREATE INDEX topics_by_end ON topics (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX topics_live ON topics (coalesce(lowest_key, key)) WHERE state = 'live';
 CREATE INDEX topics_partial ON topics (stream) WHERE partial;
 CREATE INDEX topics_by_survivor ON topics (merged_into) WHERE merged_into IS NOT NULL;
+
+-- Its columns mean what those of `topics` do.
+CREATE TABLE storylines (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    stream TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    record_seq INTEGER,
+    state TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    first_at INTEGER NOT NULL,
+    last_at INTEGER NOT NULL,
+    importance REAL NOT NULL,
+    merged_into TEXT,
+    name TEXT NOT NULL,
+    topics INTEGER NOT NULL
+);
+CREATE INDEX storylines_by_last ON storylines (last_at, key);
+CREATE INDEX storylines_by_size ON storylines (size, key);
+CREATE INDEX storylines_by_survivor ON storylines (merged_into) WHERE merged_into IS NOT NULL;
 
 CREATE TABLE articles (
     key INTEGER PRIMARY KEY,
@@ -83,7 +116,8 @@ CREATE TABLE articles (
     score REAL,
     shared_words TEXT NOT NULL,
     duplicate_of TEXT,
-    actor TEXT
+    actor TEXT,
+    lang TEXT
 );
 CREATE INDEX articles_by_topic ON articles (topic, at);
 -- A search looks up the topic of every match, and this is far smaller than the table.
@@ -116,9 +150,28 @@ CREATE TABLE milestones (
     kind TEXT NOT NULL,
     cause TEXT,
     actor TEXT,
-    other_id TEXT
+    other_id TEXT,
+    command_id TEXT,
+    article_id TEXT,
+    articles INTEGER,
+    importance REAL
 );
 CREATE INDEX milestones_by_topic ON milestones (topic);
+CREATE INDEX milestones_by_command ON milestones (command_id) WHERE command_id IS NOT NULL;
+CREATE INDEX alerts ON milestones (at) WHERE kind = 'trending';
+
+-- Those that were carried out.
+CREATE TABLE commands (
+    number INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    stream TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    actor TEXT,
+    topic_id TEXT,
+    article_id TEXT,
+    undone_by TEXT
+);
 
 -- Each topic's totals by source and by tag.
 CREATE TABLE facets (
@@ -131,13 +184,16 @@ CREATE TABLE facets (
 ) WITHOUT ROWID;
 CREATE INDEX topics_by_tag ON facets (name) WHERE kind = 'tag';
 
-CREATE TABLE corrections (
+-- Tags that people gave, but for those undone. The view `corrections` has each article's latest.
+CREATE TABLE retags (
+    number INTEGER PRIMARY KEY,
     stream TEXT NOT NULL,
     article_id TEXT NOT NULL,
     tags TEXT NOT NULL,
     actor TEXT,
-    PRIMARY KEY (stream, article_id)
-) WITHOUT ROWID;
+    command_id TEXT
+);
+CREATE INDEX retags_by_article ON retags (stream, article_id);
 
 -- The latest events, some to a row: see log.py.
 CREATE TABLE log (

@@ -3,6 +3,9 @@
 -- The key of the article with each stream and id. Look articles up by id only through this.
 CREATE VIEW names AS SELECT stream, id, key FROM name_index WHERE settled IN (0, 1);
 
+CREATE VIEW corrections AS
+SELECT stream, article_id, tags, actor, max(number) FROM retags GROUP BY stream, article_id;
+
 CREATE TRIGGER topic_added AFTER INSERT ON topics BEGIN
     INSERT INTO search (rowid, words) VALUES (new.key, new.indexed);
     UPDATE streams SET live_topics = live_topics + (new.state = 'live') WHERE name = new.stream;

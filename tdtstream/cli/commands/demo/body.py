@@ -95,7 +95,7 @@ async def _run(
         await asyncio.wrap_future(pool.ready)
         detector = Detector(settings.detector)
         detector.change_watches(watches)
-        process.detector = detector
+        process.start(detector)
 
         async for played in process.play(playback):
             ticker.count(played)

@@ -286,7 +286,7 @@ function sidebar(topic) {
   }));
   return [
     tags.length > 0 && section("Tag shares", null, cut("tags", tags, topic.tag_count, bars)),
-    sources.length > 0 && section("Sources", null, cut("sources", sources, topic.sources, bars)),
+    sources.length > 0 && section("Sources", null, cut("sources", sources, topic.top_source_count, bars)),
     section(
       "History",
       null,

@@ -26,20 +26,35 @@ class Shape(BaseModel):
 
 
 class Topic(Shape):
+    """A topic's record, with what the viewer adds from its articles and events."""
+
     topic_id: str
     stream: str
+    seq: int
+    """The last event that it reflects."""
     headline: str
+    headlines: dict[str, str]
+    """A headline in each of its languages."""
+    named: bool
+    """Whether a person chose the headline."""
+    importance: float
+    """From 0 to 1: the most that it has reached."""
     size: int
     """Articles, reprints included."""
     state: Literal["live", "closed", "emptied"]
     lang: str | None
+    """The language that it began in."""
+    languages: list[str]
     keywords: list[str]
     tags: list[str]
     """The tags that at least a quarter of its articles have, largest share first."""
     sources: int
-    """How many different sources its articles name."""
+    """How many outlets have an article in it, other than a reprint or a roundup."""
     parent_id: str
-    """Shared by related topics."""
+    """Its storyline, if it is in one."""
+    storyline: str | None
+    """That storyline's name."""
+    known_topic: str | None
     first_at: Time
     last_at: Time
     trending_at: Time
@@ -108,12 +123,25 @@ class Milestone(Shape):
     at: Time
     kind: Literal[
         "followed", "confirmed", "trending", "absorbed", "split_from", "split_off",
-        "relabelled", "closed",
+        "moved_in", "moved_out", "removed", "regrouped", "relabelled", "closed", "reopened",
     ]  # fmt: skip
     cause: str | None
     actor: str | None
     other_id: str | None
-    """The other topic in a merge or a split."""
+    """The other topic in a merge, a split or a move. For `regrouped`, the new `parent_id`."""
+    other_name: str | None
+    """What that topic or storyline is called, unless it is gone."""
+    articles: int | None
+    """How many came or went."""
+    article_id: str | None
+    """The one that set off an alert or was removed, or one of those that came or went."""
+    title: str | None
+    url: str | None
+    importance: float | None
+    command_id: str | None
+    can_undo: bool
+    """Whether that command is of a kind that can be undone, and has not been."""
+    undone_by: str | None
 
 
 class Lane(Shape):
@@ -131,7 +159,11 @@ class Timeline(Shape):
 class TopicDetail(Topic):
     """Its lists are cut, and each has a count. `whole` gives all of each, except `related`."""
 
+    source_names: list[str]
+    """The first 100 of the outlets that `sources` counts."""
     top_sources: list[Source]
+    """All that have an article in it, of whatever kind."""
+    top_source_count: int
     tag_shares: list[TagShare]
     """Each tag's part of all the shares of the topic's articles."""
     tag_count: int
@@ -198,5 +230,5 @@ def select(database: Database, shape: type[S], sql: str, values: Mapping[str, ob
 @functools.cache
 def _reader(shape: type[S]) -> tuple[TypeAdapter[list[S]], list[str], set[str]]:
     fields = shape.model_fields
-    lists = {name for name, field in fields.items() if get_origin(field.annotation) is list}
+    lists = {name for name, field in fields.items() if get_origin(field.annotation) in (list, dict)}
     return TypeAdapter(list[shape]), list(fields), lists  # type: ignore[valid-type]

@@ -1,11 +1,13 @@
 """Queries about one topic, and about single articles."""
 
+import re
 from typing import Literal, NamedTuple
 
 from pydantic import ConfigDict, Field
 
+from tdtstream.records.addresses import address_of
 from tdtstream.web.store.database import Database, to_json
-from tdtstream.web.store.queries import answers
+from tdtstream.web.store.queries import answers, history
 from tdtstream.web.store.queries.answers import (
     Article,
     ArticlePage,
@@ -14,7 +16,16 @@ from tdtstream.web.store.queries.answers import (
     epoch_seconds,
     select,
 )
-from tdtstream.web.store.queries.selection import Cursor, cut_page, family, read_cursor, summaries
+from tdtstream.web.store.queries.selection import (
+    SOURCES,
+    Cursor,
+    absorbed,
+    cut_page,
+    family,
+    read_cursor,
+    summaries,
+    survivor,
+)
 from tdtstream.web.store.queries.timeline import activity
 
 #: A reprint is listed by itself if its original is elsewhere, or is itself a reprint.
@@ -30,11 +41,13 @@ _JOINED = """CASE WHEN a.joined = 'first_story' AND EXISTS (
     SELECT 1 FROM articles e
     WHERE e.topic = a.topic AND (e.at, e.key) < (a.at, a.key) AND e.joined = 'first_story'
 ) THEN 'merge' ELSE a.joined END"""
-_MENTIONS = """FROM mentions m JOIN articles a ON a.key = m.article JOIN topics t ON t.key = a.topic
-    WHERE m.topic_id = :topic_id AND a.topic != :key"""
+_MENTIONS = f"""FROM mentions m JOIN articles a ON a.key = m.article
+    JOIN topics t ON t.key = a.topic
+    WHERE m.topic_id IN {absorbed("SELECT :topic_id")} AND a.topic != :key"""
 _RELATIVES = f"FROM topics WHERE key IN {family(':parent_id')} AND key != :key"
 _TAGS = "FROM facets WHERE topic = :key AND kind = 'tag'"
 _MILESTONES = "FROM milestones WHERE topic = :key"
+_URL_WORDS = 8
 
 
 class ArticleQuery(Shape):
@@ -56,9 +69,7 @@ class Located(NamedTuple):
 def locate(database: Database, topic_id: str) -> Located | None:
     """The topic with this id, or the one that it was merged into."""
     rows = database.column(
-        """SELECT json_array(t.key, t.id, t.stream) AS found
-        FROM topics asked JOIN topics t ON t.id = coalesce(asked.merged_into, asked.id)
-        WHERE asked.id = :id""",
+        f"SELECT json_array(key, id, stream) AS found FROM topics WHERE key = {survivor()}",
         {"id": topic_id},
         nested=True,
     )
@@ -80,6 +91,13 @@ def topic_detail(database: Database, topic_id: str, whole: bool = False) -> Topi
     span = epoch_seconds(topic.first_at), epoch_seconds(topic.last_at)
     return TopicDetail(
         **dict(topic),
+        source_names=database.column(
+            f"""SELECT value AS found FROM topics t, json_each(coalesce(source_names, (
+                SELECT json_group_array(name) FROM (SELECT name {SOURCES} LIMIT 100)
+            ))) WHERE t.key = :key""",
+            values,
+        ),
+        top_source_count=count("FROM facets WHERE topic = :key AND kind = 'source'"),
         top_sources=select(
             database,
             answers.Source,
@@ -94,24 +112,20 @@ def topic_detail(database: Database, topic_id: str, whole: bool = False) -> Topi
             {_TAGS} ORDER BY 2 DESC {_limit(50, whole)}""",
             values,
         ),
-        milestones=select(
-            database,
-            answers.Milestone,
-            f"SELECT * {_MILESTONES} ORDER BY rowid DESC {_limit(100, whole)}",
-            values,
-        )[::-1],
+        milestones=history.milestones(database, located.key, None if whole else 100),
         related=summaries(database, related),
         mentions=select(
             database,
             answers.Mention,
-            f"""SELECT a.id AS article_id, title, url, source, published_at, t.id AS topic_id, share
-            {_MENTIONS} ORDER BY m.article DESC {_limit(30, whole)}""",
+            f"""SELECT a.id AS article_id, title, url, source, published_at, t.id AS topic_id,
+            sum(share) AS share {_MENTIONS}
+            GROUP BY m.article ORDER BY m.article DESC {_limit(30, whole)}""",
             values,
         ),
         tag_count=count(_TAGS),
         milestone_count=count(_MILESTONES),
         related_count=count(_RELATIVES),
-        mention_count=count(_MENTIONS),
+        mention_count=count(f"FROM (SELECT DISTINCT m.article {_MENTIONS})"),
         activity=activity(database, [located.key], *span)[located.key],
     )
 
@@ -138,15 +152,28 @@ def topic_articles(database: Database, topic_id: str, query: ArticleQuery) -> Ar
 def find_articles(
     database: Database, stream: str | None, article_id: str | None, url: str | None
 ) -> list[Article]:
-    """The articles with this id or this URL. A URL has no index, as it is seldom asked for."""
+    """The articles with this id, or at this URL however it is spelt."""
     streams = "SELECT name FROM streams WHERE :stream IS NULL OR name = :stream"
     keys = database.column(
-        f"""SELECT key AS found FROM names WHERE stream IN ({streams}) AND id = :id
-        UNION SELECT key FROM articles
-        WHERE :url IS NOT NULL AND url = :url AND (:stream IS NULL OR stream = :stream)""",
-        {"stream": stream, "id": article_id, "url": url},
+        f"SELECT key AS found FROM names WHERE stream IN ({streams}) AND id = :id",
+        {"stream": stream, "id": article_id},
     )
-    return _articles(database, keys)
+    return _articles(database, sorted({*keys, *(_at(database, stream, url) if url else ())}))
+
+
+def _at(database: Database, stream: str | None, url: str) -> list[int]:
+    """A URL is seldom asked for and has no index. A scan finds those with its longest words."""
+    address = address_of(url)
+    path = address.split("/", 3)[-1] if address.count("/") > 2 else ""
+    words = sorted(re.findall("[A-Za-z0-9]+", path), key=len)[-_URL_WORDS:]
+    likely = database.column(
+        f"""SELECT json_array(key, url) AS found FROM articles
+        WHERE url IS NOT NULL AND (:stream IS NULL OR stream = :stream)
+        {"".join(f" AND instr(url, :word{n})" for n in range(len(words)))}""",
+        {"stream": stream} | {f"word{n}": word for n, word in enumerate(words)},
+        nested=True,
+    )
+    return [key for key, stored in likely if address_of(stored) == address]
 
 
 def corrections(database: Database) -> list[answers.Correction]:

@@ -22,6 +22,10 @@ IN_PERIOD = """t.last_at >= :since AND +t.first_at <= :until AND t.size > 0 AND 
     OR EXISTS (SELECT 1 FROM articles WHERE topic = t.key AND at BETWEEN :since AND :until)
 )"""
 
+#: The states of the topics and storylines that lists show.
+LISTED = "('live', 'closed')"
+SOURCES = "FROM facets WHERE topic = t.key AND kind = 'source'"
+
 _HAS_TAG = "f.topic = t.key AND f.kind = 'tag' AND 4 * f.articles >= t.size"
 _GIVEN_TAG = """SELECT a.topic FROM corrections c CROSS JOIN json_each(c.tags) given
     CROSS JOIN names n ON n.stream = c.stream AND n.id = c.article_id
@@ -42,7 +46,7 @@ class Selection(Shape):
     def condition(self, database: Database) -> str:
         """SQL on the topic ``t``, with this selection's fields as its parameters."""
         # A plus keeps SQLite on the index that gives the order.
-        terms = ["+t.state = :state" if self.state else "+t.state IN ('live', 'closed')"]
+        terms = ["+t.state = :state" if self.state else f"+t.state IN {LISTED}"]
         if self.stream is not None:
             terms.append("+t.stream = :stream")
         if self.tag is not None:
@@ -59,10 +63,29 @@ class Selection(Shape):
 
 def family(parent_id: str) -> str:
     """SQL for the keys of the live and closed topics whose parent is this SQL expression."""
-    member = f"parent_id = {parent_id} AND state IN ('live', 'closed')"
+    member = f"parent_id = {parent_id} AND state IN {LISTED}"
     return f"""(
         SELECT key FROM topics WHERE {member} AND parent_id != id
         UNION ALL SELECT key FROM topics WHERE {member} AND id = {parent_id}
+    )"""
+
+
+def absorbed(ids: str, table: str = "topics") -> str:
+    """SQL for the ids that a query gives, and those of all that were merged into them."""
+    return f"""(
+        WITH RECURSIVE tree (id) AS (
+            {ids} UNION SELECT m.id FROM tree CROSS JOIN {table} m ON m.merged_into = tree.id
+        ) SELECT id FROM tree
+    )"""
+
+
+def survivor(table: str = "topics") -> str:
+    """SQL for the key of the row with the id ``:id``, or of the one that it was merged into."""
+    return f"""(
+        WITH RECURSIVE chain (key, next) AS (
+            SELECT key, merged_into FROM {table} WHERE id = :id
+            UNION SELECT m.key, m.merged_into FROM chain CROSS JOIN {table} m ON m.id = next
+        ) SELECT key FROM chain WHERE next IS NULL
     )"""
 
 
@@ -71,8 +94,12 @@ def summaries(database: Database, keys: Iterable[int]) -> list[Topic]:
     return select(
         database,
         Topic,
-        f"""SELECT t.*, t.id AS topic_id,
-            (SELECT count(*) FROM facets WHERE topic = t.key AND kind = 'source') AS sources,
+        f"""SELECT t.id AS topic_id, t.stream, t.seq, t.state, t.size, t.first_at, t.last_at,
+            t.importance, t.parent_id, headline, headlines, keywords, lang, named, known_topic,
+            confirmed, followed, trending_at,
+            coalesce(languages, iif(lang IS NULL, '[]', json_array(lang))) AS languages,
+            coalesce(source_count, (SELECT count(*) {SOURCES})) AS sources,
+            (SELECT name FROM storylines WHERE id = t.parent_id AND state IN {LISTED}) AS storyline,
             (SELECT json_group_array(name) FROM (
                 SELECT name FROM facets f WHERE {_HAS_TAG} ORDER BY share DESC
             )) AS tags

@@ -1,7 +1,7 @@
 """Taking a removed article's text out of everything that the read model holds."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -11,21 +11,22 @@ from tdtstream.records import events
 from tdtstream.records.events import AnyEvent
 from tdtstream.web.store import log, search
 from tdtstream.web.store.database import Database, given, to_json
-from tdtstream.web.store.writing.changes import ArticleName, TopicRow, load_topics, store_topics
+from tdtstream.web.store.queries.selection import family
+from tdtstream.web.store.writing import archive, rows
+from tdtstream.web.store.writing.rows import ArticleName, StorylineRow, TopicRow
 
 
 class Removal(Struct, array_like=True):
     stream: str
     id: str
-    #: Whether events have already taken it off its topic's size. They do only for a live topic.
-    counted: bool
+    seq: int
     event_number: int
 
 
 _REMOVED = "given CROSS JOIN names USING (stream, id) CROSS JOIN articles USING (key)"
 #: What an event's fields become when its article, its headline or its keywords are erased.
 _NO_KEYWORDS: Mapping[str, object] = {"keywords": []}
-_NO_LABEL = {"headline": "", **_NO_KEYWORDS}
+_NO_LABEL = {"headline": "", "name": "", **_NO_KEYWORDS}
 _NO_TEXT = {
     "title": "",
     "url": None,
@@ -34,6 +35,7 @@ _NO_TEXT = {
     "shared_words": [],
     **_NO_KEYWORDS,
 }
+_RELABELLINGS = (events.TopicUpdated, events.TopicSplit, events.TopicReopened)
 
 
 def redact(event: AnyEvent) -> AnyEvent:
@@ -45,12 +47,21 @@ def redact(event: AnyEvent) -> AnyEvent:
     return event
 
 
-def erase(database: Database, removals: Collection[Removal]) -> None:
+def erase(database: Database, removals: Collection[Removal]) -> list[TopicRow]:
+    """Returns the topics that this concerned."""
     if not removals:
-        return
-    homes = f"SELECT topic AS found FROM {_REMOVED}"
-    topics = {t.key: t for t in load_topics(database, "key", _collect(database, removals, homes))}
-    uncounted = Counter(_collect(database, removals, f"{homes} WHERE NOT counted"))
+        return []
+    homes = _collect(database, removals, f"SELECT topic AS found FROM {_REMOVED}")
+    # Where the detector holds the topic, it says the new size.
+    database.run_on(
+        Removal.__struct_fields__,
+        removals,
+        f"""UPDATE topics SET size = max(size - lost, 0) FROM (
+            SELECT topic, count(*) AS lost FROM {_REMOVED} CROSS JOIN topics t ON t.key = topic
+            WHERE t.seq < given.seq AND t.record_seq IS NULL GROUP BY topic
+        ) WHERE key = topic""",
+    )
+    topics = {topic.key: topic for topic in rows.load(database, TopicRow, "key", homes)}
 
     # The log also knows the titles that the articles had before an edit, and their former topics.
     logged = list(_events_about(database, {(each.stream, each.id) for each in removals}))
@@ -59,23 +70,51 @@ def erase(database: Database, removals: Collection[Removal]) -> None:
     titles = set(filter(None, former + _collect(database, removals, stored)))
     topic_ids = {
         *(topic.id for topic in topics.values()),
+        *(topic.parent_id for topic in topics.values()),
         *filter(None, (getattr(event, "topic_id", None) for event in logged)),
     }
     _erase_from_log(database, removals, titles | _suspects(database, removals), topic_ids)
     for sql in (
         f"DELETE FROM articles WHERE key IN (SELECT key FROM {_REMOVED})",
-        "DELETE FROM corrections WHERE (stream, article_id) IN (SELECT stream, id FROM given)",
+        "DELETE FROM retags WHERE (stream, article_id) IN (SELECT stream, id FROM given)",
     ):
         database.run_on(Removal.__struct_fields__, removals, sql)
 
-    topics |= {t.key: t for t in load_topics(database, "key", search.headed_by(database, titles))}
-    for topic in topics.values():
-        topic.size = max(topic.size - uncounted[topic.key], 0)
-        # The detector relabels a live topic itself, in an event that may not be here yet.
-        if topic.state != "live" or topic.headline in titles:
-            _relabel(database, topic, keep_headline=topic.headline not in titles)
-    store_topics(database, topics.values())
+    headed = rows.load(database, TopicRow, "key", search.headed_by(database, titles))
+    topics |= {topic.key: topic for topic in headed}
+    _erase_from_topics(database, topics.values(), titles)
+    _erase_from_storylines(database, {topic.parent_id for topic in topics.values()}, titles)
     database.run("UPDATE progress SET needs_scrub = true")
+    return list(topics.values())
+
+
+def _erase_from_topics(database: Database, topics: Collection[TopicRow], titles: set[str]) -> None:
+    for topic in topics:
+        # The detector relabels a topic that it holds, but its word may not be here yet.
+        is_archived = topic.record_seq is None and topic.state != "live"
+        if is_archived or not titles.isdisjoint([topic.headline, *topic.headlines.values()]):
+            archive.relabel(database, topic, keep_headline=topic.headline not in titles)
+    rows.store_topics(database, topics)
+
+
+def _erase_from_storylines(database: Database, ids: Collection[str], titles: set[str]) -> None:
+    """Rename those with no record, if they owe a word of their name to the removed titles alone."""
+    storylines = rows.load(database, StorylineRow, "id", ids)
+    removed_words = set(_words(" ".join(titles)))
+    members = f"FROM topics WHERE key IN {family(':id')}"
+    for storyline in (each for each in storylines if each.record_seq is None):
+        values = {"id": storyline.id}
+        sql = f"SELECT title AS found FROM articles WHERE topic IN (SELECT key {members})"
+        left = set(_words(" ".join(database.column(sql, values))))
+        if (removed_words - left).intersection(_words(storyline.name)):
+            sql = f"SELECT keywords AS found {members} AND keywords != '[]' ORDER BY size DESC"
+            keywords = database.column(f"{sql} LIMIT 1", values, nested=True)
+            storyline.name = ", ".join(keywords[0][:3]) if keywords else ""
+    rows.store_storylines(database, storylines)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", (search.respell(text) or text).casefold())
 
 
 def _events_about(database: Database, articles: Collection[ArticleName]) -> Iterator[AnyEvent]:
@@ -109,21 +148,21 @@ def _suspects(database: Database, removals: Collection[Removal]) -> set[str]:
 def _erase_from_log(
     database: Database, removals: Collection[Removal], headlines: set[str], topic_ids: set[str]
 ) -> None:
-    """Blank the articles' own text, these headlines, and these topics' keywords until then."""
+    """Blank the articles' own text, these headlines, and until then the keywords or names
+    of the topics and storylines with these ids."""
     articles = {(each.stream, each.id) for each in removals}
     last_removal = max(each.event_number for each in removals)
 
     def erased(number: int, event: AnyEvent) -> AnyEvent:
         if _article_of(event) in articles:
             event = _blank(event, _NO_TEXT)
-        if getattr(event, "headline", None) in headlines:
+        if getattr(event, "headline", getattr(event, "name", None)) in headlines:
             event = _blank(event, _NO_LABEL)
-        if (
-            isinstance(event, events.TopicUpdated | events.TopicSplit)
-            and event.topic_id in topic_ids
-            and number < last_removal
-        ):
-            event = _blank(event, _NO_KEYWORDS)
+        if number < last_removal:
+            if isinstance(event, _RELABELLINGS) and event.topic_id in topic_ids:
+                event = _blank(event, _NO_KEYWORDS)
+            elif isinstance(event, events.StorylineUpdated) and event.parent_id in topic_ids:
+                event = _blank(event, _NO_LABEL)
         return event
 
     subjects = {each.id for each in removals} | headlines | topic_ids
@@ -143,16 +182,14 @@ def _collect(database: Database, removals: Collection[Removal], sql: str) -> lis
     return database.column(f"{given(Removal.__struct_fields__)} {sql}", values)
 
 
-def drop_untraceable_labels(database: Database, topics: Iterable[TopicRow]) -> None:
-    """Label closed topics that began before the first event read from their known articles only.
-
-    Their headline may be the title of an article that is not stored, and so could not be erased.
-    """
-    if keys := [topic.key for topic in topics if topic.partial and topic.state == "closed"]:
-        closed = load_topics(database, "key", keys)
-        for topic in closed:
-            _relabel(database, topic, keep_headline=False)
-        store_topics(database, closed)
+def forget(database: Database, streams: Collection[str]) -> None:
+    """Erase all of these streams but people's tags, which hold no text."""
+    these = "(SELECT value FROM json_each(:streams))"
+    for table in ("articles", "topics", "storylines"):
+        database.run(f"DELETE FROM {table} WHERE stream IN {these}", streams=to_json(streams))
+    database.run(f"DELETE FROM streams WHERE name IN {these}", streams=to_json(streams))
+    database.run("DELETE FROM log")
+    database.run("UPDATE progress SET needs_scrub = true")
 
 
 def scrub(database: Database) -> None:
@@ -161,17 +198,3 @@ def scrub(database: Database) -> None:
     database.run("INSERT INTO search (search) VALUES ('optimize')")
     if not database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
         database.run("UPDATE progress SET needs_scrub = false")
-
-
-def _relabel(database: Database, topic: TopicRow, keep_headline: bool) -> None:
-    """Keep only as much of a label as the topic's stored articles bear out."""
-    titles = database.column(
-        "SELECT title AS found FROM articles WHERE topic = :key ORDER BY at, key",
-        {"key": topic.key},
-    )
-    if not keep_headline and topic.headline not in titles:
-        topic.headline = next(filter(None, titles), "")
-    text = "\n".join(titles).casefold()
-    topic.keywords = [word for word in topic.keywords if word.casefold() in text]
-    if topic.state == "closed" and not titles and not topic.followed:
-        topic.state, topic.headline, topic.size = "emptied", "", 0

@@ -4,34 +4,25 @@ Any event may be the first that is read, so none assumes that its topic or artic
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import assert_never
 
 import msgspec
 
 from tdtstream.records import events
 from tdtstream.records.events import AnyEvent
+from tdtstream.records.topics import AnyRecord
 from tdtstream.web.store import log
 from tdtstream.web.store.database import Database
 from tdtstream.web.store.search import respell
-from tdtstream.web.store.writing import erasure
-from tdtstream.web.store.writing.changes import (
-    ArticleName,
-    ArticleRow,
-    Changes,
-    Milestone,
-    Move,
-    State,
-    TopicRow,
-    load_topics,
-)
-
-#: An article is charted at its own date, unless that is further than this behind the clock.
-_LATENESS_SECONDS = 30 * 86_400
+from tdtstream.web.store.writing import archive, erasure, rows
+from tdtstream.web.store.writing.changes import Changes
+from tdtstream.web.store.writing.rows import ArticleName, ArticleRow, Move, TopicRow
+from tdtstream.web.store.writing.standing import Standing
 
 
 class Projection:
-    """Folds events into the database. Its caller owns the transaction."""
+    """Folds events and records into the database. Its caller owns the transaction."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -42,91 +33,120 @@ class Projection:
         self._seqs = msgspec.json.decode(
             database.value("SELECT json_group_object(name, seq) FROM streams"), type=dict[str, int]
         )
+        self._seqs_at_start = dict(self._seqs)
+        self._standing = Standing(database, self._next_key)
         self._changes = Changes()
         self._removals: dict[ArticleName, erasure.Removal] = {}
-        #: The stream's clock at the event being folded.
-        self._now = 0
+        #: The id of the latest undo, and the topic that it has brought back.
+        self._undo: str | None = None
+        self._reopened: str | None = None
 
-    def apply(self, batch: Sequence[AnyEvent]) -> None:
-        """Fold events in memory and store the result, in one go unless order forbids it."""
-        self._load_topics(batch)
+    def apply(self, batch: Sequence[AnyEvent], records: Mapping[str, AnyRecord | None]) -> None:
+        """Fold all in memory and store the result, in one go unless order forbids it."""
+        self._standing.load(batch, records)
         for done, event in enumerate(batch):
             restarted = event.seq <= self._seqs.get(event.stream, 0)
-            if restarted or (self._removals and self._restores_article(event)):
+            if restarted or self._reverses_a_change(event):
                 self._store()
                 if restarted:
                     self._close_stream(event.stream)
-                self._load_topics(batch[done:])
+                self._standing.load(batch[done:], records)
             self._changes.events.append(erasure.redact(event))
-            self._now = self._changes.clocks[event.stream] = int(event.time.timestamp())
+            self._changes.clocks[event.stream] = int(event.time.timestamp())
             self._seqs[event.stream] = event.seq
             self._fold(event)
+            if event.command_id:
+                self._changes.history.note_command(event)
+        for key, record in records.items():
+            if record is None:
+                self._standing.withdraw(key)
+            elif not self._was_dropped(record):
+                self._take(record)
         self._store()
 
-    def _restores_article(self, event: AnyEvent) -> bool:
+    def _reverses_a_change(self, event: AnyEvent) -> bool:
+        """Merges and removals are stored last, whatever came after them in their batch."""
+        if isinstance(event, events.TopicReopened):
+            return bool(self._changes.merges)
         return (
-            isinstance(event, events.Placement)
+            bool(self._removals)
+            and isinstance(event, events.Placement)
             and (event.stream, event.article_id) in self._removals
         )
 
-    def _close_stream(self, stream: str) -> None:
-        """A detector that began anew will never close the topics of the one before."""
-        self._database.run(
-            """UPDATE topics SET state = 'closed', ended_at = :now
-            WHERE state = 'live' AND stream = :stream""",
-            now=time.time(),
-            stream=stream,
+    def _was_dropped(self, record: AnyRecord) -> bool:
+        """Each start reads all the records, also those of topics that are past retention here."""
+        return (
+            record.state == "closed"
+            and record.seq <= self._seqs_at_start.get(record.stream, 0)
+            and not self._standing.has(record)
         )
 
-    def _load_topics(self, batch: Sequence[AnyEvent]) -> None:
-        names = "topic_id", "from_topic_id", "into"
-        ids = {getattr(event, name, None) for name in names for event in batch}
-        self._changes.topics = {t.id: t for t in load_topics(self._database, "id", ids)}
+    def _take(self, record: AnyRecord) -> None:
+        self._standing.take(record)
+        if not self._seqs.get(record.stream):
+            self._changes.untold_streams.add(record.stream)
+
+    def _close_stream(self, stream: str) -> None:
+        """A detector that began anew counts from 1, and will never close the earlier topics."""
+        self._seqs_at_start.pop(stream, None)
+        for sql in (
+            """UPDATE topics SET state = 'closed', ended_at = :now
+            WHERE state = 'live' AND stream = :stream""",
+            "UPDATE storylines SET state = 'closed' WHERE state = 'live' AND stream = :stream",
+            "UPDATE topics SET seq = 0 WHERE stream = :stream",
+            "UPDATE storylines SET seq = 0 WHERE stream = :stream",
+        ):
+            self._database.run(sql, now=time.time(), stream=stream)
 
     def _store(self) -> None:
+        database, standing = self._database, self._standing
         changes, self._changes = self._changes, Changes()
-        self.last_event = log.append(self._database, changes.events).number
-        changes.store(self._database, self._seqs)
-        erasure.drop_untraceable_labels(self._database, changes.topics.values())
-        erasure.erase(self._database, self._removals.values())
+        self.last_event = log.append(database, changes.events).number
+        changes.store_streams(database, self._seqs)
+        standing.store()
+        deserted = changes.deserted(database)
+        changes.store(database)
+        topics = [*standing.topics.values(), *erasure.erase(database, self._removals.values())]
+        topics += rows.load(database, TopicRow, "key", deserted)
+        archive.describe(database, topics, changes.reshaped, deserted)
+        parent_ids = {topic.parent_id for topic in topics}
+        archive.describe_storylines(database, parent_ids.union(standing.storylines))
         self._removals = {}
-        self._database.run("UPDATE progress SET last_key = :key", key=self._last_key)
+        database.run("UPDATE progress SET last_key = :key", key=self._last_key)
 
     def _fold(self, event: AnyEvent) -> None:  # noqa: C901
+        hear, note = self._standing.hear, self._changes.history.note
         # The commonest come first, since each case is tried in turn.
         match event:
             case events.TopicTracked():
-                article = self._add_article(self._topic_of(event), event, "tracked")
+                article = self._add_article(hear(event), event, "tracked")
                 article.shared_words, article.duplicate_of = event.shared_words, event.duplicate_of
             case events.TopicNew():
-                topic = self._open(event)
-                topic.parent_id = event.parent_id
-                topic.last_at = self._add_article(topic, event, "first_story").at
+                self._add_article(self._open(event), event, "first_story")
             case events.TopicClosed():
-                topic = self._topic_of(event)
-                self._note(topic, "closed", event)
-                self._end(topic, "closed" if topic.size or topic.followed else "emptied")
+                note(hear(event).key, "closed", event)
             case events.ArticleTagged():
                 self._tag(event)
             case events.TopicUpdated():
-                topic = self._topic_of(event)
-                topic.keywords, topic.parent_id = event.keywords, event.parent_id
-                if event.command_id:
-                    self._note(topic, "relabelled", event)
+                self._update(event)
+            case events.StorylineUpdated():
+                self._standing.hear_update(event)
             case events.TopicConfirmed():
-                topic = self._topic_of(event)
+                topic = hear(event)
                 topic.confirmed = True
-                self._note(topic, "confirmed", event)
+                note(topic.key, "confirmed", event)
             case events.TopicTrending():
-                topic = self._topic_of(event)
-                topic.trending_at = self._now
-                self._note(topic, "trending", event)
+                topic = hear(event)
+                alert = note(topic.key, "trending", event)
+                topic.trending_at = alert.at
+                topic.importance = max(topic.importance, alert.importance or 0)
             case events.TopicFollowed():
                 topic = self._open(event)
                 topic.followed = True
-                self._note(topic, "followed", event)
+                note(topic.key, "followed", event)
             case events.TopicSplit():
-                self._split(event)
+                self._note_move(self._open(event), event, "split_from", "split_off")
             case events.TopicMerged():
                 self._merge(event)
             case events.ArticleUpdated():
@@ -138,105 +158,80 @@ class Projection:
             case events.ArticleSkipped():
                 self.articles_read += 1
             case events.TopicReopened():
-                self._open(event).parent_id = event.parent_id
-            case events.ArticleBlocked() | events.CommandRejected() | events.CommandUndone():
-                pass
-            case events.StorylineUpdated() | events.StorylineMerged():
+                topic = hear(event)
+                topic.confirmed, topic.told_parent_id = event.confirmed, event.parent_id
+                self._reopened = topic.id
+                note(topic.key, "reopened", event)
+            case events.StorylineMerged():
+                self._standing.hear_merger(event)
+            case events.CommandUndone():
+                self._undo, self._reopened = event.command_id, None
+            case events.ArticleBlocked() | events.CommandRejected():
                 pass
             case events.ArticleMatched() | events.WatchAdded() | events.WatchRemoved():
                 pass
             case _:
                 assert_never(event)
 
-    def _topic(self, topic_id: str, stream: str) -> TopicRow:
-        topic = self._changes.topics.get(topic_id)
-        if topic is None:
-            topic = TopicRow(self._next_key(), topic_id, stream, self._now, self._now, topic_id)
-            self._changes.topics[topic_id] = topic
-        return topic
-
-    def _topic_of(self, event: events.TopicEvent) -> TopicRow:
-        """The event's topic, with the size and headline that the event gives it."""
-        topic = self._topic(event.topic_id, event.stream)
-        topic.size, topic.headline = event.size, event.headline
-        return topic
-
     def _next_key(self) -> int:
         self._last_key += 1
         return self._last_key
 
-    def _open(
-        self,
-        event: events.TopicNew | events.TopicFollowed | events.TopicSplit | events.TopicReopened,
-    ) -> TopicRow:
-        topic = self._topic_of(event)
-        topic.state, topic.merged_into, topic.ended_at, topic.partial = "live", None, None, False
-        topic.lang, topic.keywords = event.lang, event.keywords
+    def _is_undo(self, event: events.Event) -> bool:
+        return event.command_id is not None and event.command_id == self._undo
+
+    def _open(self, event: events.TopicNew | events.TopicFollowed | events.TopicSplit) -> TopicRow:
+        topic = self._standing.hear(event)
+        topic.partial, topic.lang = False, event.lang
+        topic.told_parent_id = getattr(event, "parent_id", topic.id)
         return topic
 
-    def _split(self, event: events.TopicSplit) -> None:
-        topic = self._open(event)
-        topic.parent_id = event.parent_id
-        self._note(topic, "split_from", event, event.from_topic_id)
-        if origin := self._changes.topics.get(event.from_topic_id):
-            self._note(origin, "split_off", event, topic.id)
+    def _update(self, event: events.TopicUpdated) -> None:
+        topic, history = self._standing.hear(event), self._changes.history
+        before, topic.told_parent_id = topic.told_parent_id, event.parent_id
+        if before not in (None, event.parent_id):
+            history.note(topic.key, "regrouped", event, event.parent_id)
+            history.note_command(event, "regroup")
+        elif event.command_id and not history.has_noted(event.command_id):
+            history.note(topic.key, "relabelled", event)
+
+    def _note_move(
+        self, into: TopicRow, event: events.TopicSplit | events.ArticleReassigned, *kinds: str
+    ) -> None:
+        """`kinds` are those of the entries for the topic that gains, and the one that loses."""
+        changes = self._changes
+        changes.history.note_move(into.key, kinds[0], event, event.from_topic_id)
+        changes.reshaped.add(into.key)
+        if origin := self._standing.topics.get(event.from_topic_id):
+            changes.history.note_move(origin.key, kinds[1], event, into.id)
+            changes.reshaped.add(origin.key)
 
     def _merge(self, event: events.TopicMerged) -> None:
-        size = self._topic(event.topic_id, event.stream).size
-        topic, survivor = self._topic_of(event), self._topic(event.into, event.stream)
-        survivor.size += size
-        survivor.headline = survivor.headline or topic.headline
+        topic, survivor = self._standing.hear(event), self._standing.topic(event.into, event.stream)
         survivor.partial |= topic.partial
-        survivor.cover(topic.first_at)
-        survivor.cover(topic.last_at)
-        self._note(survivor, "absorbed", event, topic.id)
-        topic.merged_into = survivor.id
-        self._end(topic, "merged")
-        self._changes.merged.append(topic)
-
-    def _end(self, topic: TopicRow, state: State) -> None:
-        topic.state = state
-        # A merged id is kept for as long as its survivor is.
-        topic.ended_at = None if state == "merged" else time.time()
-        if state != "closed":
-            # Its label came from articles that are now elsewhere, where a takedown would miss it.
-            topic.headline, topic.keywords, topic.size = "", [], 0
-
-    def _shrink(self, topic_id: str) -> None:
-        if topic := self._changes.topics.get(topic_id):
-            topic.size = max(topic.size - 1, 0)
-
-    def _note(
-        self, topic: TopicRow, kind: str, event: events.Event, other_id: str | None = None
-    ) -> None:
-        cause = getattr(event, "cause", None)
-        self._changes.milestones.append(
-            Milestone(topic.key, self._now, kind, cause, event.actor, other_id)
-        )
+        self._changes.history.note(survivor.key, "absorbed", event, topic.id).articles = event.size
+        self._changes.merges[topic.key] = event.headline, survivor
+        self._changes.reshaped.add(survivor.key)
 
     def _add_article(
         self, topic: TopicRow, event: events.TopicNew | events.TopicTracked, joined: str
     ) -> ArticleRow:
         article = self._place(topic, event)
         article.joined, article.score = joined, event.score
-        topic.cover(article.at)
         self._changes.moves.pop((event.stream, event.article_id), None)
         return article
 
     def _edit(self, event: events.ArticleUpdated) -> None:
         earlier = self._changes.articles.get((event.stream, event.article_id))
-        article = self._place(self._topic_of(event), event)
+        article = self._place(self._standing.hear(event), event)
         if earlier is not None:
-            article.key, article.at = earlier.key, earlier.at
+            article.key = earlier.key
             article.joined, article.score = earlier.joined, earlier.score
             article.shared_words, article.duplicate_of = earlier.shared_words, earlier.duplicate_of
 
     def _place(self, topic: TopicRow, event: events.Placement) -> ArticleRow:
         """Put in the article's new text. It keeps any tags that it has."""
         changes, name = self._changes, (event.stream, event.article_id)
-        at = int(event.published_at.timestamp())
-        if not 0 <= self._now - at <= _LATENESS_SECONDS:
-            at = self._now
         title = event.title or event.opening or ""
         earlier = changes.articles.get(name)
         article = changes.articles[name] = ArticleRow(
@@ -244,13 +239,14 @@ class Projection:
             event.stream,
             event.article_id,
             topic.key,
-            at,
+            int(event.published_at.timestamp()),
             event.published_at,
             title,
             respell(title),
             event.url,
             event.source,
             earlier.tags if earlier else changes.taggings.pop(name, None),
+            event.lang,
         )
         changes.mentions.pop(name, None)
         if event.shares:
@@ -261,8 +257,16 @@ class Projection:
 
     def _move(self, event: events.ArticleReassigned) -> None:
         name = event.stream, event.article_id
-        self._changes.moves[name] = Move(*name, self._topic_of(event).key, event.cause, event.actor)
-        self._shrink(event.from_topic_id)
+        topic = self._standing.hear(event)
+        # When a merge is undone, each article is back for the reason that it first came.
+        cause = None if self._is_undo(event) and topic.id == self._reopened else event.cause
+        self._changes.moves[name] = Move(*name, topic.key, cause, event.actor)
+        self._note_move(topic, event, "moved_in", "moved_out")
+
+    def _remove(self, event: events.ArticleRemoved) -> None:
+        name, number = (event.stream, event.article_id), self.last_event + len(self._changes.events)
+        self._removals.setdefault(name, erasure.Removal(*name, event.seq, number))
+        self._changes.history.note_removal(event)
 
     def _tag(self, event: events.ArticleTagged) -> None:
         name = event.stream, event.article_id
@@ -270,12 +274,6 @@ class Projection:
             article.tags = event.tags
         else:
             self._changes.taggings[name] = event.tags
-        if event.command_id:
-            self._changes.corrections[name] = [tag.tag for tag in event.tags], event.actor
-
-    def _remove(self, event: events.ArticleRemoved) -> None:
-        if event.topic_id is not None:
-            self._shrink(event.topic_id)
-        name = event.stream, event.article_id
-        counted, number = event.topic_id is not None, self.last_event + len(self._changes.events)
-        self._removals.setdefault(name, erasure.Removal(*name, counted, number))
+        if event.command_id and not self._is_undo(event):
+            tags = [tag.tag for tag in event.tags]
+            self._changes.retags.append((*name, tags, event.actor, event.command_id))

@@ -3,19 +3,20 @@
 import logging
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
-from tdtstream.records import events
+from tdtstream.records import events, topics
 from tdtstream.settings.viewer import ViewerSettings
 from tdtstream.web.store.database import Database, to_json
-from tdtstream.web.store.writing import erasure
+from tdtstream.web.store.writing import archive, erasure
 from tdtstream.web.store.writing.projection import Projection
 
-_TOPICS_DROPPED_AT_ONCE = 500
+T = TypeVar("T")
+
 #: A scrub waits this many times as long as the last one took, so removals cannot stall intake.
 _SCRUB_REST = 20
 #: Articles in a write, when they come as fast as they can.
@@ -44,23 +45,20 @@ class Writer:
         stored = self._progress("positions")
         return msgspec.json.decode(stored, type=dict[int, int])
 
-    def write(self, encoded: Sequence[bytes], positions: Mapping[int, int]) -> int:
-        """Store events and the positions after them, together. Returns the articles read."""
-        batch = []
-        faults = []
-        for body in encoded:
-            if rb"\u0000" in body:
-                # SQLite's JSON functions would end the string there.
-                body = _ESCAPED_NUL.sub(rb"\1\\ufffd", body)
-            try:
-                batch.append(events.decode(body))
-            except (msgspec.DecodeError, UnicodeDecodeError) as error:
-                faults.append(error)
-        if faults:
-            log.warning("the viewer skipped %d unreadable events: %s", len(faults), faults[0])
+    def write(
+        self,
+        encoded: Sequence[bytes],
+        positions: Mapping[int, int],
+        records: Mapping[str, bytes | None],
+    ) -> int:
+        """Store events, the positions after them, and records. Returns the articles read."""
+        batch = _decode_all(events.decode, encoded, "events")
+        given = _decode_all(topics.decode, list(filter(None, records.values())), "topic records")
+        standing: dict[str, topics.AnyRecord | None] = {record.key: record for record in given}
+        standing |= {key: None for key, body in records.items() if body is None}
         articles_before = self._projection.articles_read
         with self._database.transaction():
-            self._projection.apply(batch)
+            self._projection.apply(batch, standing)
             self._settle_names()
             self._database.run("UPDATE progress SET positions = :new", new=to_json(positions))
         return self._projection.articles_read - articles_before
@@ -84,26 +82,25 @@ class Writer:
             self._next_scrub = started + _SCRUB_REST * (time.monotonic() - started)
 
     def drop_old_topics(self) -> bool:
-        """Apply retention to a bounded number of topics. Returns whether any went."""
-        held = self._database.value("SELECT total(articles) FROM streams")
-        keys = self._database.value(
-            """SELECT json_group_array(key) FROM (
-                SELECT key, ended_at, sum(size) OVER (ORDER BY ended_at, key) - size AS freed
-                FROM (SELECT * FROM topics WHERE ended_at IS NOT NULL ORDER BY ended_at LIMIT :most)
-            ) WHERE ended_at < :cutoff OR freed < :excess""",
-            most=_TOPICS_DROPPED_AT_ONCE,
-            cutoff=time.time() - self._settings.retention_days * 86_400,
-            excess=held - self._settings.max_articles,
-        )
-        if keys == "[]":
-            return False
-        old = "(SELECT value FROM json_each(:keys))"
         with self._database.transaction():
-            for sql in (
-                f"DELETE FROM articles WHERE topic IN {old}",
-                f"""DELETE FROM topics
-                WHERE merged_into IN (SELECT id FROM topics WHERE key IN {old})""",
-                f"DELETE FROM topics WHERE key IN {old}",
-            ):
-                self._database.run(sql, keys=keys)
-        return True
+            return archive.drop_old_topics(self._database, self._settings)
+
+    def forget(self, streams: Collection[str]) -> None:
+        with self._database.transaction():
+            erasure.forget(self._database, streams)
+        self._projection = Projection(self._database)
+
+
+def _decode_all(decode: Callable[[bytes], T], bodies: Sequence[bytes], what: str) -> list[T]:
+    decoded, faults = [], []
+    for body in bodies:
+        if rb"\u0000" in body:
+            # SQLite's JSON functions would end the string there.
+            body = _ESCAPED_NUL.sub(rb"\1\\ufffd", body)
+        try:
+            decoded.append(decode(body))
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            faults.append(error)
+    if faults:
+        log.warning("the viewer skipped %d unreadable %s: %s", len(faults), what, faults[0])
+    return decoded
