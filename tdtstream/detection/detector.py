@@ -19,6 +19,7 @@ from tdtstream.detection.rules.measures.default import Evidence
 from tdtstream.detection.rules.policy import WEIGHTS, Policy
 from tdtstream.detection.rules.turn import Turn, Turns
 from tdtstream.detection.signals import watches as watch_signal
+from tdtstream.detection.signals.meaning import signal as meaning_signal
 from tdtstream.detection.signals.words.engine.engine import Engine
 from tdtstream.detection.state import CommonState, StreamState
 from tdtstream.detection.storage import snapshot
@@ -250,10 +251,12 @@ class Detector:
         return events
 
 
-def warm_up(for_watches: bool = True) -> None:
+def warm_up(for_watches: bool = True, for_meanings: bool = False) -> None:
     """Load the kernels. That takes half a minute the first time, and then under a second."""
     if for_watches:
         watch_signal.warm_up()
+    if for_meanings:
+        meaning_signal.warm_up()
     engine = Engine(Engine().freeze().image())
     engine.lend(ranking.rank)
     engine.lend(ranking.evidence_for)

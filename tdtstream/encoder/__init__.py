@@ -2,11 +2,13 @@
 
 `files` finds a model and `architecture` reads what it is. `conversion` turns it, once, into the
 form that `network` runs. `encoder` is the way in, and `memory` spares it the reprints.
+`anchors` adds the numbers, names and `countries` that tell look-alike events apart.
 """
 
 from typing import TYPE_CHECKING
 
 from tdtstream.encoder.advice import LanguageAdvice
+from tdtstream.encoder.anchors import anchored
 from tdtstream.encoder.meanings import brought_meaning, opening
 from tdtstream.errors import SettingsError
 from tdtstream.settings.encoder import EncoderSettings
@@ -14,7 +16,7 @@ from tdtstream.settings.encoder import EncoderSettings
 if TYPE_CHECKING:
     from tdtstream.encoder.encoder import Encoder
 
-__all__ = ["LanguageAdvice", "brought_meaning", "load_encoder", "opening"]
+__all__ = ["LanguageAdvice", "anchored", "brought_meaning", "load_encoder", "opening"]
 
 
 def load_encoder(settings: EncoderSettings) -> "Encoder":

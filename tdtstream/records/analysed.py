@@ -12,6 +12,18 @@ class TermKind(IntEnum):
     NUMBER = 2
 
 
+class AnchorKind(IntEnum):
+    """An anchor is a hash of something that survives translation. Its lowest bits say what."""
+
+    WHOLE = 0
+    DECIMAL = 1
+    NAME = 2
+    COUNTRY = 3
+
+
+ANCHOR_KINDS = len(AnchorKind)
+
+
 class Text(Struct, frozen=True, array_like=True, gc=False):
     """An article's words, as flat little-endian arrays that kernels read in place.
 
@@ -70,6 +82,8 @@ class Meaning(Struct, frozen=True, array_like=True, gc=False):
     model: str
     #: Little-endian float16, of unit length.
     vector: bytes
+    #: uint32: the anchors in the article's opening, ascending.
+    anchors: bytes = b""
 
 
 class Analysed(Struct, frozen=True, kw_only=True, array_like=True, tag="article", gc=False):

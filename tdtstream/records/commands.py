@@ -6,7 +6,7 @@ command causes carries its `id` and `actor`.
 
 from msgspec import Struct
 
-from tdtstream.records.analysed import Tagging, Text
+from tdtstream.records.analysed import Meaning, Tagging, Text
 
 #: For how long a command can be undone.
 UNDO_DAYS = 7
@@ -28,6 +28,8 @@ class Follow(Command, frozen=True, kw_only=True, tag="follow"):
     #: Only release 0.1.0 sent these. They become a watch.
     keywords: Text | None = None
     examples: tuple[Text, ...] = ()
+    #: Of each example, by which articles in other languages find the topic.
+    meanings: tuple[Meaning | None, ...] = ()
 
 
 class Move(Command, frozen=True, kw_only=True, tag="move"):

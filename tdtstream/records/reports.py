@@ -18,8 +18,9 @@ class Candidate(Struct, frozen=True, kw_only=True):
     shared_words: list[str]
     #: Whether the article would join this topic.
     chosen: bool
-    #: What chose it: its score, the article being a reprint of one of its own, or a person's rule.
-    decided_by: Literal["score", "reprint", "rule"] | None = None
+    #: What chose it: its score by words, its meaning in another language, the article being a
+    #: reprint of one of its own, or a person's rule.
+    decided_by: Literal["score", "meaning", "reprint", "rule"] | None = None
     #: The measures behind the score, by name.
     evidence: dict[str, float] = {}
 

@@ -9,10 +9,10 @@ from typing import TypeGuard, TypeVar
 import xxhash
 from msgspec.structs import replace
 
-from tdtstream.encoder import LanguageAdvice, brought_meaning, load_encoder, opening
+from tdtstream.encoder import LanguageAdvice, anchored, brought_meaning, load_encoder, opening
 from tdtstream.errors import RejectedError
 from tdtstream.records.addresses import address_of
-from tdtstream.records.analysed import Analysed, Text, Wording
+from tdtstream.records.analysed import Analysed, Meaning, Text, Wording
 from tdtstream.records.articles import Article, InputRecord, Rejection
 from tdtstream.settings import Settings
 from tdtstream.steps.parsing import Parser, describe_rejection
@@ -100,7 +100,7 @@ class Analyser:
         openings = ["" if each.deleted else opening(each.title, each.text) for each in articles]
         meanings = iter(self._encoder.meanings(list(filter(None, openings))))
         return [
-            replace(result, meaning=next(meanings) if text else None)
+            replace(result, meaning=anchored(next(meanings), result.text, text) if text else None)
             for result, text in zip(results, openings, strict=True)
         ]
 
@@ -139,9 +139,14 @@ def _analysed(article: Article, read: tuple[Text, Wording], partition: int = 0) 
         id_is_borrowed=article.id_is_borrowed,
         date_is_arrival=article.date_is_arrival,
         found_by_key=article.found_by_key,
-        meaning=brought_meaning(article.vector) if article.vector else None,
+        meaning=_brought(article, text) if article.vector else None,
         wording=wording,
     )
+
+
+def _brought(article: Article, text: Text) -> Meaning:
+    assert article.vector
+    return anchored(brought_meaning(article.vector), text, opening(article.title, article.text))
 
 
 def _opening_words(text: str) -> str:

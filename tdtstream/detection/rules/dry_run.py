@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from tdtstream.detection.ledger.model import Topic
+from tdtstream.detection.rules import linking
 from tdtstream.detection.rules.choice import choose
 from tdtstream.detection.rules.measures.ranking import evidence_for, rank
 from tdtstream.detection.rules.policy import Policy
@@ -19,6 +20,8 @@ def candidates(state: StreamState, record: Analysed, policy: Policy) -> list[Can
     text, language = record.text, state.words.language(record.text.lang)
     time = state.ledger.clock.believe(record.published_at, record.partition)
     choice = choose(state.ledger, language, policy, record, time)
+    by_words = choice.topic
+    links = linking.reconsider(state, policy, record, choice)
     engine, vector = language.engine, choice.reading.vector
 
     def describe(topic: Topic, score: float, z: float, evidence: dict[str, float]) -> Candidate:
@@ -34,7 +37,7 @@ def candidates(state: StreamState, record: Analysed, policy: Policy) -> list[Can
             z=round(z, 2),
             shared_words=to_words(shared),
             chosen=chosen,
-            decided_by=choice.decided_by if chosen else None,
+            decided_by=(choice.decided_by if by_words else "meaning") if chosen else None,
             evidence=evidence,
         )
 
@@ -53,6 +56,11 @@ def candidates(state: StreamState, record: Analysed, policy: Policy) -> list[Can
         for place, (slot, score, z) in enumerate(rows)
         if z
     ]
+    for link in links:
+        worded = [each for each in found if each.topic_id == link.topic.id]
+        if not worded or link.topic is choice.topic:
+            found = [each for each in found if each not in worded]
+            found.append(describe(link.topic, link.score, 0.0, link.evidence()))
     if choice.topic and not any(candidate.chosen for candidate in found):
         found.append(describe(choice.topic, choice.score, 0.0, {}))
-    return sorted(found, key=lambda candidate: not candidate.chosen)
+    return sorted(found, key=lambda candidate: (not candidate.chosen, -candidate.score))

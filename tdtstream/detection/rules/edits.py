@@ -2,7 +2,16 @@
 
 from tdtstream.detection.ledger import changes
 from tdtstream.detection.ledger.model import Article, Topic
-from tdtstream.detection.rules import alerts, caps, identity, labels, lifecycle, outcomes, placing
+from tdtstream.detection.rules import (
+    alerts,
+    caps,
+    identity,
+    labels,
+    lifecycle,
+    linking,
+    outcomes,
+    placing,
+)
 from tdtstream.detection.rules.choice import Choice, choose
 from tdtstream.detection.rules.turn import Turn
 from tdtstream.records import events
@@ -41,6 +50,7 @@ def _rewrite(turn: Turn, record: Analysed, old: Article, topic: Topic) -> None:
     size, headline = topic.size, topic.headline
     turn.commit(changes.Withdraw(old.id))
     choice, article = _read_again(turn, record, old)
+    linking.reconsider(turn.state, turn.policy, record, choice)
     if choice.topic is topic or (choice.topic is None and topic.live and not topic.articles):
         _stay(turn, record, article, choice, topic)
         return

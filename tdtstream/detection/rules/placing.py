@@ -7,6 +7,7 @@ from tdtstream.detection.rules import (
     identity,
     labels,
     lifecycle,
+    linking,
     outcomes,
     review,
     storylines,
@@ -26,6 +27,7 @@ def place(turn: Turn, record: Analysed, given_id: str | None) -> None:
     date, time = _advance_clock(turn, record)
     language = turn.words.language(record.text.lang)
     choice = choose(turn.ledger, language, turn.policy, record, time)
+    links = record.meaning and linking.reconsider(turn.state, turn.policy, record, choice)
     article = article_of(record, choice, date, given_id)
     if choice.topic is None:
         topic = _start_topic(turn, record, article, choice, language)
@@ -33,6 +35,8 @@ def place(turn: Turn, record: Analysed, given_id: str | None) -> None:
         _join_topic(turn, record, article, choice, language, topic := choice.topic)
     if article.independent and choice.decided_by == "score":
         review.after_joining(turn, article, topic, choice.ranking.fits[1:])
+    if links and article.topic_id == topic.id:
+        linking.merge_translation(turn, topic, links[0])
 
 
 def article_of(
@@ -79,6 +83,8 @@ def admit(
                 is_new and choice.decided_by == "score",
             )
         )
+        if record.meaning:
+            linking.plot(turn, article, record.meaning)
 
 
 def _check_room(turn: Turn, lang: str, name: str) -> None:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tdtstream.detection.ledger.clock import DAY
-from tdtstream.detection.rules.measures import paper
+from tdtstream.detection.rules.measures import meaning, paper
 from tdtstream.detection.rules.measures.default import Evidence
 from tdtstream.detection.rules.measures.ranking import DEFAULT, Scoring
 from tdtstream.settings.detector import DetectorSettings
@@ -56,6 +56,7 @@ class Policy:
             bias=weights.bias + granularity.bias, size=0.0 if self.spans_events else weights.size
         )
         self.scoring = Scoring(measure, weights, threshold)
+        self.linking = meaning.WEIGHTS._replace(bias=meaning.WEIGHTS.bias + granularity.bias / 2)
         #: The paper's measures run as the paper has them: no merges, splits or roundups.
         self.as_in_paper = measure != DEFAULT
         self.max_terms = PAPER_TERMS if self.as_in_paper else DEFAULT_TERMS

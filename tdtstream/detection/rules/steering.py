@@ -7,6 +7,7 @@ from tdtstream.detection.ledger.model import Topic
 from tdtstream.detection.rules import (
     labels,
     lifecycle,
+    linking,
     outcomes,
     removal,
     storylines,
@@ -24,6 +25,7 @@ from tdtstream.detection.rules.refusal import (
 )
 from tdtstream.detection.rules.turn import Turn, Turns, make_id
 from tdtstream.detection.signals.words.changes import Seed
+from tdtstream.detection.signals.words.engine.questions import Reading
 from tdtstream.detection.signals.words.signal import packed, to_words
 from tdtstream.records import commands, events
 from tdtstream.records.analysed import Tag, Tagging
@@ -118,8 +120,6 @@ def _follow(turn: Turn, command: commands.Follow) -> None:
     texts, ledger = command.examples, turn.ledger
     if not texts or not all(map(has_words, texts)):
         raise RefusedError("a followed topic needs examples, each with usable words")
-    if len({text.lang for text in texts}) > 1:
-        raise RefusedError("the examples must all be in one language")
     if len(ledger.followed) >= MAX_FOLLOWED:
         raise RefusedError(f"{MAX_FOLLOWED} topics are followed already: close one first")
     # From the command's id alone, so that sending it twice is noticed.
@@ -127,19 +127,25 @@ def _follow(turn: Turn, command: commands.Follow) -> None:
     if topic_id in ledger.topics:
         raise RefusedError(f"command {command.id} has been carried out before")
 
-    engine = turn.words.language(texts[0].lang).engine
-    readings = [engine.read(packed(text), turn.policy.max_terms, -1) for text in texts]
+    readings: dict[str, list[Reading]] = {}
+    for text in texts:
+        reading = turn.words.language(text.lang).engine.read(
+            packed(text), turn.policy.max_terms, -1
+        )
+        readings.setdefault(text.lang, []).append(reading)
     topic = Topic(
         id=topic_id,
         lang=texts[0].lang,
         headline=command.name,
         headline_from=None,
-        keywords=to_words(readings[-1].key_words),
+        keywords=to_words(readings[texts[0].lang][-1].key_words),
         parent_id=topic_id,
         permanent=True,
     )
     turn.commit(changes.Open(topic))
-    turn.commit(Seed(topic.id, topic.lang, tuple(reading.vector for reading in readings)))
+    for lang, own in readings.items():
+        turn.commit(Seed(topic.id, lang, tuple(reading.vector for reading in own)))
+    linking.plot_examples(turn, topic, command)
     turn.emit_about(topic, events.TopicFollowed, {"lang": topic.lang, "keywords": topic.keywords})
 
 

@@ -53,8 +53,12 @@ class _Steering:
                 for p in body.examples
             ]
         )
-        texts = tuple(article.text for article in analysed)
-        command = commands.Follow(**_envelope(body, body.stream), name=body.name, examples=texts)
+        command = commands.Follow(
+            **_envelope(body, body.stream),
+            name=body.name,
+            examples=tuple(article.text for article in analysed),
+            meanings=tuple(article.meaning for article in analysed),
+        )
         return await self._carry_out(response, command)
 
     async def merge(self, topic_id: str, body: bodies.Merge, response: Response) -> Outcome:

@@ -1,0 +1,1 @@
+"""Which articles say the same in different languages, by a sentence encoder's vectors."""
