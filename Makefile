@@ -1,8 +1,9 @@
-# Each target installs what it needs into .venv. Only Python 3.11+ and make must be there.
+# Each target installs what it needs into .venv. Only Python 3.11 to 3.14 and make must be there.
 PYTHON ?= python3
 BIN := .venv/bin
 PINS := tools/constraints.txt
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint $(PINS)
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
+	$$($(BIN)/python tools/preflight.py)
 
 .PHONY: help demo test lint broker references lock
 
@@ -33,8 +34,7 @@ lock:  ## Pin the newest versions that pyproject.toml allows
 	.cache/lock/bin/python -m pip freeze --exclude-editable > $(PINS)
 
 .venv/.made:
-	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and \
-		sys.exit("tdtstream needs Python 3.11 or newer. Name one: make PYTHON=python3.12 ...")'
+	@$(PYTHON) tools/preflight.py > /dev/null
 	$(PYTHON) -m venv .venv
 	@touch $@
 

@@ -16,6 +16,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 BAD = Outgoing(b"key", b'{"title":', [("trace", b"abc")])
 OVERSIZED = b"x" * 2_000_000
+UNDATED = [{"id": word, "title": f"{word} prices rise"} for word in ("Barley", "Copper", "Diesel")]
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
@@ -27,7 +28,7 @@ async def rig(kafka_servers, tmp_path_factory, news):
             await admin.alter_configs([topic])
         tombstone = Outgoing(news[0]["id"].encode(), None)
         elsewhere = Outgoing(None, json.dumps(news[1]).encode(), [("stream", "別 の".encode())])
-        await rig.send([*news[:10], BAD, *news[10:], OVERSIZED, tombstone, elsewhere])
+        await rig.send([*news[:10], BAD, *UNDATED, *news[10:], OVERSIZED, tombstone, elsewhere])
         await rig.start(fork=False).ready()
         await rig.drained()
         yield rig
@@ -40,6 +41,12 @@ def daemon(rig):
 
 async def test_each_record_has_one_outcome_and_events_equal_those_of_replay(rig):
     assert await audit(rig) == []
+
+
+async def test_undated_articles_in_a_backfill_leave_the_clock_with_the_archive(rig, news):
+    events = [event for event in await rig.events() if event["stream"] == "default"]
+    assert events[-1]["time"][:10] == news[-1]["published_at"][:10]
+    assert not [event for event in events if event.get("cause") == "quiet"]
 
 
 async def test_a_dead_letter_holds_the_record_and_names_the_cause(rig):
@@ -84,7 +91,7 @@ async def test_metrics_count_what_was_committed(rig, daemon, news):
     await daemon.reaches("events_total", types.total())
     for name, count in types.items():
         assert await daemon.metric("events_total", type=name) == count
-    assert await daemon.metric("records_total", stage="analyser") == len(news) + 4
+    assert await daemon.metric("records_total", stage="analyser") == len(news) + len(UNDATED) + 4
     assert await daemon.metric("rejected_records_total") == 2
     assert await daemon.metric("ready") == await daemon.metric("broker_up") == 1
     await daemon.reaches("live_topics", 1)

@@ -97,6 +97,8 @@ def test_kubernetes_gets_three_probed_roles_with_valid_settings(tmp_path):
         assert container["livenessProbe"]["httpGet"]["path"] == "/healthz"
         assert container["readinessProbe"]["httpGet"]["path"] == "/readyz"
         assert container["securityContext"]["readOnlyRootFilesystem"]
+    (scaler,) = (each["spec"] for each in objects if each["kind"] == "ScaledObject")
+    assert scaler["triggers"][0]["metadata"]["ignoreNullValues"] == "false"
     (config,) = (each["data"]["config.yaml"] for each in objects if each["kind"] == "ConfigMap")
     (tmp_path / "config.yaml").write_text(config)
     assert len(load_settings(tmp_path / "config.yaml").viewer.detectors) == 2

@@ -12,5 +12,7 @@ spec:
       metadata:
         serverAddress: http://prometheus.monitoring:9090
         query: sum(max by (partition) (tdtstream_lag_records{job="tdtstream", stage="analyser"}))
+        # Otherwise a query that finds nothing, as under another job's name, counts as no lag.
+        ignoreNullValues: "false"
         # Records waiting for each analyser.
         threshold: "10000"
