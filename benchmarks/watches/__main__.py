@@ -1,10 +1,13 @@
 """Prints a Markdown table for each part. Times are CPU times. `lucene` needs Java 17 and Maven."""
 
 import argparse
+import json
 import os
 import subprocess
+import sys
 import tempfile
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
 
@@ -22,51 +25,72 @@ TIMED_ARTICLES = 2000
 
 
 def quality(bench: Bench) -> None:
-    """A hundred watches come from each corpus, and all of them are put to all three."""
+    """A hundred watches come from each corpus, and `replay` puts all of them to all three."""
     corpora = {name: bench.corpus(name) for name in (REUTERS, WIKINEWS, "streams/wikinews_ja")}
     watches = {each for one in corpora.values() for each in queries.names_and_phrases(one, 100)}
-    matcher = Matcher()
-    for query in watches:
-        matcher.add(query, query)
+    file = bench.write("watches", ({"name": query, "query": query} for query in watches))
+    print(f"{len(watches)} watches\n")
     print("| corpus | mentions | precision | recall |\n|---|--:|--:|--:|")
     for name, articles in corpora.items():
-        right = given = wanted = 0
-        for article, analysed in zip(articles, _analysed(articles), strict=True):
-            found, read = matcher.match(analysed), set(filter(Reading(article).has, watches))
-            right += len(read.intersection(found))
-            given += len(found)
-            wanted += len(read)
-        print(f"| `{Path(name).name}` | {wanted:,} | {right / given:.2%} | {right / wanted:.2%} |")
+        command = [sys.executable, "-m", "tdtstream", "replay", "--watches", file]
+        output = subprocess.check_output([*command, bench.write("articles", articles)])
+        given = [
+            (event["article_id"], watch)
+            for event in map(json.loads, output.splitlines())
+            if event["type"] == "article.matched"
+            for watch in event["watches"]
+        ]
+        wanted = {
+            (article["id"], watch)
+            for article in articles
+            for watch in filter(Reading(article).has, watches)
+        }
+        right = len(wanted.intersection(given))
+        shares = f"{right / len(given):.2%} | {right / len(wanted):.2%}"
+        print(f"| `{Path(name).name}` | {len(wanted):,} | {shares} |")
 
 
 def scale(bench: Bench) -> None:
     articles = bench.corpus(WIKINEWS)
-    analysed, mixed = _analysed(articles[:TIMED_ARTICLES]), queries.mixed(articles, 100_000)
+    analysed = _analysed(articles[:TIMED_ARTICLES])
     print("| watches | matches an article | µs an article | seconds to load |\n|---|--:|--:|--:|")
-    for name, watches in {
-        "1,000": mixed[:1000],
-        "10,000": mixed[:10_000],
-        "10,000, and 90,000 that never match": mixed[:10_000] + queries.idle(90_000),
-        "100,000": mixed,
-    }.items():
+    for name, watches in _sets_of_watches(articles).items():
         loading, seconds, matches = _time_matching(watches, analysed)
         print(f"| {name} | {matches:.1f} | {seconds * 1e6:.0f} | {loading:.1f} |")
 
 
 def replay(bench: Bench) -> None:
-    print("| corpus | speed with 10,000 watches, over that with none |\n|---|--:|")
+    """Speed over that with no watch. Start-up is the time for the first few articles alone."""
+    print("| corpus | watches | speed | speed with start-up | seconds more to start |")
+    print("|---|---|--:|--:|--:|")
     for name in (REUTERS, WIKINEWS):
         articles = bench.corpus(name)
-        path, mixed = bench.write("articles", articles), queries.mixed(articles, 10_000)
-        watches = bench.write(
-            "watches", ({"name": f"w{n}", "query": q} for n, q in enumerate(mixed))
-        )
-        run("replay", bench.write("opening", articles[:50]), "--watches", watches)  # compiles
-        ratios = [
-            _cpu_seconds("replay", path) / _cpu_seconds("replay", path, "--watches", watches)
-            for _ in range(bench.rounds)
-        ]
-        print(f"| `{Path(name).name}` | {median(ratios):.2f} |")
+        files = bench.write("articles", articles), bench.write("opening", articles[:50])
+        sets = {"none": [], **_sets_of_watches(articles)}
+        times = bench.in_turn(*(_trial(bench, files, watches) for watches in sets.values()))
+        for label, rounds in list(zip(sets, times, strict=True))[1:]:
+            pairs = list(zip(times[0], rounds, strict=True))
+            steady = median((w0 - s0) / (w - s) for (w0, s0), (w, s) in pairs)
+            whole = median(w0 / w for (w0, _), (w, _) in pairs)
+            start = median(s - s0 for (_, s0), (_, s) in pairs)
+            print(f"| `{Path(name).name}` | {label} | {steady:.2f} | {whole:.2f} | {start:.1f} |")
+
+
+def _sets_of_watches(articles: list[Json]) -> dict[str, list[str]]:
+    mixed = queries.mixed(articles, 100_000)
+    return {
+        "10,000": mixed[:10_000],
+        "10,000, and 90,000 that never match": mixed[:10_000] + queries.idle(90_000),
+        "100,000": mixed,
+    }
+
+
+def _trial(bench: Bench, files: Sequence[Path], watches: list[str]) -> Callable[[], list[float]]:
+    """It gives the CPU seconds of `replay` on each file."""
+    lines = ({"name": f"w{number}", "query": query} for number, query in enumerate(watches))
+    options = ["--watches", bench.write(f"watches-{id(watches)}", lines)] if watches else []
+    run("replay", files[-1], *options)  # compiles
+    return lambda: [_cpu_seconds("replay", file, *options) for file in files]
 
 
 def lucene(bench: Bench) -> None:

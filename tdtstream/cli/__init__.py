@@ -16,6 +16,7 @@ from tdtstream.cli.commands import (
     state,
     tagger,
     topics,
+    watch,
 )
 from tdtstream.errors import TdtstreamError
 
@@ -35,6 +36,7 @@ app.command()(check.check)
 app.add_typer(tagger.app, name="tagger")
 app.add_typer(topics.app, name="topics")
 app.add_typer(state.app, name="state")
+app.add_typer(watch.app, name="watch")
 app.add_typer(dead_letters.app, name="dead-letters")
 
 

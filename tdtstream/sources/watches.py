@@ -19,7 +19,7 @@ class _Line(msgspec.Struct, gc=False):
     query: str | None
 
 
-_decode = msgspec.json.Decoder(_Line).decode
+_decode = msgspec.json.Decoder(dict[str, object]).decode
 
 
 def read_watches(path: str | Path) -> dict[str, str | None]:
@@ -51,7 +51,9 @@ def _watch_in(record: InputRecord) -> tuple[str, str | None]:
     if record.defect:
         raise WatchError(record.defect)
     try:
-        line = _decode(record.value or b"")
+        # A spreadsheet's columns may be headed Name and Query.
+        fields = {key.lower(): value for key, value in _decode(record.value or b"").items()}
+        line = msgspec.convert(fields, _Line)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise WatchError(f'a watch is {{"name": …, "query": …}} in UTF-8 ({error})') from None
     name = str(line.name).strip()

@@ -31,5 +31,7 @@ def check_name(name: str) -> None:
     if len(name) > MAX_WATCH_NAME_CHARACTERS:
         limit = MAX_WATCH_NAME_CHARACTERS
         raise WatchError(f"watch {name[:30] + '…'!r}: a name may have {limit} characters at most")
+    if name in (".", ".."):
+        raise WatchError(f"watch {name!r}: such a name cannot be part of a URL")
     if not name.isprintable() and _UNPRINTABLE.search(name):
         raise WatchError(f"watch {name!r}: a name must be one line, with no control characters")

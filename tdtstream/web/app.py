@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 
 from tdtstream.errors import RejectedError, TdtstreamError
-from tdtstream.web.api import dry_run, live, reading, steering
+from tdtstream.web.api import dry_run, live, reading, steering, watches
 from tdtstream.web.context import Context
 from tdtstream.web.guard import Access
 from tdtstream.web.process import Process
@@ -50,6 +50,7 @@ def create_app(context: Context, registry: CollectorRegistry) -> FastAPI:
             *routers,
             live.router(model, context.process, context.settings.input.timezone),
             steering.router(context, model),
+            watches.router(context, model),
         ]
     for router in routers:
         app.include_router(

@@ -2,6 +2,8 @@
 
 import hashlib
 import hmac
+from base64 import b64decode
+from contextlib import suppress
 from enum import IntEnum
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -64,16 +66,18 @@ class Guard:
             await send(message)
 
         headers = Headers(scope=scope)
-        access = self._access(headers)
+        access = self._access(headers, _is_feed(scope["method"], scope["path"]))
         scope.setdefault("state", {})["access"] = access
         refusal = self._refuse(scope["method"], scope["path"], headers, access)
         await (refusal or self._app)(scope, receive, send_safely)
 
-    def _access(self, headers: Headers) -> Access:
+    def _access(self, headers: Headers, is_feed: bool) -> Access:
         is_proxied = any(name in headers for name in _PROXY_HEADERS)
         anonymous = Access.NONE if is_proxied else self._anonymous
         scheme, _, offered = headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
+        if is_feed and scheme.lower() == "basic":
+            offered = _password_in(offered)
+        elif scheme.lower() != "bearer":
             return anonymous
         edits = _matches(offered, self._settings.edit_token)
         reads = _matches(offered, self._settings.read_token)
@@ -86,13 +90,16 @@ class Guard:
             return None
         if _is_cross_site(headers):
             return _refusal(403, "requests from other sites' pages are refused")
+        if access is Access.NONE and _is_feed(method, path):
+            return _refusal(401, "send http.read_token as the password", 'Basic realm="tdtstream"')
         if access is Access.NONE:
             return _refusal(401, "send http.read_token or http.edit_token as a bearer token")
         if method in ("GET", "HEAD"):
             return None
         if path != "/api/dry-run" and access is not Access.EDIT:
             return _refusal(403, "commands need http.edit_token as a bearer token")
-        return _refuse_body(headers)
+        # No form can send a DELETE, and its body is never read.
+        return None if method == "DELETE" else _refuse_body(headers)
 
     def _is_own_name(self, host: str) -> bool:
         """False for a name that its owner could point at this machine (DNS rebinding)."""
@@ -117,6 +124,17 @@ def _matches(offered: str, token: SecretStr | None) -> bool:
     )
 
 
+def _is_feed(method: str, path: str) -> bool:
+    """Feed readers know no bearer tokens. A browser resends a password, so it opens no more."""
+    return method in ("GET", "HEAD") and path == "/api/matches/feed.atom"
+
+
+def _password_in(credentials: str) -> str:
+    with suppress(ValueError):
+        return b64decode(credentials).decode().partition(":")[2]
+    return ""
+
+
 def _is_cross_site(headers: Headers) -> bool:
     if site := headers.get("sec-fetch-site"):
         return site not in ("same-origin", "none")
@@ -135,6 +153,6 @@ def _refuse_body(headers: Headers) -> Response | None:
     return None
 
 
-def _refusal(status: int, detail: str) -> Response:
-    headers = {"www-authenticate": "Bearer"} if status == 401 else None
+def _refusal(status: int, detail: str, challenge: str = "Bearer") -> Response:
+    headers = {"www-authenticate": challenge} if status == 401 else None
     return JSONResponse({"detail": detail}, status, headers)

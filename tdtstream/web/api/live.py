@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from fastapi import APIRouter, Header, Query, Request
+from fastapi import APIRouter, Header, HTTPException, Query, Request
 from fastapi.responses import StreamingResponse
 
 from tdtstream.web.api.reading import caught_up
@@ -85,6 +85,7 @@ def router(model: ReadModel, process: Process, date_zone: ZoneInfo) -> APIRouter
     @routes.get("/events", response_class=EventStream, dependencies=[caught_up(model)])
     async def stream_events(
         stream: Name | None = None,
+        watch: Name | None = None,
         types: Annotated[list[Name], Query(alias="type", max_length=50)] = [],  # noqa: B006
         after: Annotated[str | None, Query(pattern=f"^(start|{_PLACE})$")] = None,
         last_event_id: Annotated[str | None, Header(pattern=f"^{_PLACE}$")] = None,
@@ -93,22 +94,29 @@ def router(model: ReadModel, process: Process, date_zone: ZoneInfo) -> APIRouter
 
         To resume, send the last message's id as `after` or `Last-Event-ID`; `start` gives all
         that are kept. If events were missed, a `reset` message says so, and new ones follow.
+        With `watch`, it gives each match of that watch after its article's outcome, and removals.
         """
+        if watch is not None and process.watches.is_ready and not process.watches.get(watch):
+            raise HTTPException(404, f"there is no watch {watch!r}")
         resume = last_event_id or after
         if resume is None or resume == "start":
             place = await model.ask(log.start if resume else log.end)
         else:
             place = log.Place(*map(int, resume.split("-")))
-        return EventStream(_follow(model, place, stream, tuple(types)))
+        return EventStream(_follow(model, place, stream, tuple(types), watch))
 
     return routes
 
 
 async def _follow(
-    model: ReadModel, place: log.Place, stream: str | None, types: tuple[str, ...]
+    model: ReadModel,
+    place: log.Place,
+    stream: str | None,
+    types: tuple[str, ...],
+    watch: str | None,
 ) -> AsyncIterator[str]:
     while True:
-        page = await model.ask(log.read_after, place, stream, types)
+        page = await model.ask(log.read_after, place, stream, types, watch)
         if page is None:
             place = await model.ask(log.end)
             yield f"event: reset\nid: {place}\ndata: {{}}\n\n"

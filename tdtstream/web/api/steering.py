@@ -38,7 +38,7 @@ class _Envelope(TypedDict):
     actor: str
 
 
-class _Steering:
+class Steering:
     def __init__(self, context: Context, model: ReadModel) -> None:
         self._context = context
         self._model = model
@@ -196,7 +196,7 @@ def _envelope(body: bodies.Command, stream: str, number: int = 0) -> _Envelope:
 
 
 def router(context: Context, model: ReadModel) -> APIRouter:
-    steering = _Steering(context, model)
+    steering = Steering(context, model)
     routes = APIRouter(
         tags=["Steering"],
         dependencies=[caught_up(model)],

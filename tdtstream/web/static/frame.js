@@ -16,13 +16,14 @@ export const TABS = [
   ["hierarchy", "Hierarchy"],
   ["topics", "Topics"],
   ["try", "Dry run"],
+  ["watches", "Watches"],
 ];
 const KEYS = [
   ["/", "Search"],
   ["j  k", "Next and previous item"],
   ["Enter", "Open it"],
   ["[  ]", "Earlier and later; ] is also the next page"],
-  ["1 … 5", "The views"],
+  ["1 … 6", "The views"],
   ["p", "Pause or resume updates"],
   ["t", "Light or dark"],
   ["?", "This list"],

@@ -17,9 +17,10 @@ import * as reference from "./views/reference.js";
 import * as timeline from "./views/timeline.js";
 import * as topic from "./views/topic.js";
 import * as topics from "./views/topics.js";
+import * as watches from "./views/watches.js";
 
 const VIEWS = new Map(
-  Object.entries({ "": now, timeline, hierarchy, topics, try: dryRun, api: reference }),
+  Object.entries({ "": now, timeline, hierarchy, topics, watches, try: dryRun, api: reference }),
 );
 const RETRY_MS = 2000;
 /** How long the list of streams and tags is reused, for each stream in it. */

@@ -86,7 +86,7 @@ def end(database: Database) -> Place:
 
 
 def read_after(
-    database: Database, place: Place, stream: str | None, types: tuple[str, ...]
+    database: Database, place: Place, stream: str | None, types: tuple[str, ...], watch: str | None
 ) -> tuple[str, Place] | None:
     """The next events as server-sent messages, and the place reached. ``None`` if it is lost."""
     if place == end(database):
@@ -98,11 +98,33 @@ def read_after(
     if block.start.after(block.events[:seen]) != place:
         return None
     messages = []
-    for event in block.events[seen:]:
+    for index, event in enumerate(block.events[seen:], seen):
         place = place.after([event])
-        if stream in (None, event.stream) and (not types or event.type in types):
-            messages.append(f"id: {place}\ndata: {to_json(event)}\n\n")
+        for told in (event,) if watch is None else _for_watch(database, block, index, watch):
+            if stream in (None, told.stream) and (not types or told.type in types):
+                mark = f"id: {place}\n" if told is event else ""
+                messages.append(f"{mark}data: {to_json(told)}\n\n")
     return "".join(messages), place
+
+
+def _for_watch(database: Database, block: Block, index: int, watch: str) -> list[AnyEvent]:
+    """A match comes with its article's outcome, which has the title. Every removal is told."""
+    event = block.events[index]
+    if not (isinstance(event, events.ArticleMatched) and watch in event.watches):
+        return [event] if isinstance(event, events.ArticleRemoved) else []
+    for earlier in _before(database, block, index, event.article_id):
+        if isinstance(earlier, events.Placement) and (
+            (earlier.stream, earlier.article_id) == (event.stream, event.article_id)
+        ):
+            return [earlier, event]
+    return [event]
+
+
+def _before(database: Database, block: Block, index: int, subject: str) -> Iterator[AnyEvent]:
+    """Events before this one, latest first. Blocks without the subject are passed over."""
+    yield from reversed(block.events[:index])
+    for other in reversed(list(blocks_about(database, [subject]))):
+        yield from reversed(other.events[: max(block.start.number - other.start.number, 0)])
 
 
 def caused_by(database: Database, command_ids: tuple[str, ...]) -> list[AnyEvent]:

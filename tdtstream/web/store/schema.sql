@@ -213,3 +213,6 @@ CREATE VIRTUAL TABLE search USING fts5 (
     columnsize = 0,
     tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
 );
+
+-- The watches of each article, by its key: see matches.py.
+CREATE VIRTUAL TABLE matches USING fts5 (watches, detail = none, columnsize = 0, tokenize = ascii);

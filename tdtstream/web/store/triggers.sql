@@ -74,6 +74,7 @@ CREATE TRIGGER article_dropped AFTER DELETE ON articles BEGIN
     INSERT INTO search (search, rowid, words) VALUES ('delete', old.key, old.indexed);
     INSERT INTO tally VALUES (old.topic, old.source, old.tags, -1);
     DELETE FROM name_index WHERE settled IN (0, 1) AND stream = old.stream AND id = old.id;
+    DELETE FROM matches WHERE rowid = old.key;
     UPDATE streams SET articles = articles - 1 WHERE name = old.stream;
     DELETE FROM mentions WHERE article = old.key;
 END;

@@ -25,7 +25,7 @@ const input = (name, attributes) => h("input", { name, autocomplete: "off", ...a
  * `send(form)` gives a path and its body. `opens(events)` may give the topic to go to.
  * `about` holds the topics and articles that a refusal may name.
  */
-function command({ body, send, done, opens, about = [], ...question }) {
+export function command({ body, send, done, opens, about = [], ...question }) {
   const name = input("actor", {
     value: localStorage.getItem(ACTOR),
     placeholder: "dashboard",

@@ -8,6 +8,7 @@ import { bars } from "../parts/charts.js";
 import { field } from "../parts/dialog.js";
 import { button, colourOf, empty, headline, meta, section, words } from "../parts/pieces.js";
 import { refresh, state } from "../state.js";
+import { matchedWatches } from "./watches.js";
 
 const VERDICTS = {
   reprint: "It is a reprint of an article in a topic, and would join it whatever the scores.",
@@ -67,7 +68,7 @@ export function draw({ article, result, error }) {
   );
 }
 
-function findings({ candidates, tags, keywords, words: usable, lang }) {
+function findings({ candidates, tags, keywords, words: usable, lang, watches }) {
   const joins = candidates.find(({ chosen }) => chosen);
   const verdict = !usable
     ? "It has no usable words, and would be skipped."
@@ -94,6 +95,7 @@ function findings({ candidates, tags, keywords, words: usable, lang }) {
       shares?.length ? bars(shares) : h("p.note", null, noTags),
       words(keywords),
     ),
+    matchedWatches(watches),
   ];
 }
 

@@ -127,3 +127,5 @@ UPDATE storylines SET name = largest.name FROM (
     ) AS name
     FROM topics WHERE state IN ('live', 'closed') GROUP BY parent_id
 ) largest WHERE largest.parent_id = storylines.id;
+
+CREATE VIRTUAL TABLE matches USING fts5 (watches, detail = none, columnsize = 0, tokenize = ascii);

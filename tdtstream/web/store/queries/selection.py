@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, ConfigDict, Field
 
 from tdtstream.web.store.database import Database, to_json
+from tdtstream.web.store.matches import matched
 from tdtstream.web.store.queries.answers import Shape, Topic, select
 
 Name = Annotated[str, Field(min_length=1, max_length=4096)]
@@ -42,6 +43,8 @@ class Selection(Shape):
     """Topics in which a quarter of the articles have this tag, or a person gave it to one."""
     state: Literal["live", "closed"] | None = None
     """Both by default."""
+    watch: Name | None = None
+    """Topics with an article that this watch has matched."""
 
     def condition(self, database: Database) -> str:
         """SQL on the topic ``t``, with this selection's fields as its parameters."""
@@ -49,6 +52,10 @@ class Selection(Shape):
         terms = ["+t.state = :state" if self.state else f"+t.state IN {LISTED}"]
         if self.stream is not None:
             terms.append("+t.stream = :stream")
+        if self.watch is not None:
+            terms.append(
+                f"t.key IN (SELECT topic FROM articles WHERE key IN ({matched(self.watch)}))"
+            )
         if self.tag is not None:
             common = f"SELECT 1 FROM facets f WHERE {_HAS_TAG} AND f.name = :tag"
             terms.append(f"(EXISTS ({common}) OR +t.key IN ({_GIVEN_TAG}))")

@@ -14,6 +14,7 @@ from tdtstream.records.events import AnyEvent
 from tdtstream.records.topics import AnyRecord
 from tdtstream.web.store import log
 from tdtstream.web.store.database import Database
+from tdtstream.web.store.matches import store_matches
 from tdtstream.web.store.search import respell
 from tdtstream.web.store.writing import archive, erasure, rows
 from tdtstream.web.store.writing.changes import Changes
@@ -107,6 +108,7 @@ class Projection:
         standing.store()
         deserted = changes.deserted(database)
         changes.store(database)
+        store_matches(database, changes.events)
         topics = [*standing.topics.values(), *erasure.erase(database, self._removals.values())]
         topics += rows.load(database, TopicRow, "key", deserted)
         archive.describe(database, topics, changes.reshaped, deserted)
