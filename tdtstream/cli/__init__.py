@@ -13,6 +13,7 @@ from tdtstream.cli.commands import (
     replay,
     run,
     send,
+    storylines,
     state,
     tagger,
     topics,
@@ -36,6 +37,7 @@ app.command()(check.check)
 app.add_typer(tagger.app, name="tagger")
 app.add_typer(topics.app, name="topics")
 app.add_typer(state.app, name="state")
+app.add_typer(storylines.app, name="storylines")
 app.add_typer(watch.app, name="watch")
 app.add_typer(dead_letters.app, name="dead-letters")
 

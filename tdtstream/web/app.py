@@ -12,6 +12,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_l
 
 from tdtstream.errors import RejectedError, TdtstreamError
 from tdtstream.web.api import dry_run, live, reading, steering, watches
+from tdtstream.web.api.dispatch import Dispatcher
 from tdtstream.web.context import Context
 from tdtstream.web.guard import Access
 from tdtstream.web.process import Process
@@ -45,12 +46,13 @@ def create_app(context: Context, registry: CollectorRegistry) -> FastAPI:
     routers = [dry_run.router(context)]
     if (model := context.model) is not None:
         _add_dashboard(app)
+        dispatcher = Dispatcher(context.process, model)
         routers = [
             reading.router(model),
             *routers,
             live.router(model, context.process, context.settings.input.timezone),
-            steering.router(context, model),
-            watches.router(context, model),
+            steering.router(context, model, dispatcher),
+            watches.router(context, model, dispatcher),
         ]
     for router in routers:
         app.include_router(

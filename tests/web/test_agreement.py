@@ -71,7 +71,8 @@ def check(database, desk, removed_titles):
             }
             assert topic.sources == record["source_count"]
             assert topic.headline == fold.headlines[topic.topic_id]
-        if not record or len(held) == topic.size:
+        # A record goes on counting an article that is removed after it has been forgotten.
+        if not record or desk.settings.max_articles >= 1000:
             assert len(held) == topic.size
             dates = sorted(seconds(article.published_at) for article in held)
             assert (seconds(topic.first_at), seconds(topic.last_at)) == (dates[0], dates[-1])

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tdtstream.records.reports import Candidate
-from tdtstream.web.api import steering
+from tdtstream.web.api import dispatch
 from tdtstream.web.standalone import Standalone
 from tests.web.browsing import confirm, on_article, press
 from tests.web.support import Backlogged, story
@@ -50,7 +50,7 @@ def test_a_paused_page_holds_still_through_a_reconnection(make_site, page):
 
 
 def test_a_command_is_pending_until_answered_and_is_sent_once(make_site, page, monkeypatch):
-    monkeypatch.setattr(steering, "WAIT_SECONDS", 1.0)
+    monkeypatch.setattr(dispatch, "WAIT_SECONDS", 1.0)
     site = make_site(process=Backlogged)
     site.send(FERRY)
     page.goto(f"{site.url}/#/topics/{site.topic_of('ferry0')}")

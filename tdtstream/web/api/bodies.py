@@ -69,7 +69,10 @@ class Follow(Command):
     examples: list[PastedArticle] = Field([], max_length=20)
     lang: Language | None = None
     """The language of the topic. By default it is told from the examples."""
-    stream: Label = DEFAULT_STREAM
+    stream: Label | None = None
+    """Needed only if there are several."""
+    new_stream: bool = False
+    """Whether the stream may be one that has had no article yet."""
 
     @model_validator(mode="before")
     @classmethod
@@ -87,6 +90,15 @@ class Follow(Command):
 
 class Merge(Command):
     into: Name
+
+
+class Join(Command):
+    parent_id: Name
+    """A storyline, or a topic to be in one with."""
+
+
+class RenameStoryline(Command):
+    name: Label
 
 
 class Split(Command):
@@ -113,8 +125,11 @@ class Retag(Command):
 class TakeDown(Command):
     article_id: Name | None = None
     url: Name | None = None
-    """Every article with this URL goes, in every stream unless one is named."""
+    """Every article at this address goes, however its URL is spelt."""
     stream: Name | None = None
+    """Limits the takedown to one stream. By default it holds in all, present and future."""
+    everywhere: bool = False
+    """Whether `stream` only says whose `article_id` this is, and sets no limit."""
 
     @model_validator(mode="after")
     def _names_one_thing(self) -> Self:

@@ -5,8 +5,9 @@ from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, HTTPException, Query, params
 
+from tdtstream.web.api.languages import Languages, translated
 from tdtstream.web.store import ReadModel
-from tdtstream.web.store.queries import answers, details, lists, timeline
+from tdtstream.web.store.queries import answers, details, history, lists, storylines, timeline
 from tdtstream.web.store.queries.selection import Name
 
 T = TypeVar("T")
@@ -27,24 +28,27 @@ def caught_up(model: ReadModel) -> params.Depends:
     return params.Depends(wait)
 
 
-def found(answer: T | None, topic_id: str) -> T:
+def found(answer: T | None, id_: str, kind: str = "topic") -> T:
     if answer is None:
-        raise HTTPException(404, f"there is no topic {topic_id!r}")
+        raise HTTPException(404, f"there is no {kind} {id_!r}")
     return answer
 
 
 def router(model: ReadModel) -> APIRouter:
     routes = APIRouter(tags=["Reading"], dependencies=[caught_up(model)])
     _add_topics(routes, model)
+    _add_storylines(routes, model)
     _add_overviews(routes, model)
     return routes
 
 
 def _add_topics(routes: APIRouter, model: ReadModel) -> None:
     @routes.get("/topics")
-    async def list_topics(query: Annotated[lists.TopicQuery, Query()]) -> answers.TopicPage:
+    async def list_topics(
+        query: Annotated[lists.TopicQuery, Query()], languages: Languages
+    ) -> answers.TopicPage:
         """List, search and page through live and closed topics."""
-        return await model.ask(lists.list_topics, query)
+        return translated(await model.ask(lists.list_topics, query), languages)
 
     @routes.get("/topic-count")
     async def count_topics(query: Annotated[lists.TopicFilter, Query()]) -> answers.TopicCount:
@@ -52,9 +56,12 @@ def _add_topics(routes: APIRouter, model: ReadModel) -> None:
         return await model.ask(lists.count_topics, query)
 
     @routes.get("/topics/{topic_id}")
-    async def get_topic(topic_id: str, whole: bool = False) -> answers.TopicDetail:
+    async def get_topic(
+        topic_id: str, languages: Languages, whole: bool = False
+    ) -> answers.TopicDetail:
         """A topic with its sources, tag shares and timeline. A merged id gives its survivor."""
-        return found(await model.ask(details.topic_detail, topic_id, whole), topic_id)
+        topic = await model.ask(details.topic_detail, topic_id, whole)
+        return translated(found(topic, topic_id), languages)
 
     @routes.get("/topics/{topic_id}/articles")
     async def list_articles(
@@ -74,21 +81,54 @@ def _add_topics(routes: APIRouter, model: ReadModel) -> None:
         return answers.ArticlePage(articles=articles, next=None)
 
 
+def _add_storylines(routes: APIRouter, model: ReadModel) -> None:
+    @routes.get("/storylines")
+    async def list_storylines(
+        query: Annotated[storylines.StorylineQuery, Query()], languages: Languages
+    ) -> answers.StorylinePage:
+        """The big running stories, each with its largest topics."""
+        return translated(await model.ask(storylines.list_storylines, query), languages)
+
+    @routes.get("/storylines/{parent_id}")
+    async def get_storyline(
+        parent_id: str, query: Annotated[storylines.ChapterQuery, Query()], languages: Languages
+    ) -> answers.StorylineDetail:
+        """A storyline with its topics in order. A merged id gives its survivor."""
+        storyline = await model.ask(storylines.storyline_detail, parent_id, query)
+        return translated(found(storyline, parent_id, "storyline"), languages)
+
+    @routes.get("/alerts")
+    async def list_alerts(
+        query: Annotated[history.AlertQuery, Query()], languages: Languages
+    ) -> answers.AlertPage:
+        """Each `topic.trending`, latest first, with the article that set it off."""
+        return translated(await model.ask(history.list_alerts, query), languages)
+
+
 def _add_overviews(routes: APIRouter, model: ReadModel) -> None:
     @routes.get("/timeline")
-    async def get_timeline(query: Annotated[timeline.TimelineQuery, Query()]) -> answers.Timeline:
+    async def get_timeline(
+        query: Annotated[timeline.TimelineQuery, Query()], languages: Languages
+    ) -> answers.Timeline:
         """The busiest topics of a time, with their articles counted through it."""
-        return await model.ask(timeline.timeline, query)
+        return translated(await model.ask(timeline.timeline, query), languages)
 
     @routes.get("/parents")
-    async def list_parents(query: Annotated[lists.FamilyQuery, Query()]) -> answers.Families:
-        """The hierarchy: groups of related topics, latest first."""
-        return await model.ask(lists.families, query)
+    async def list_parents(
+        query: Annotated[lists.FamilyQuery, Query()], languages: Languages
+    ) -> answers.Families:
+        """Topics that share a parent, latest first. `/storylines` says more of them."""
+        return translated(await model.ask(lists.families, query), languages)
 
     @routes.get("/filters")
     async def list_filters() -> answers.Filters:
         """The streams, and the tags that articles have."""
         return await model.ask(lists.filters)
+
+    @routes.get("/commands")
+    async def list_commands(query: Annotated[history.CommandQuery, Query()]) -> answers.CommandPage:
+        """The commands that have been carried out, latest first."""
+        return await model.ask(history.list_commands, query)
 
     @routes.get("/corrections")
     async def list_corrections() -> list[answers.Correction]:

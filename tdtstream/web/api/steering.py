@@ -1,60 +1,45 @@
 """Corrections. Each becomes a command to the detector, and its events are the answer."""
 
-import asyncio
-from contextlib import suppress
-from typing import Any, Literal, TypedDict
+from difflib import get_close_matches
+from typing import Annotated
 
-import msgspec
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, Body, HTTPException, Response
 
-from tdtstream.errors import RejectedError
 from tdtstream.records import commands
 from tdtstream.records.articles import DEFAULT_STREAM
-from tdtstream.records.events import CommandRejected
 from tdtstream.web.api import bodies
+from tdtstream.web.api.dispatch import Dispatcher, Outcome, envelope
 from tdtstream.web.api.reading import caught_up, found
 from tdtstream.web.context import Context
-from tdtstream.web.store import ReadModel, log
-from tdtstream.web.store.queries import details
-from tdtstream.web.store.queries.answers import Shape
+from tdtstream.web.store import ReadModel
+from tdtstream.web.store.queries import details, history, inventory, storylines
+from tdtstream.web.store.queries.answers import Article
 
-#: Commands queue behind articles, so with a backlog the answer is "pending".
-WAIT_SECONDS = 10.0
-_REQUESTS_REMEMBERED = 10_000
-
-
-class Outcome(Shape):
-    status: Literal["done", "rejected", "pending"]
-    """Answered with 200, 409 and 202."""
-    detail: str | None
-    """Why it was rejected."""
-    command_ids: list[str]
-    events: list[dict[str, Any]]
+#: An undo of a command that the viewer has not seen goes to each stream, if there are few.
+_MOST_STREAMS_ASKED = 20
 
 
-class _Envelope(TypedDict):
-    id: str
-    stream: str
-    actor: str
-
-
-class Steering:
-    def __init__(self, context: Context, model: ReadModel) -> None:
+class _Steering:
+    def __init__(self, context: Context, model: ReadModel, dispatcher: Dispatcher) -> None:
         self._context = context
         self._model = model
-        #: The ids of each recent request's commands, of which the first is the request's own.
-        self._sent: dict[str, tuple[str, ...]] = {}
+        self._dispatcher = dispatcher
+        self._carry_out = dispatcher.carry_out
 
     async def follow(self, body: bodies.Follow, response: Response) -> Outcome:
         """Open a topic from examples. It never expires and is never absorbed."""
+        if body.new_stream or not await self._model.ask(inventory.stream_names):
+            stream = body.stream or DEFAULT_STREAM
+        else:
+            stream = await self._known_stream(body.stream)
         analysed = await self._context.analyse(
             [
-                p.model_copy(update={"lang": body.lang or p.lang}).article(body.stream)
+                p.model_copy(update={"lang": body.lang or p.lang}).article(stream)
                 for p in body.examples
             ]
         )
         command = commands.Follow(
-            **_envelope(body, body.stream),
+            **envelope(body, stream),
             name=body.name,
             examples=tuple(article.text for article in analysed),
             meanings=tuple(article.meaning for article in analysed),
@@ -63,140 +48,189 @@ class Steering:
 
     async def merge(self, topic_id: str, body: bodies.Merge, response: Response) -> Outcome:
         """Move all of a topic's articles to another. Its id then leads there."""
-        topic, into = await self._locate(topic_id), await self._locate(body.into)
-        if topic.stream != into.stream:
-            raise HTTPException(409, "the topics are in different streams")
-        envelope = _envelope(body, topic.stream)
+        topic, into = await self._topic(topic_id), await self._topic(body.into)
+        head = envelope(body, _common_stream(topic, into))
         return await self._carry_out(
-            response, commands.Merge(**envelope, topic_id=topic_id, into=into.topic_id)
+            response, commands.Merge(**head, topic_id=topic_id, into=into.id)
         )
 
     async def split(self, topic_id: str, body: bodies.Split, response: Response) -> Outcome:
         """Move some of a topic's articles to a new topic."""
-        envelope = _envelope(body, (await self._locate(topic_id)).stream)
+        head = envelope(body, (await self._topic(topic_id)).stream)
         ids = tuple(dict.fromkeys(body.article_ids))
         return await self._carry_out(
-            response, commands.Split(**envelope, topic_id=topic_id, article_ids=ids)
+            response, commands.Split(**head, topic_id=topic_id, article_ids=ids)
         )
 
     async def rename(self, topic_id: str, body: bodies.Rename, response: Response) -> Outcome:
         """Give a topic a headline that stays."""
-        envelope = _envelope(body, (await self._locate(topic_id)).stream)
+        head = envelope(body, (await self._topic(topic_id)).stream)
         return await self._carry_out(
-            response, commands.Rename(**envelope, topic_id=topic_id, headline=body.headline)
+            response, commands.Rename(**head, topic_id=topic_id, headline=body.headline)
         )
 
     async def close(self, topic_id: str, body: bodies.Command, response: Response) -> Outcome:
-        """Close a topic for good."""
-        envelope = _envelope(body, (await self._locate(topic_id)).stream)
-        return await self._carry_out(response, commands.Close(**envelope, topic_id=topic_id))
+        """Close a topic, so that it takes no more articles."""
+        head = envelope(body, (await self._topic(topic_id)).stream)
+        return await self._carry_out(response, commands.Close(**head, topic_id=topic_id))
+
+    async def join(self, topic_id: str, body: bodies.Join, response: Response) -> Outcome:
+        """Put a topic in a storyline, or begin one with another topic."""
+        topic = await self._topic(topic_id)
+        target = await self._model.ask(storylines.locate, body.parent_id) or found(
+            await self._model.ask(details.locate, body.parent_id),
+            body.parent_id,
+            "storyline or topic",
+        )
+        head = envelope(body, _common_stream(topic, target))
+        return await self._carry_out(
+            response, commands.Join(**head, topic_id=topic.id, parent_id=target.id)
+        )
+
+    async def leave(self, topic_id: str, body: bodies.Command, response: Response) -> Outcome:
+        """Take a topic out of its storyline."""
+        topic = await self._topic(topic_id)
+        return await self._carry_out(
+            response, commands.Leave(**envelope(body, topic.stream), topic_id=topic.id)
+        )
+
+    async def rename_storyline(
+        self, parent_id: str, body: bodies.RenameStoryline, response: Response
+    ) -> Outcome:
+        """Give a storyline a name that stays."""
+        head = envelope(body, (await self._storyline(parent_id)).stream)
+        return await self._carry_out(
+            response, commands.RenameStoryline(**head, parent_id=parent_id, name=body.name)
+        )
+
+    async def merge_storylines(
+        self, parent_id: str, body: bodies.Merge, response: Response
+    ) -> Outcome:
+        """Move all of a storyline's topics to another. Its id then leads there."""
+        storyline, into = await self._storyline(parent_id), await self._storyline(body.into)
+        head = envelope(body, _common_stream(storyline, into))
+        return await self._carry_out(
+            response, commands.MergeStorylines(**head, parent_id=parent_id, into=into.id)
+        )
 
     async def move(self, body: bodies.Move, response: Response) -> Outcome:
         """Move an article to another topic."""
-        topic = await self._locate(body.topic_id)
-        envelope = _envelope(body, topic.stream)
+        topic = await self._topic(body.topic_id)
+        head = envelope(body, topic.stream)
         return await self._carry_out(
-            response, commands.Move(**envelope, article_id=body.article_id, topic_id=topic.topic_id)
+            response, commands.Move(**head, article_id=body.article_id, topic_id=topic.id)
         )
 
     async def retag(self, body: bodies.Retag, response: Response) -> Outcome:
         """Replace an article's tags."""
         # The detector would accept any id, since it may have forgotten the article.
-        stream = await self._stream_of(body.article_id, body.stream)
-        if stream is None:
-            raise HTTPException(404, f"there is no article {body.article_id!r}")
-        envelope = _envelope(body, stream)
-        tags = tuple(dict.fromkeys(body.tags))
-        return await self._carry_out(
-            response, commands.Retag(**envelope, article_id=body.article_id, tags=tags)
+        article = found(
+            await self._article(body.article_id, body.stream), body.article_id, "article"
         )
+        command = commands.Retag(
+            **envelope(body, article.stream),
+            article_id=body.article_id,
+            tags=tuple(dict.fromkeys(body.tags)),
+            previous=await self._model.ask(history.tagging, article.stream, body.article_id),
+        )
+        return await self._carry_out(response, command)
 
     async def take_down(self, body: bodies.TakeDown, response: Response) -> Outcome:
         """Remove an article, erase its text, and refuse it if it is sent again."""
-        targets: list[tuple[str, str | None]]
-        if body.article_id is not None:
-            stream = await self._stream_of(body.article_id, body.stream)
-            targets = [(stream or body.stream or DEFAULT_STREAM, body.article_id)]
-        else:
-            # The detector forgets old articles, and then knows them by no URL.
-            known = await self._model.ask(details.find_articles, body.stream, None, body.url)
-            targets = [(article.stream, article.article_id) for article in known]
-        targets = targets or [(body.stream or DEFAULT_STREAM, None)]
+        everywhere = body.stream is None or body.everywhere
+        scope = await self._known_stream(body.stream) if body.stream else None
+        url, targets = await self._doomed(body, None if everywhere else scope)
+        # The detector forgets old articles, and then knows them by no URL. So each gets a command.
         return await self._carry_out(
             response,
             *(
-                commands.TakeDown(**_envelope(body, stream, n), article_id=article_id, url=body.url)
-                for n, (stream, article_id) in enumerate(targets)
+                commands.TakeDown(
+                    **envelope(body, stream, number),
+                    article_id=article_id,
+                    url=url,
+                    everywhere=everywhere and number == len(targets) - 1,
+                )
+                for number, (stream, article_id) in enumerate(targets)
+            ),
+        )
+
+    async def undo(
+        self,
+        command_id: str,
+        response: Response,
+        body: Annotated[bodies.Command | None, Body()] = None,
+    ) -> Outcome:
+        """Undo a merge, split, move, rename, close or retag, or lift a takedown's ban."""
+        body = body or bodies.Command()
+        parts = await self._model.ask(history.parts_of, command_id)
+        # The detector may know a command whose events were gone before this viewer began.
+        targets = [(part.stream, part.command_id) for part in parts] or [
+            (stream, command_id) for stream in await self._model.ask(inventory.stream_names)
+        ]
+        if not parts and not (0 < len(targets) <= _MOST_STREAMS_ASKED):
+            raise HTTPException(404, f"there is no command {command_id!r}")
+        return await self._carry_out(
+            response,
+            *(
+                commands.Undo(**envelope(body, stream, number), command_id=earlier)
+                for number, (stream, earlier) in enumerate(targets)
             ),
         )
 
     async def get_command(self, command_id: str, response: Response) -> Outcome:
-        """A recent command's outcome. One with no events here, even an unknown one, is pending."""
-        return await self._outcome(response, self._sent.get(command_id, (command_id,)))
+        """A command's outcome. One with no events here, even an unknown one, is pending."""
+        return await self._dispatcher.report(response, command_id)
 
-    async def _locate(self, topic_id: str) -> details.Located:
+    async def _doomed(
+        self, body: bodies.TakeDown, scope: str | None
+    ) -> tuple[str | None, list[tuple[str, str | None]]]:
+        """The URL to ban, and the stream and id of each article to remove."""
+        url, named = body.url, None
+        if body.article_id is not None:
+            named = await self._article(body.article_id, body.stream)
+            if named is None:
+                return None, [(await self._known_stream(body.stream), body.article_id)]
+            url = named.url
+        known = await self._model.ask(details.find_articles, scope, None, url)
+        if named and {a.topic_id for a in known if a.stream == named.stream} != {named.topic_id}:
+            # It has no URL, or one that other stories have too, as when a feed links to its home.
+            return None, [(named.stream, named.article_id)]
+        streams = await self._model.ask(inventory.stream_names)
+        anywhere = body.stream or next(iter(streams), DEFAULT_STREAM)
+        return url, [(a.stream, a.article_id) for a in known] or [(anywhere, None)]
+
+    async def _topic(self, topic_id: str) -> details.Located:
         return found(await self._model.ask(details.locate, topic_id), topic_id)
 
-    async def _stream_of(self, article_id: str, stream: str | None) -> str | None:
+    async def _storyline(self, parent_id: str) -> details.Located:
+        return found(await self._model.ask(storylines.locate, parent_id), parent_id, "storyline")
+
+    async def _article(self, article_id: str, stream: str | None) -> Article | None:
         known = await self._model.ask(details.find_articles, stream, article_id, None)
         if len(known) > 1:
             raise HTTPException(409, f"several streams have an article {article_id!r}: name one")
-        return known[0].stream if known else None
+        return known[0] if known else None
 
-    async def _carry_out(self, response: Response, *to_send: commands.AnyCommand) -> Outcome:
-        ids = await self._send_once(to_send)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(WAIT_SECONDS):
-                seen = self._model.last_event
-                while (await self._outcome(response, ids)).status == "pending":
-                    await self._model.wait_past(seen)
-                    seen = self._model.last_event
-                if self._model.backlog:
-                    # The rest of the command's events may be in the next batch.
-                    await self._model.wait_past(self._model.last_event)
-        return await self._outcome(response, ids)
-
-    async def _send_once(self, to_send: tuple[commands.AnyCommand, ...]) -> tuple[str, ...]:
-        ids = tuple(command.id for command in to_send)
-        is_answered = await self._model.ask(log.caused_by, ids[:1])
-        if is_answered or ids[0] in self._sent:
-            return self._sent.get(ids[0], ids[:1])
-        # Noted first, since Kafka may yet store a command whose sending seemed to fail.
-        self._sent[ids[0]] = ids
-        if len(self._sent) > _REQUESTS_REMEMBERED:
-            del self._sent[next(iter(self._sent))]
-        try:
-            for command in to_send:
-                await self._context.process.submit(command)
-        except RejectedError:
-            del self._sent[ids[0]]
-            raise
-        return ids
-
-    async def _outcome(self, response: Response, ids: tuple[str, ...]) -> Outcome:
-        events = await self._model.ask(log.caused_by, ids)
-        reasons = [event.reason for event in events if isinstance(event, CommandRejected)]
-        status: Literal["done", "rejected", "pending"]
-        if {event.command_id for event in events} != set(ids):
-            status, response.status_code = "pending", 202
-        elif len(reasons) == len(ids):
-            status, response.status_code = "rejected", 409
-        else:
-            status, response.status_code = "done", 200
-        detail = reasons[0] if reasons else None
-        return Outcome(
-            status=status, detail=detail, command_ids=list(ids), events=msgspec.to_builtins(events)
-        )
+    async def _known_stream(self, name: str | None) -> str:
+        """With no name, the only stream or else the default one."""
+        streams = await self._model.ask(inventory.stream_names) or [DEFAULT_STREAM]
+        stream = name or (streams[0] if len(streams) == 1 else DEFAULT_STREAM)
+        if stream in streams:
+            return stream
+        if name is None:
+            raise HTTPException(409, "there are several streams: name one")
+        hint = "".join(f": did you mean {each!r}?" for each in get_close_matches(name, streams, 1))
+        raise HTTPException(404, f"there is no stream {name!r}{hint}")
 
 
-def _envelope(body: bodies.Command, stream: str, number: int = 0) -> _Envelope:
-    """`number` tells apart the commands of one request."""
-    command_id = f"{body.command_id}.{number}" if number else body.command_id
-    return _Envelope(id=command_id, stream=stream, actor=body.actor)
+def _common_stream(one: details.Located, other: details.Located) -> str:
+    if one.stream != other.stream:
+        raise HTTPException(409, "they are in different streams")
+    return one.stream
 
 
-def router(context: Context, model: ReadModel) -> APIRouter:
-    steering = Steering(context, model)
+def router(context: Context, model: ReadModel, dispatcher: Dispatcher) -> APIRouter:
+    steering = _Steering(context, model, dispatcher)
     routes = APIRouter(
         tags=["Steering"],
         dependencies=[caught_up(model)],
@@ -207,8 +241,13 @@ def router(context: Context, model: ReadModel) -> APIRouter:
     routes.post("/topics/{topic_id}/split")(steering.split)
     routes.post("/topics/{topic_id}/rename")(steering.rename)
     routes.post("/topics/{topic_id}/close")(steering.close)
+    routes.post("/topics/{topic_id}/join")(steering.join)
+    routes.post("/topics/{topic_id}/leave")(steering.leave)
+    routes.post("/storylines/{parent_id}/rename")(steering.rename_storyline)
+    routes.post("/storylines/{parent_id}/merge")(steering.merge_storylines)
     routes.post("/articles/move")(steering.move)
     routes.post("/articles/retag")(steering.retag)
     routes.post("/articles/take-down")(steering.take_down)
     routes.get("/commands/{command_id}")(steering.get_command)
+    routes.post("/commands/{command_id}/undo")(steering.undo)
     return routes

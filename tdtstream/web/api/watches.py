@@ -15,8 +15,8 @@ from tdtstream.records.watches import WatchRecord
 from tdtstream.watching import WatchError, check_watch
 from tdtstream.watching.catalogue import Catalogue
 from tdtstream.web.api import bodies, watch_feed
+from tdtstream.web.api.dispatch import Dispatcher, Outcome
 from tdtstream.web.api.reading import caught_up
-from tdtstream.web.api.steering import Outcome, Steering
 from tdtstream.web.context import Context
 from tdtstream.web.store import ReadModel, log
 from tdtstream.web.store.queries import watches as queries
@@ -82,7 +82,12 @@ class WatchPage(Shape):
     """How many watches there are, whatever `q` is."""
 
 
-class _Watching(Steering):
+class _Watching:
+    def __init__(self, context: Context, model: ReadModel, dispatcher: Dispatcher) -> None:
+        self._context = context
+        self._model = model
+        self._dispatcher = dispatcher
+
     async def list_watches(self, query: Annotated[WatchQuery, Query()]) -> WatchPage:
         """The watches, in the order of their names."""
         catalogue, words = self._catalogue(), query.q.casefold().split()
@@ -156,7 +161,7 @@ class _Watching(Steering):
         command = ChangeWatches(
             id=body.command_id, stream=DEFAULT_STREAM, actor=body.actor, queries=changes
         )
-        outcome = await self._carry_out(response, command)
+        outcome = await self._dispatcher.carry_out(response, command)
         if outcome.status == "done":
             with suppress(TimeoutError):
                 async with asyncio.timeout(_LISTING_SECONDS):
@@ -192,8 +197,8 @@ def _check(changes: dict[str, str | None]) -> None:
         raise HTTPException(422, str(error)) from None
 
 
-def router(context: Context, model: ReadModel) -> APIRouter:
-    watching = _Watching(context, model)
+def router(context: Context, model: ReadModel, dispatcher: Dispatcher) -> APIRouter:
+    watching = _Watching(context, model, dispatcher)
     routes = APIRouter(tags=["Watches"], dependencies=[caught_up(model)])
     commands = APIRouter(responses={202: {"model": Outcome, "description": "Not yet carried out"}})
     routes.get("/watches")(watching.list_watches)

@@ -1,22 +1,21 @@
 """`tdtstream topics`: see and correct topics, through the API of a running viewer."""
 
-import getpass
-import json
-import sys
-from collections.abc import Iterable
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-from urllib.parse import quote
+from typing import Annotated
 
 import typer
 
 from tdtstream.cli.options import ConfigOption, FilesArgument
-
-if TYPE_CHECKING:
-    from tdtstream.web.client import Client
-
-#: The exit status of a command that was sent, but whose outcome has not come yet.
-PENDING = 3
+from tdtstream.cli.viewer import (
+    Actor,
+    Limit,
+    Server,
+    Stream,
+    command,
+    connect,
+    path_to,
+    print_lines,
+    say,
+)
 
 app = typer.Typer(
     help="See and correct topics, through a running viewer. Tokens come from the settings.",
@@ -24,14 +23,6 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Server = Annotated[
-    str | None,
-    typer.Option(metavar="URL", help="The viewer. By default, http.host and http.port."),
-]
-Actor = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Who gives the command. By default, your login.")
-]
-Stream = Annotated[str | None, typer.Option(metavar="NAME", help="The stream.")]
 Lang = Annotated[str | None, typer.Option(metavar="CODE", help="The language.")]
 Topic = Annotated[str, typer.Argument(metavar="TOPIC")]
 ArticleId = Annotated[str, typer.Argument(metavar="ARTICLE")]
@@ -46,21 +37,21 @@ def list_topics(
     sort: Annotated[
         str, typer.Option(metavar="ORDER", help="latest, newest, largest or trending.")
     ] = "latest",
-    limit: Annotated[int, typer.Option(metavar="N", min=1, help="At most this many.")] = 20,
+    limit: Limit = 20,
     server: Server = None,
     config: ConfigOption = None,
 ) -> None:
     """Print topics as JSON Lines: all, or those that match some words."""
     query = {"q": " ".join(words or []), "stream": stream, "tag": tag, "state": state, "sort": sort}
-    _print(_client(server, config).pages("topics", "topics", limit, **query))
+    print_lines(connect(server, config).pages("topics", "topics", limit, **query))
 
 
 @app.command()
 def show(topic: Topic, server: Server = None, config: ConfigOption = None) -> None:
     """Print a topic, then each of its articles."""
-    client = _client(server, config)
-    _print([client.get(_path(topic))])
-    _print(client.pages(f"{_path(topic)}/articles", "articles", order="oldest"))
+    client = connect(server, config)
+    print_lines([client.get(path_to("topics", topic))])
+    print_lines(client.pages(f"{path_to('topics', topic)}/articles", "articles", order="oldest"))
 
 
 @app.command()
@@ -73,8 +64,8 @@ def dry_run(
     config: ConfigOption = None,
 ) -> None:
     """Print the topics that an article could join, and its tags. Changes nothing."""
-    client = _client(server, config)
-    _print([client.post("dry-run", title=title, text=text, stream=stream, lang=lang)])
+    client = connect(server, config)
+    print_lines([client.post("dry-run", title=title, text=text, stream=stream, lang=lang)])
 
 
 @app.command()
@@ -85,6 +76,9 @@ def follow(
         str | None, typer.Option(metavar="FILE", help="Up to 20 articles on the topic.")
     ] = None,
     stream: Stream = None,
+    new_stream: Annotated[
+        bool, typer.Option("--new-stream", help="The stream has had no article yet.")
+    ] = False,
     lang: Lang = None,
     actor: Actor = None,
     server: Server = None,
@@ -98,7 +92,7 @@ def follow(
         raise typer.BadParameter("use `tdtstream watch add NAME QUERY`", param_hint="--keyword")
     pasted = read_examples(examples, load_settings(config)) if examples else []
     body = {"name": name, "examples": pasted, "stream": stream, "lang": lang}
-    _command(server, config, actor, "topics", **body)
+    command(server, config, actor, "topics", **body, new_stream=new_stream)
 
 
 @app.command()
@@ -110,7 +104,7 @@ def move(
     config: ConfigOption = None,
 ) -> None:
     """Move an article to another topic."""
-    _command(server, config, actor, "articles/move", article_id=article, topic_id=topic)
+    command(server, config, actor, "articles/move", article_id=article, topic_id=topic)
 
 
 @app.command()
@@ -124,7 +118,7 @@ def retag(
 ) -> None:
     """Replace an article's tags."""
     body = {"article_id": article, "tags": tags or [], "stream": stream}
-    _command(server, config, actor, "articles/retag", **body)
+    command(server, config, actor, "articles/retag", **body)
 
 
 @app.command()
@@ -136,7 +130,7 @@ def merge(
     config: ConfigOption = None,
 ) -> None:
     """Move all of a topic's articles into another."""
-    _command(server, config, actor, f"{_path(topic)}/merge", into=into)
+    command(server, config, actor, f"{path_to('topics', topic)}/merge", into=into)
 
 
 @app.command()
@@ -148,7 +142,7 @@ def split(
     config: ConfigOption = None,
 ) -> None:
     """Move some of a topic's articles to a new topic."""
-    _command(server, config, actor, f"{_path(topic)}/split", article_ids=articles)
+    command(server, config, actor, f"{path_to('topics', topic)}/split", article_ids=articles)
 
 
 @app.command()
@@ -160,15 +154,15 @@ def rename(
     config: ConfigOption = None,
 ) -> None:
     """Give a topic a headline that stays."""
-    _command(server, config, actor, f"{_path(topic)}/rename", headline=headline)
+    command(server, config, actor, f"{path_to('topics', topic)}/rename", headline=headline)
 
 
 @app.command()
 def close(
     topic: Topic, actor: Actor = None, server: Server = None, config: ConfigOption = None
 ) -> None:
-    """Close a topic for good."""
-    _command(server, config, actor, f"{_path(topic)}/close")
+    """Close a topic, so that it takes no more articles."""
+    command(server, config, actor, f"{path_to('topics', topic)}/close")
 
 
 @app.command()
@@ -177,16 +171,45 @@ def take_down(
         str | None, typer.Option("--id", metavar="ARTICLE", help="The article's id.")
     ] = None,
     url: Annotated[
-        str | None, typer.Option("--url", metavar="URL", help="Or its URL, exactly as it came.")
+        str | None, typer.Option("--url", metavar="URL", help="Or its URL, however spelt.")
     ] = None,
-    stream: Stream = None,
+    stream: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only in this stream. By default, in all.")
+    ] = None,
     actor: Actor = None,
     server: Server = None,
     config: ConfigOption = None,
 ) -> None:
     """Remove an article, erase its text, and refuse it if it is sent again."""
     body = {"article_id": article, "url": url, "stream": stream}
-    _command(server, config, actor, "articles/take-down", **body)
+    command(server, config, actor, "articles/take-down", **body)
+
+
+@app.command()
+def undo(
+    command_id: Annotated[str, typer.Argument(metavar="COMMAND_ID")],
+    actor: Actor = None,
+    server: Server = None,
+    config: ConfigOption = None,
+) -> None:
+    """Undo a command of the last 7 days, or lift a takedown's ban."""
+    command(server, config, actor, f"{path_to('commands', command_id)}/undo")
+
+
+@app.command()
+def history(
+    stream: Stream = None, limit: Limit = 20, server: Server = None, config: ConfigOption = None
+) -> None:
+    """Print the latest commands, with their ids and who gave them."""
+    print_lines(connect(server, config).pages("commands", "commands", limit, stream=stream))
+
+
+@app.command()
+def alerts(
+    stream: Stream = None, limit: Limit = 20, server: Server = None, config: ConfigOption = None
+) -> None:
+    """Print the latest alerts, each with the article that set it off."""
+    print_lines(connect(server, config).pages("alerts", "alerts", limit, stream=stream))
 
 
 @app.command()
@@ -195,45 +218,9 @@ def export(files: FilesArgument, server: Server = None, config: ConfigOption = N
     from tdtstream.cli.commands.topics.corrections import retagged_articles
     from tdtstream.settings import load_settings
 
-    corrections = _client(server, config).get("corrections")
+    corrections = connect(server, config).get("corrections")
     articles = retagged_articles(corrections, files, load_settings(config))
-    _print(articles)
+    print_lines(articles)
     found = f"found {len(articles):,} of the {len(corrections):,} retagged articles"
-    print(f"tdtstream: {found}", file=sys.stderr)
+    say(found)
     raise typer.Exit(int(len(articles) < len(corrections)))
-
-
-def _client(server: str | None, config: Path | None) -> "Client":
-    from tdtstream.settings import load_settings
-    from tdtstream.web.client import Client
-
-    return Client(load_settings(config).http, server)
-
-
-def _path(topic: str) -> str:
-    return f"topics/{quote(topic, safe='')}"
-
-
-def _command(
-    server: str | None, config: Path | None, actor: str | None, path: str, **body: object
-) -> None:
-    outcome = _client(server, config).post(path, actor=actor or _login(), **body)
-    _print(outcome["events"])
-    if outcome["status"] == "pending":
-        ids = ", ".join(outcome["command_ids"])
-        print(f"tdtstream: sent as {ids}, and waiting behind other records", file=sys.stderr)
-        raise typer.Exit(PENDING)
-
-
-def _login() -> str | None:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
-        return None
-
-
-def _print(items: Iterable[object]) -> None:
-    from tdtstream.cli.terminal import escape_controls
-
-    for item in items:
-        print(escape_controls(json.dumps(item, ensure_ascii=False)))

@@ -60,6 +60,8 @@ class Topic(Shape):
     trending_at: Time
     confirmed: bool
     followed: bool
+    archived: bool
+    """Whether the detector has forgotten it, so that it has no record and takes no command."""
 
 
 class TopicPage(Shape):
@@ -177,6 +179,113 @@ class TopicDetail(Topic):
     mention_count: int
     activity: list[int]
     """Articles in each equal part of the time from `first_at` to `last_at`."""
+
+
+class Alert(Shape):
+    at: Time
+    topic: Topic
+    importance: float | None
+    article_id: str | None
+    """The article that set it off."""
+    title: str | None
+    """Null once that has been removed."""
+    url: str | None
+    source: str | None
+
+
+class AlertPage(Shape):
+    alerts: list[Alert]
+    count: int
+    next: str | None
+
+
+class Storyline(Shape):
+    """A storyline's record."""
+
+    parent_id: str
+    stream: str
+    seq: int
+    name: str
+    state: Literal["live", "closed"]
+    size: int
+    topic_count: int
+    first_at: Time
+    last_at: Time
+    importance: float
+    archived: bool
+    """Whether the detector has forgotten it, so that it has no record and takes no command."""
+
+
+class StorylineSummary(Storyline):
+    topics: list[Topic]
+    """The eight largest, largest first."""
+
+
+class StorylinePage(Shape):
+    storylines: list[StorylineSummary]
+    count: int
+    next: str | None
+
+
+class StorylineDetail(Storyline):
+    topics: list[Topic]
+    """One page of them, in the order in which they began."""
+    next: str | None
+    stored_topics: int
+    """On all the pages. Fewer than `topic_count` if some are past retention."""
+    alerts: list[Alert]
+    """Those of this page's topics, oldest first."""
+    activity: list[int]
+    """Articles in each equal part of the time from `first_at` to `last_at`."""
+
+
+class Command(Shape):
+    """One that was carried out."""
+
+    command_id: str
+    stream: str
+    at: Time
+    """On the stream's clock."""
+    kind: Literal[
+        "follow", "move", "retag", "merge", "split", "rename", "close", "take_down", "regroup",
+        "rename_storyline", "merge_storylines", "undo",
+    ]  # fmt: skip
+    """`regroup` is a topic's joining or leaving a storyline."""
+    actor: str | None
+    topic_id: str | None
+    headline: str | None
+    """That of the topic that `topic_id` leads to now."""
+    article_id: str | None
+    can_undo: bool
+    """Whether it is of a kind that can be undone, and has not been. It may yet be too late."""
+    undone_by: str | None
+
+
+class CommandPage(Shape):
+    commands: list[Command]
+    count: int
+    next: str | None
+
+
+class Copy(Shape):
+    article_id: str
+    source: str | None
+    url: str | None
+
+
+class Quotation(Shape):
+    kind: Literal["topic", "storyline"]
+    id: str
+    name: str
+
+
+class Removal(Shape):
+    stream: str
+    article_id: str
+    reprints: list[Copy]
+    """Articles with the same text, which stay until they are taken down too."""
+    quoted_by: list[Quotation]
+    """Names, given by people, that still quote much of its title."""
 
 
 class Family(Shape):

@@ -43,7 +43,7 @@ _JOINED = """CASE WHEN a.joined = 'first_story' AND EXISTS (
 ) THEN 'merge' ELSE a.joined END"""
 _MENTIONS = f"""FROM mentions m JOIN articles a ON a.key = m.article
     JOIN topics t ON t.key = a.topic
-    WHERE m.topic_id IN {absorbed("SELECT :topic_id")} AND a.topic != :key"""
+    WHERE m.topic_id IN {absorbed("SELECT :id")} AND a.topic != :key"""
 _RELATIVES = f"FROM topics WHERE key IN {family(':parent_id')} AND key != :key"
 _TAGS = "FROM facets WHERE topic = :key AND kind = 'tag'"
 _MILESTONES = "FROM milestones WHERE topic = :key"
@@ -61,15 +61,17 @@ class ArticleQuery(Shape):
 
 
 class Located(NamedTuple):
+    """A topic or a storyline."""
+
     key: int
-    topic_id: str
+    id: str
     stream: str
 
 
 def locate(database: Database, topic_id: str) -> Located | None:
     """The topic with this id, or the one that it was merged into."""
     rows = database.column(
-        f"SELECT json_array(key, id, stream) AS found FROM topics WHERE key = {survivor()}",
+        f"SELECT json_array(key, id, stream) AS found FROM topics WHERE key = {survivor('topics')}",
         {"id": topic_id},
         nested=True,
     )

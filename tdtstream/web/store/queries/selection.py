@@ -86,11 +86,11 @@ def absorbed(ids: str, table: str = "topics") -> str:
     )"""
 
 
-def survivor(table: str = "topics") -> str:
-    """SQL for the key of the row with the id ``:id``, or of the one that it was merged into."""
+def survivor(table: str, id_: str = ":id") -> str:
+    """SQL for the key of the row with this id, or of the one that it was merged into."""
     return f"""(
         WITH RECURSIVE chain (key, next) AS (
-            SELECT key, merged_into FROM {table} WHERE id = :id
+            SELECT key, merged_into FROM {table} WHERE id = {id_}
             UNION SELECT m.key, m.merged_into FROM chain CROSS JOIN {table} m ON m.id = next
         ) SELECT key FROM chain WHERE next IS NULL
     )"""
@@ -103,7 +103,7 @@ def summaries(database: Database, keys: Iterable[int]) -> list[Topic]:
         Topic,
         f"""SELECT t.id AS topic_id, t.stream, t.seq, t.state, t.size, t.first_at, t.last_at,
             t.importance, t.parent_id, headline, headlines, keywords, lang, named, known_topic,
-            confirmed, followed, trending_at,
+            confirmed, followed, trending_at, record_seq IS NULL AND t.state != 'live' AS archived,
             coalesce(languages, iif(lang IS NULL, '[]', json_array(lang))) AS languages,
             coalesce(source_count, (SELECT count(*) {SOURCES})) AS sources,
             (SELECT name FROM storylines WHERE id = t.parent_id AND state IN {LISTED}) AS storyline,

@@ -121,6 +121,8 @@ class Changes:
                 into=into.key,
                 headline=headline,
             )
-            database.run(
-                "UPDATE articles SET topic = :into WHERE topic = :old", old=old, into=into.key
-            )
+            for sql in (
+                "UPDATE articles SET topic = :into WHERE topic = :old",
+                "UPDATE milestones SET topic = :into WHERE topic = :old AND kind = 'trending'",
+            ):
+                database.run(sql, old=old, into=into.key)
