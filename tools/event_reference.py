@@ -1,14 +1,15 @@
-"""The reference page and the JSON Schema of the events, from their types and field comments."""
+"""The reference pages of events and topic records, from their types and field comments."""
 
 import inspect
 import json
 import re
+import sys
 from collections.abc import Sequence
 from typing import Any, get_args
 
 import msgspec
 
-from tdtstream.records import events
+from tdtstream.records import events, topics
 from tools.markdown import page, table
 
 INTRODUCTION = """\
@@ -22,7 +23,17 @@ when it has no value. Later releases may add fields and types, so ignore those t
 
 `type` is one of the headings below."""
 
-_KINDS = get_args(events.AnyEvent)
+RECORDS_INTRODUCTION = """\
+# Topic records
+
+Every field of the records in `NAME.topics`, which `replay --topics` also writes.
+[Consuming](consuming.md#how-things-stand) shows how to read them. Later releases may add fields and
+types, so ignore those that you do not know.
+
+## On every record
+
+`type` is one of the headings below."""
+
 _COMMENTED_FIELD = re.compile(r"^    #: (.+)\n    (\w+):", re.MULTILINE)
 
 
@@ -32,9 +43,16 @@ def events_schema() -> str:
 
 
 def events_page() -> str:
-    common = events.Event.__struct_fields__
-    blocks = [INTRODUCTION, _fields(_KINDS[0], common)]
-    for kind in _KINDS:
+    return _page(INTRODUCTION, get_args(events.AnyEvent), events.Event.__struct_fields__)
+
+
+def records_page() -> str:
+    return _page(RECORDS_INTRODUCTION, get_args(topics.AnyRecord), topics.Record.__struct_fields__)
+
+
+def _page(introduction: str, kinds: Sequence[Any], common: Sequence[str]) -> str:
+    blocks = [introduction, _fields(kinds[0], common)]
+    for kind in kinds:
         own = [name for name in kind.__struct_fields__ if name not in common]
         blocks += [f"## {kind.__struct_config__.tag}", inspect.getdoc(kind) or ""]
         blocks += [_fields(kind, own)] if own else []
@@ -44,9 +62,9 @@ def events_page() -> str:
 def _fields(kind: type, names: Sequence[str]) -> str:
     schema = msgspec.json.schema(kind)["$defs"][kind.__name__]
     # A field is commented where it first appears, and again wherever it means something else.
-    bases = [base for base in reversed(kind.__mro__) if base.__module__ == events.__name__]
+    bases = [base for base in reversed(kind.__mro__) if base.__module__ == kind.__module__]
     meanings: dict[str, str] = {}
-    for source in (inspect.getsource(events), *map(inspect.getsource, bases)):
+    for source in map(inspect.getsource, [sys.modules[kind.__module__], *bases]):
         meanings |= {name: meaning for meaning, name in reversed(_COMMENTED_FIELD.findall(source))}
     rows = [
         (

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from tdtstream.metrics import Metrics
 from tdtstream.settings import Settings
-from tools.event_reference import events_page, events_schema
+from tools.event_reference import events_page, events_schema, records_page
 from tools.markdown import page, table
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -59,6 +59,7 @@ PAGES: dict[str, Callable[[], str]] = {
     "settings.md": settings_page,
     "metrics.md": metrics_page,
     "events.md": events_page,
+    "records.md": records_page,
     "events.schema.json": events_schema,
 }
 

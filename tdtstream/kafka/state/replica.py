@@ -148,8 +148,8 @@ class Replica:
     def _lost(self, causes: list[str]) -> DamagedDataError:
         return DamagedDataError(
             f"the state of detector {self._partition} cannot be rebuilt, since "
-            f"{' and '.join(causes[-2:])}: start a deployment under a new `name` "
-            "(see docs/guarantees.md)"
+            f"{' and '.join(causes[-2:])}: start anew under another `name`, from a backup if "
+            "you have one (see docs/operating.md)"
         )
 
 

@@ -122,7 +122,7 @@ class _DetectorStep:
             raise DamagedDataError(
                 f"{self._name} has committed offset {committed.offset}, but its journal reaches "
                 f"only {state.checkpoint.position}, so state has been deleted or the offset moved: "
-                "move it back, or start a deployment under a new `name` (see docs/guarantees.md)"
+                "move it back, or start anew under another `name` (see docs/operating.md)"
             )
         if self._role.seed is not None and state.checkpoint.entry:
             log.warning("%s ignores --state, since Kafka holds its state", self._name)
