@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.jit import inlined, kernel
+from tdtstream.jit import inlined, kernel, prefetch
 from tdtstream.watching.grammar import Operator
 from tdtstream.watching.tokens import Alphabet, alphabet
 
@@ -24,14 +24,14 @@ LINKED_ATOM, NEXT_LINK = range(2)
 FOUND_IN, TIMES_FOUND, FIRST_ANCHOR = range(3)
 OPERATOR, OPERAND, WATCH, NEXT_ANCHOR, IS_ANCHOR, IS_LISTED, VALUE = range(7)
 FIRST_NODE, END_NODE, TRIED_IN = range(3)
-KEYS, LINKS, ATOMS, NODES, WATCHES, ARTICLES, FOUND = range(7)
+KEYS, LINKS, ATOMS, NODES, WATCHES, ARTICLES, FOUND, WAITING = range(8)
 
 #: The operator of a node that is an atom. Its operand is that atom. The operand of AND and OR is
 #: the node on their left, and the one on their right comes just before them.
 ATOM = 0
 _AND, _OR, _NOT = int(Operator.AND), int(Operator.OR), int(Operator.NOT)
 
-_LEAST_ROWS = 64
+_LEAST_ROWS, _MOST_WAITING, _PREFIX_ROWS = 64, 256, 2048
 _NO_ANCHOR = 1 << 50
 
 
@@ -42,13 +42,14 @@ class Index(NamedTuple):
     atoms: Rows
     nodes: Rows
     watches: Rows
-    #: The rows in use in each of those, the articles read, and the atoms found in this one.
+    #: The rows in use in each of those, the articles read, and the lengths of the next two.
     counts: Rows
-    #: Those atoms.
+    #: The atoms found in this article, and its keys that have yet to be looked up.
     found: Rows
+    waiting: Rows
     #: A bit for each key. It stays in the processor's cache, and most look-ups end here.
     sieve: NDArray[np.uint8]
-    #: By a word's first character, a bit for each length of prefix that is watched.
+    #: By the hash of a word's first few characters, a bit for each length of prefix that is watched.
     prefix_lengths: Rows
     letters: Alphabet
 
@@ -57,10 +58,12 @@ def empty_index() -> Index:
     keys, links, atoms, nodes, watches = (
         np.zeros((_LEAST_ROWS, columns), np.int64) for columns in (2, 2, 3, 7, 3)
     )
-    counts = np.array([0, 1, 1, 1, 0, 0, 0], np.int64)
-    found, lengths = np.zeros(_LEAST_ROWS, np.int64), np.zeros(256, np.int64)
-    sieve = np.zeros(_LEAST_ROWS, np.uint8)
-    return Index(keys, links, atoms, nodes, watches, counts, found, sieve, lengths, alphabet())
+    counts = np.array([0, 1, 1, 1, 0, 0, 0, 0], np.int64)
+    found, lengths = np.zeros(_LEAST_ROWS, np.int64), np.zeros(_PREFIX_ROWS, np.int64)
+    sieve, waiting = np.zeros(_LEAST_ROWS, np.uint8), np.zeros(_MOST_WAITING, np.int64)
+    return Index(
+        keys, links, atoms, nodes, watches, counts, found, waiting, sieve, lengths, alphabet()
+    )
 
 
 def with_room(index: Index, keys: int, atoms: int = 0, nodes: int = 0, watches: int = 0) -> Index:
@@ -116,12 +119,10 @@ def claim(index: Index, key: int) -> int:
 
 
 @inlined
-def find(index: Index, key: int) -> int:
-    """The row of `key`, or -1."""
-    if not index.sieve[(key >> 35) & (len(index.sieve) - 1)] >> ((key >> 32) & 7) & 1:
-        return -1
-    row = _row_for(index, key)
-    return row if index.keys[row, KEY] else -1
+def may_have(index: Index, key: int) -> int:
+    """1 for each key that has been claimed, and for a few others. Otherwise 0."""
+    bit: int = index.sieve[(key >> 35) & (len(index.sieve) - 1)] >> ((key >> 32) & 7) & 1
+    return bit
 
 
 @inlined
@@ -142,16 +143,41 @@ def begin_article(index: Index) -> None:
 @inlined
 def note(index: Index, key: int) -> None:
     """The article has `key`, and so has each atom that is filed under it."""
-    row = find(index, key)
-    link = index.keys[row, FIRST_LINK] if row >= 0 else 0
-    while link:
-        atom = index.links[link, LINKED_ATOM]
-        if index.atoms[atom, FOUND_IN] != index.counts[ARTICLES]:
-            index.atoms[atom, FOUND_IN] = index.counts[ARTICLES]
-            index.atoms[atom, TIMES_FOUND] += 1
-            index.found[index.counts[FOUND]] = atom
-            index.counts[FOUND] += 1
-        link = index.links[link, NEXT_LINK]
+    waiting = index.counts[WAITING]
+    index.waiting[waiting] = key
+    index.counts[WAITING] = waiting = waiting + may_have(index, key)
+    if waiting == len(index.waiting):
+        _look_up(index)
+
+
+@inlined
+def _look_up(index: Index) -> None:
+    """Each step is taken for all the waiting keys at once, so that their cache misses overlap."""
+    waiting, count, mask = index.waiting, index.counts[WAITING], len(index.keys) - 1
+    index.counts[WAITING] = 0
+    for each in range(count):
+        _prefetch_row(index.keys, waiting[each] & mask)
+    for each in range(count):
+        waiting[each] = index.keys[_row_for(index, waiting[each]), FIRST_LINK]
+        _prefetch_row(index.links, waiting[each])
+    for each in range(count):
+        _prefetch_row(index.atoms, index.links[waiting[each], LINKED_ATOM])
+    for each in range(count):
+        link = waiting[each]
+        while link:
+            atom = index.links[link, LINKED_ATOM]
+            if index.atoms[atom, FOUND_IN] != index.counts[ARTICLES]:
+                index.atoms[atom, FOUND_IN] = index.counts[ARTICLES]
+                index.atoms[atom, TIMES_FOUND] += 1
+                index.found[index.counts[FOUND]] = atom
+                index.counts[FOUND] += 1
+                _prefetch_row(index.nodes, index.atoms[atom, FIRST_ANCHOR])
+            link = index.links[link, NEXT_LINK]
+
+
+@inlined
+def _prefetch_row(rows: Rows, row: int) -> None:
+    prefetch(rows, row * rows.shape[1])
 
 
 @kernel
@@ -187,7 +213,13 @@ def drop_watch(index: Index, watch: int) -> None:
 @kernel
 def matching_watches(index: Index) -> Rows:
     """Those that match, given what has been noted since `begin_article`."""
+    _look_up(index)
     nodes, article = index.nodes, index.counts[ARTICLES]
+    for atom in index.found[: index.counts[FOUND]]:
+        node = index.atoms[atom, FIRST_ANCHOR]
+        _prefetch_row(index.watches, nodes[node, WATCH])
+        _prefetch_row(nodes, nodes[node, NEXT_ANCHOR])
+        _prefetch_row(nodes, node + 1)
     watches = np.empty(index.counts[WATCHES], np.int64)
     tried = matched = 0
     for atom in index.found[: index.counts[FOUND]]:

@@ -13,15 +13,14 @@ from tdtstream.watching.index import (
     begin_article,
     claim,
     file_atom,
-    find,
     matching_watches,
+    may_have,
     note,
 )
 from tdtstream.watching.tokens import (
     AFTER_STOP,
     END,
     HASH,
-    INITIAL,
     START,
     Bytes,
     Hashes,
@@ -33,9 +32,11 @@ from tdtstream.watching.tokens import (
 )
 
 #: Where the keys of each field start from. These lie past every code point and every term.
-IN_TEXT, IN_TITLE, IN_SOURCE, _AS_PREFIX, _ACROSS_STOP = (n << 40 for n in range(1, 6))
+IN_TEXT, IN_TITLE, IN_SOURCE, _AS_PREFIX, _ACROSS_STOP, _GOES_ON = (n << 40 for n in range(1, 7))
 
 _LONGEST_PREFIX = 62
+#: A prefix is listed under this many of its first characters, or under its first if it is shorter.
+_HEAD = 3
 # A Japanese word must not cut another, as 京都 would in 東京都. Sudachi joins unknown names to
 # their neighbours, though, so a long one is found anywhere, and 自民党 may end inside 自民/党内.
 _FOUND_ANYWHERE, _MAY_END_INSIDE = 5, 3
@@ -52,11 +53,13 @@ def file_phrase(
         has_stop |= token > 0 and tokens[token, AFTER_STOP] == 1
         if is_prefix and token == len(tokens) - 1:
             length = min(tokens[token, END] - tokens[token, START], _LONGEST_PREFIX)
-            index.prefix_lengths[tokens[token, INITIAL] & 0xFF] |= 1 << length
+            head = prefixes[tokens[token, START] + (_HEAD - 1 if length >= _HEAD else 0)]
+            index.prefix_lengths[head & (len(index.prefix_lengths) - 1)] |= 1 << length
             key = mix(key, prefixes[tokens[token, START] + length - 1] ^ _AS_PREFIX)
         else:
             key = mix(key, tokens[token, HASH])
-        claim(index, key)
+        if token < len(tokens) - 1:
+            claim(index, mix(key, _GOES_ON))
     file_atom(index, key, atom)
     if has_stop:
         file_atom(index, mix(key, _ACROSS_STOP), atom)
@@ -115,19 +118,29 @@ def _note_phrases(
         for last in range(first, len(tokens)):
             across_stop |= last > first and tokens[last, AFTER_STOP] == 1
             start, length = tokens[last, START], tokens[last, END] - tokens[last, START]
-            lengths = index.prefix_lengths[tokens[last, INITIAL] & 0xFF]
+            lengths = _prefix_lengths(index, prefixes, start, length)
             if lengths and _starts_well(tokens, breaks, first, last):
                 for count in range(1, min(length, _LONGEST_PREFIX) + 1):
                     if lengths >> count & 1:
                         opening = mix(key, prefixes[start + count - 1] ^ _AS_PREFIX)
                         note(index, mix(opening, _ACROSS_STOP) if across_stop else opening)
             key = mix(key, tokens[last, HASH])
-            if find(index, key) < 0:
-                break
-            if _starts_well(tokens, breaks, first, last) and _ends_well(
-                tokens, breaks, first, last
+            if not len(breaks) or (
+                _starts_well(tokens, breaks, first, last)
+                and _ends_well(tokens, breaks, first, last)
             ):
                 note(index, mix(key, _ACROSS_STOP) if across_stop else key)
+            if not may_have(index, mix(key, _GOES_ON)):
+                break
+
+
+@inlined
+def _prefix_lengths(index: Index, prefixes: Hashes, start: int, length: int) -> int:
+    """A bit for each length of watched prefix that a token may begin with."""
+    table, mask = index.prefix_lengths, len(index.prefix_lengths) - 1
+    short = table[prefixes[start] & mask] & ((1 << _HEAD) - 1)
+    lengths = short | table[prefixes[start + min(length, _HEAD) - 1] & mask]
+    return int(lengths & ((2 << min(length, _LONGEST_PREFIX)) - 1))
 
 
 @inlined

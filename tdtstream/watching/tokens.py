@@ -21,10 +21,10 @@ Hashes = NDArray[np.int64]
 _GAP, _PUNCTUATION, _NEWLINE, _PERIOD, _STOP, _SIGN, _KANA, _KANJI = range(8)
 _MARK, _DIGIT, _SMALL, _CAPITAL = range(8, 12)
 
-#: A row for each token: the characters that it spans, its hash, its first character, its class,
-#: and whether a sentence ends before it.
+#: A row for each token: the characters that it spans, its hash, its class, and whether
+#: a sentence ends before it.
 Tokens = NDArray[np.int64]
-START, END, HASH, INITIAL, CLASS, AFTER_STOP = range(6)
+START, END, HASH, CLASS, AFTER_STOP = range(5)
 
 #: A word with a capital and at most this many letters may be short for another: St., Corp.
 _LONGEST_ABBREVIATION = 4
@@ -70,7 +70,7 @@ def tokenise(utf8: Bytes, letters: Alphabet) -> tuple[Tokens, Hashes, int]:
     Those hashes are in the places from a token's start to its end.
     """
     codes = _decode(utf8, letters)
-    tokens = np.empty((len(codes), 6), np.int64)
+    tokens = np.empty((len(codes), 5), np.int64)
     prefixes = np.zeros(len(codes), np.int64)
     count = at = 0
     first_line = -1
@@ -84,7 +84,7 @@ def tokenise(utf8: Bytes, letters: Alphabet) -> tuple[Tokens, Hashes, int]:
                 stop |= _parts(codes, at, tokens, count - 1)
             at += 1
             continue
-        tokens[count, START], tokens[count, INITIAL] = at, codes[at] >> 8
+        tokens[count, START] = at
         tokens[count, CLASS], tokens[count, AFTER_STOP] = kind, stop
         at, tokens[count, HASH] = _read(codes, at, prefixes)
         tokens[count, END] = at
