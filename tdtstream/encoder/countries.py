@@ -69,6 +69,6 @@ def _spellings(code: str) -> dict[str, tuple[str, int]]:
     everyday = [pair.split(":") for pair in _EVERYDAY_NAMES.get(code, "").split()]
     for country, name in [*locale.territories.items(), *everyday]:
         if country not in _NOT_COUNTRIES and not country.isdigit():
-            stem = re.sub(r"(?<=....)[aeiouy]$", "", name.replace("_", " "))
+            stem = re.sub(r"(?<=....)[aeiouyаея]$", "", name.replace("_", " "))
             spellings[stem] = country, 0 if stem.isupper() else _LONGEST_ENDING
     return spellings

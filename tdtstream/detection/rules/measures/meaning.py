@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from tdtstream.detection.ledger.clock import DAY
 from tdtstream.detection.ledger.model import Topic
@@ -15,56 +16,52 @@ from tdtstream.detection.signals.meaning.search import Vector
 from tdtstream.detection.signals.meaning.space import Space
 from tdtstream.records.analysed import ANCHOR_KINDS, AnchorKind
 
-#: So many topics are sought, and the closest few scored. The others show what is mere likeness.
-NEIGHBOURS, FINALISTS = 8, 3
-#: A topic with no article this close is not scored.
-MIN_COSINE = 0.3
-#: A topic's side is the mean of this many of its latest points, among this many articles.
+#: So many topics are sought, and the likeliest few scored. The others show what is mere likeness.
+NEIGHBOURS, FINALISTS, RIVALS = 8, 3, 5
+#: The cosine of the nearest unrelated topics in an ordinary stream. A finalist must be closer.
+UNRELATED = 0.3
+#: A topic's side is made of this many of its latest points, sought among this many articles.
 SIDE, LOOK_BACK = 8, 64
-#: The cosine of the nearest unrelated topics in an ordinary stream.
-USUAL_RIVAL, RIVALS = 0.3, 5
 #: A topic that a person defined is never taken to be further back than this.
 PERMANENT_DAYS = 2.0
-#: With this many points, the means and rivals are half as telling as they will be.
+#: Until a stream has about this many points, its means and rivals do not give look-alikes away.
 YOUTH = 50
 
 
 class Evidence(NamedTuple):
-    """The pieces of evidence for one link, or the weight of each. docs/languages.md has them."""
+    """The pieces of evidence for one link, or the weight of each. See docs/languages.md."""
 
-    #: Always 1.
+    #: Always 1, so that its weight counts for every topic.
     bias: float
     meaning: float
     rivals: float
-    outdone: float
     days_apart: float
     countries: float
     names: float
     numbers: float
-    decimals: float
+    other_decimals: float
+    unanchored: float
     youth: float
     same_language: float
-    displaces: float
 
 
 WEIGHTS = Evidence(
-    bias=0.0,
+    bias=0.2,
     meaning=4.0,
     rivals=-1.0,
-    outdone=-1.0,
     days_apart=-0.38,
     countries=1.3,
-    names=1.2,
+    names=2.0,
     numbers=1.1,
-    decimals=-0.35,
+    other_decimals=-0.35,
+    unanchored=-0.35,
     youth=-0.5,
     same_language=-0.4,
-    displaces=-1.0,
 )
 
 
 class Link(Struct, gc=False):
-    """A topic that has an article's story in another language, or may have."""
+    """A topic that may have an article's story in another language."""
 
     topic: Topic
     #: What each piece of evidence adds to the score, or takes from it.
@@ -84,125 +81,110 @@ class Arrival(NamedTuple):
     topic: Topic | None
 
 
+class _Neighbour(NamedTuple):
+    """A topic's nearest point in another language."""
+
+    topic: Topic
+    row: int
+    cosine: float
+    days_apart: float
+
+
 def links(ledger: Ledger, space: Space, arrival: Arrival, weights: Evidence) -> list[Link]:
     """The likeliest, best first."""
-    vector, own = space.centred(arrival.point.vector, arrival.lang), arrival.topic
-    rows = space.nearest(vector, arrival.lang, NEIGHBOURS)
-    cosines = (space.points(rows) @ vector).tolist()
-    if max(cosines, default=0) < MIN_COSINE:
-        return []
-
-    topics = [ledger.topics[space.entry(row).topic_id] for row in rows]
-    days = [_days_apart(ledger, space, row, arrival.time) for row in rows]
-    hopes = [
-        c * weights.meaning + d * weights.days_apart for c, d in zip(cosines, days, strict=True)
-    ]
-    finalists = [
-        place
-        for place in sorted(range(len(rows)), key=hopes.__getitem__, reverse=True)
-        if cosines[place] >= MIN_COSINE and topics[place].live and topics[place] is not own
-    ][:FINALISTS]
+    vector = space.centred(arrival.point.vector, arrival.lang)
+    neighbours = _neighbours(ledger, space, arrival, vector)
+    finalists = sorted(
+        (each for each in neighbours if each.cosine > UNRELATED),
+        key=lambda each: -each.cosine * weights.meaning - each.days_apart * weights.days_apart,
+    )[:FINALISTS]
     if not finalists:
         return []
 
-    own_home, own_abroad = _sides(space, own, arrival.lang) if own else ([], [])
-    side = _unit(vector + space.points(own_home).sum(axis=0))
-    held = float(_mean(space, own_abroad) @ side) if own_abroad else 0.0
-    languages, anchors = (
-        {arrival.lang, *(own.languages if own else ())},
-        _by_kind(arrival.point.anchors),
-    )
+    own, lang = arrival.topic, arrival.lang
+    companions = [row for row in _rows(space, own) if space.entry(row).lang == lang] if own else []
+    side = _side(np.vstack([vector, space.points(companions[:SIDE])]))
+    languages, anchors = {lang, *(own.languages if own else ())}, _Anchors(arrival.point.anchors)
     found = []
-    for place in finalists:
-        topic, row = topics[place], rows[place]
-        home, abroad = _sides(space, topic, arrival.lang)
-        other_side = _mean(space, list(dict.fromkeys([row, *abroad])))
-        cosine = float(other_side @ side)
-        others = [c for i, c in enumerate(cosines) if i != place and topics[i] is not own]
-        rivals = [*sorted(others, reverse=True), *[USUAL_RIVAL] * RIVALS][:RIVALS]
-        theirs = float(other_side @ _mean(space, home)) if home else 0.0
-        other_anchors = _by_kind(space.entry(row).anchors)
-        countries, names, numbers = (
-            _agreement(space, mine, other, *norm)
-            for mine, other, norm in zip(anchors, other_anchors, _NORMS, strict=False)
-        )
-        decimals, other_decimals = anchors[-1], other_anchors[-1]
+    for finalist in finalists:
+        rows = dict.fromkeys([finalist.row, *_rows(space, finalist.topic)])
+        foreign = [row for row in rows if space.entry(row).lang != lang]
+        rivals = sorted((each.cosine for each in neighbours if each is not finalist), reverse=True)
+        other = _Anchors(space.entry(finalist.row).anchors)
         pieces = Evidence(
             bias=1.0,
-            meaning=cosine - 0.5,
-            rivals=max(sum(rivals) / RIVALS - USUAL_RIVAL, 0.0),
-            outdone=max(rivals[0] - cosines[place], 0.0),
-            days_apart=days[place],
-            countries=countries,
-            names=names,
-            numbers=numbers,
-            decimals=bool(decimals and other_decimals) and decimals.isdisjoint(other_decimals),
+            meaning=float(side @ _side(space.points(foreign[:SIDE]))) - 0.5,
+            rivals=max(sum(cosine - UNRELATED for cosine in rivals[:RIVALS]) / RIVALS, 0.0),
+            days_apart=finalist.days_apart,
+            countries=_agreement(space, anchors.countries, other.countries, slack=10, usual=0.25),
+            names=_agreement(space, anchors.names, other.names, slack=100, usual=0.3),
+            numbers=_agreement(space, anchors.numbers, other.numbers, slack=30, usual=0.15),
+            other_decimals=_conflict(anchors.decimals, other.decimals),
+            unanchored=anchors.all.isdisjoint(other.all),
             youth=YOUTH / (YOUTH + space.size),
-            same_language=bool(home) or not languages.isdisjoint(topic.languages),
-            displaces=max(held - cosine, theirs - cosine, 0.0),
+            same_language=not languages.isdisjoint(finalist.topic.languages),
         )
         weighed = Evidence(*(a * b for a, b in zip(pieces, weights, strict=True)))
-        found.append(Link(topic, weighed, 1 / (1 + math.exp(-4 * sum(weighed)))))
+        found.append(Link(finalist.topic, weighed, 1 / (1 + math.exp(-4 * sum(weighed)))))
     return sorted(found, key=lambda link: -link.score)
 
 
-def _days_apart(ledger: Ledger, space: Space, row: int, time: float) -> float:
-    entry = space.entry(row)
-    days = PERMANENT_DAYS
-    if entry.article_id is not None:
-        date = ledger.articles[entry.article_id].published_at
-        days = abs(time - date) / DAY if date else 0.0
-    return math.log1p(
-        min(days, PERMANENT_DAYS) if ledger.topics[entry.topic_id].permanent else days
-    )
+def _neighbours(ledger: Ledger, space: Space, arrival: Arrival, vector: Vector) -> list[_Neighbour]:
+    rows, neighbours = space.nearest(vector, arrival.lang, NEIGHBOURS), []
+    for row, cosine in zip(rows, (space.points(rows) @ vector).tolist(), strict=True):
+        entry = space.entry(row)
+        topic = ledger.topics[entry.topic_id]
+        if topic.live and topic is not arrival.topic:
+            days = math.inf
+            if entry.article_id is not None:
+                date = ledger.articles[entry.article_id].published_at
+                days = abs(arrival.time - date) / DAY if date else 0.0
+            days = min(days, PERMANENT_DAYS) if topic.permanent else days
+            neighbours.append(_Neighbour(topic, row, cosine, math.log1p(days)))
+    return neighbours
 
 
-def _sides(space: Space, topic: Topic, lang: str) -> tuple[list[int], list[int]]:
-    """The rows of a topic's latest points in this language, and in all others."""
+def _rows(space: Space, topic: Topic) -> list[int]:
+    """Those of a topic's examples, and then of its latest articles."""
     latest = islice(reversed(topic.articles), LOOK_BACK)
-    rows = [space.row_of[article_id] for article_id in latest if article_id in space.row_of]
-    home: list[int] = []
-    abroad: list[int] = []
-    for row in [*space.examples.get(topic.id, ()), *rows]:
-        (home if space.entry(row).lang == lang else abroad).append(row)
-    return home[:SIDE], abroad[:SIDE]
+    held = [space.row_of[article_id] for article_id in latest if article_id in space.row_of]
+    return [*space.examples.get(topic.id, ()), *held]
 
 
-def _mean(space: Space, rows: list[int]) -> Vector:
-    return _unit(space.points(rows).sum(axis=0))
+def _side(points: NDArray[np.float32]) -> Vector:
+    """The mean of some points, stretched only halfway to unit length.
+
+    Averaging wears away detail, so at full length any two large disasters would look alike.
+    """
+    mean: Vector = points.sum(axis=0) / np.float32(len(points))
+    return mean / np.float32((mean @ mean) ** 0.25 or 1)
 
 
-def _unit(vector: Vector) -> Vector:
-    return vector / np.float32(math.sqrt(vector @ vector) or 1.0)
-
-
-def _by_kind(anchors: bytes) -> tuple[set[int], set[int], set[int], set[int]]:
-    """Countries, names, all numbers, and decimals."""
-    kinds: list[set[int]] = [set() for _ in range(ANCHOR_KINDS)]
-    for anchor in memoryview(anchors).cast("I"):
-        kinds[anchor % ANCHOR_KINDS].add(anchor)
-    decimals = kinds[AnchorKind.DECIMAL]
-    return (
-        kinds[AnchorKind.COUNTRY],
-        kinds[AnchorKind.NAME],
-        kinds[AnchorKind.WHOLE] | decimals,
-        decimals,
-    )
-
-
-_NORMS = [(10.0, 0.25), (30.0, 0.15), (30.0, 0.15)]
+class _Anchors:
+    def __init__(self, packed: bytes) -> None:
+        self.all = set(memoryview(packed).cast("I"))
+        kinds: list[set[int]] = [set() for _ in AnchorKind]
+        for anchor in self.all:
+            kinds[anchor % ANCHOR_KINDS].add(anchor)
+        self.countries, self.names = kinds[AnchorKind.COUNTRY], kinds[AnchorKind.NAME]
+        self.decimals = kinds[AnchorKind.DECIMAL]
+        self.numbers = kinds[AnchorKind.WHOLE] | self.decimals
 
 
 def _agreement(space: Space, one: set[int], other: set[int], slack: float, usual: float) -> float:
-    """The cosine of two sets of anchors, less what is usual. It is 0 if either has none."""
+    """The cosine of two sets of anchors, less what is `usual` in a close call.
+
+    Rare anchors weigh most. A set that weighs less than `slack` says little either way.
+    """
     if not one or not other:
         return 0.0
-    weight = {
-        anchor: math.log((space.size + 200) / (space.holders[anchor] + 1 + space.size / 2000)) ** 2
-        for anchor in sorted(one | other)
-    }
     shared, mine, theirs = (
-        math.fsum(weight[a] for a in each) for each in (one & other, one, other)
+        math.fsum(space.rarity(anchor) ** 2 for anchor in each)
+        for each in (one & other, one, other)
     )
     least = min(mine, theirs)
     return shared / math.sqrt((mine + slack) * (theirs + slack)) - usual * least / (least + slack)
+
+
+def _conflict(one: set[int], other: set[int]) -> bool:
+    return bool(one and other) and one.isdisjoint(other)

@@ -48,9 +48,12 @@ Vector = NDArray[np.float32]
 def heights_of(vector: Vector) -> Vector:
     """How high a unit vector stands at each possible peak, in standard deviations."""
     turned, state = np.zeros(AXES, np.float32), 1
-    for i in range(len(vector)):
+    # A short vector is repeated, and a long one folded, with signs that look random.
+    length = max(len(vector), AXES)
+    scale = np.sqrt(len(vector) / length)
+    for i in range(length):
         state = state * 48271 % 2147483647
-        turned[i % AXES] += vector[i] if state & 1024 else -vector[i]
+        turned[i % AXES] += vector[i % len(vector)] * (scale if state & 1024 else -scale)
     step = 1
     while step < AXES:  # The Walsh-Hadamard transform.
         for start in range(0, AXES, 2 * step):

@@ -42,7 +42,7 @@ class Space:
         self.examples: dict[str, list[int]] = {}
         #: How many points there are, in all and with each anchor.
         self.size = 0
-        self.holders: Counter[int] = Counter()
+        self._holders: Counter[int] = Counter()
         self._languages: dict[str, int] = {}
         #: For each language, the sum of its unit vectors, and then their number.
         self._sums = np.zeros((0, dimensions + 1), np.int64)
@@ -51,6 +51,10 @@ class Space:
     def speaks_besides(self, lang: str) -> bool:
         own = self._languages.get(lang)
         return self.size > (0 if own is None else int(self._sums[own, -1]))
+
+    def rarity(self, anchor: int) -> float:
+        """As inverse document frequency, but steady in a new stream and bounded in a long one."""
+        return math.log((self.size + 200) / (self._holders[anchor] + 1 + self.size / 2000))
 
     def centred(self, vector: bytes, lang: str) -> Vector:
         """A unit vector, less what all articles in its language have in common."""
@@ -122,13 +126,13 @@ class Space:
         _occupy(self.rows, self.vectors, self._sums, row, _key(entry.topic_id), language)
         self._list(entry)
         self.size += 1
-        self.holders.update(memoryview(entry.anchors).cast("I"))
+        self._holders.update(memoryview(entry.anchors).cast("I"))
 
     def _remove(self, row: int) -> None:
         for anchor in memoryview(self.entry(row).anchors).cast("I"):
-            self.holders[anchor] -= 1
-            if not self.holders[anchor]:
-                del self.holders[anchor]
+            self._holders[anchor] -= 1
+            if not self._holders[anchor]:
+                del self._holders[anchor]
         _vacate(self.rows, self.vectors, self._sums, row)
         self.entries[row] = None
         self.size -= 1
