@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tdtstream.api.detection import Detection, detect
     from tdtstream.api.pipeline import CommandError, Pipeline
+    from tdtstream.api.tagger import Tagger
     from tdtstream.errors import RejectedError, TdtstreamError
     from tdtstream.records import events
     from tdtstream.settings import Settings, load_settings
@@ -16,6 +17,7 @@ __all__ = [
     "Pipeline",
     "RejectedError",
     "Settings",
+    "Tagger",
     "TdtstreamError",
     "detect",
     "events",
@@ -26,6 +28,7 @@ _HOMES = {
     "detect": "api.detection",
     "Detection": "api.detection",
     "Pipeline": "api.pipeline",
+    "Tagger": "api.tagger",
     "CommandError": "api.pipeline",
     "RejectedError": "errors",
     "TdtstreamError": "errors",

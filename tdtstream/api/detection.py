@@ -2,7 +2,6 @@
 
 import contextlib
 import gc
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import ModuleType
@@ -13,8 +12,8 @@ from msgspec.structs import replace
 from tqdm import tqdm
 
 from tdtstream.api import display, frames
-from tdtstream.api.inputs import Data, Input
-from tdtstream.api.options import AnySettings, Watches, resolve_settings, resolve_watches
+from tdtstream.api.inputs import Data, Input, report_rejections
+from tdtstream.api.options import AnySettings, AnyTagger, Watches, resolve_settings, resolve_watches
 from tdtstream.errors import TdtstreamError
 from tdtstream.records.events import Event
 from tdtstream.records.topics import AnyRecord, StorylineRecord, Tombstone, TopicRecord
@@ -80,6 +79,7 @@ def detect(
     data: Data,
     settings: AnySettings = None,
     *,
+    tagger: AnyTagger = None,
     watches: Watches = None,
     progress: bool = True,
 ) -> Detection:
@@ -93,7 +93,7 @@ def detect(
     A row that cannot be used gets no topic, and a warning. If no row can, it raises
     `TdtstreamError`.
     """
-    settings = resolve_settings(settings)
+    settings = resolve_settings(settings, tagger)
     source, queries = Input(data, settings.input), resolve_watches(watches)
     with tqdm(total=source.length, unit=" articles", disable=not progress) as bar:
         outcomes, records = _run(source, settings, queries, bar.update)
@@ -132,12 +132,10 @@ def _run(
         finally:
             playback.stop()
     outcomes = list(run.outcomes)
-    reasons = [row.outcome_reason for row in outcomes if row.outcome == "rejected"]
+    reasons = [str(row.outcome_reason) for row in outcomes if row.outcome == "rejected"]
     if reasons and len(reasons) == len(outcomes):
         raise TdtstreamError(window.advice(_HOW_TO_MAP))
-    if reasons:
-        message = f"{len(reasons):,} of {len(outcomes):,} articles were rejected. {reasons[0]}"
-        warnings.warn(message, stacklevel=3)
+    report_rejections(reasons, len(outcomes))
     return outcomes, run.records()
 
 

@@ -1,7 +1,8 @@
 """From what a Python program holds to records: frames, dicts, strings and paths."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sized
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from datetime import date
 from typing import Any, TypeAlias
 
@@ -85,6 +86,15 @@ def to_record(article: object, settings: InputSettings) -> InputRecord:
         return InputRecord(_encoder.encode(fields))
     except (TypeError, ValueError, RecursionError) as error:
         return InputRecord(b"", defect=f"the article is not plain data: {error}")
+
+
+def report_rejections(reasons: Sequence[str], total: int) -> None:
+    """A warning, or an error if no article was usable."""
+    message = f"{len(reasons):,} of {total:,} articles were rejected"
+    if reasons and len(reasons) == total:
+        raise TdtstreamError(f"{message}. {reasons[0]}")
+    if reasons:
+        warnings.warn(f"{message}. {reasons[0]}", stacklevel=3)
 
 
 def _fields_of(article: Any, paths: FieldPaths) -> dict[str, Any] | None:

@@ -1,7 +1,8 @@
 """The arguments that every entry point shares."""
 
 from collections.abc import Mapping
-from os import PathLike
+from os import PathLike, fspath
+from pathlib import Path
 from typing import Any
 
 from tdtstream.errors import TdtstreamError
@@ -10,17 +11,22 @@ from tdtstream.sources.watches import read_watches
 
 #: Settings, a settings file, or values by their dotted keys: ``{"input.fields.title": "name"}``.
 AnySettings = Settings | Mapping[str, Any] | str | PathLike[str] | None
+#: A `Tagger`, or the path of its file.
+AnyTagger = str | PathLike[str] | None
 #: Queries by their names, or a file of them.
 Watches = Mapping[str, str] | str | PathLike[str] | None
 
 
-def resolve_settings(settings: AnySettings) -> Settings:
+def resolve_settings(settings: AnySettings, tagger: AnyTagger = None) -> Settings:
     """Whatever is not given comes from the environment or the defaults."""
-    if isinstance(settings, Settings):
-        return settings
     if isinstance(settings, Mapping):
-        return load_settings(flags=dict(settings))
-    return load_settings(None if settings is None else str(settings))
+        settings = load_settings(flags=dict(settings))
+    elif not isinstance(settings, Settings):
+        settings = load_settings(None if settings is None else fspath(settings))
+    if tagger is None:
+        return settings
+    section = settings.tagger.model_copy(update={"model": Path(fspath(tagger))})
+    return settings.model_copy(update={"tagger": section})
 
 
 def resolve_watches(watches: Watches) -> Mapping[str, str | None]:

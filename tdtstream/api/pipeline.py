@@ -8,7 +8,7 @@ from typing import Any, Self
 from uuid import uuid4
 
 from tdtstream.api.inputs import Data, Input, to_record
-from tdtstream.api.options import AnySettings, Watches, resolve_settings, resolve_watches
+from tdtstream.api.options import AnySettings, AnyTagger, Watches, resolve_settings, resolve_watches
 from tdtstream.detection import Detector
 from tdtstream.errors import RejectedError, TdtstreamError
 from tdtstream.records import commands
@@ -47,9 +47,15 @@ class Pipeline:
     """
 
     def __init__(
-        self, settings: AnySettings = None, state: bytes | None = None, *, watches: Watches = None
+        self,
+        settings: AnySettings = None,
+        state: bytes | None = None,
+        *,
+        tagger: AnyTagger = None,
+        watches: Watches = None,
     ) -> None:
-        self._settings = settings = resolve_settings(settings)
+        self._settings = settings = resolve_settings(settings, tagger)
+        self._tagger = tagger  # Its file lasts only as long as it does.
         self._analyser = Analyser(settings)
         self._detector = (
             Detector(settings.detector)

@@ -61,11 +61,13 @@ class Wording(Struct, frozen=True, array_like=True, gc=False):
     breaks: bytes = b""
 
 
-class Tag(Struct, frozen=True, gc=False):
+class Tag(Struct, frozen=True, omit_defaults=True, gc=False):
     tag: str
     #: The part of the article's words that PDMM gives to this tag.
     share: float
     confidence: float
+    #: For an IPTC Media Topic, its code, such as ``medtop:15000000``.
+    code: str | None = None
 
 
 class Tagging(Struct, frozen=True, array_like=True, gc=False):

@@ -10,6 +10,8 @@ MAX_NESTING = 64
 MAX_HTML_PIECES = 65_000
 #: Bytes, as JSON, of all the fields that one article passes through to its event.
 MAX_PASS_THROUGH_BYTES = 128 * 1024
+#: Characters in a tag.
+MAX_TAG_LENGTH = 200
 #: Numbers in the vector that a record brings.
 MAX_VECTOR_LENGTH = 8192
 #: Characters in each field that events repeat.

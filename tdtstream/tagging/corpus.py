@@ -32,6 +32,10 @@ class Example(Struct, frozen=True, gc=False):
     tags: tuple[str, ...]
     #: Epoch seconds. Recent articles count for more, and an undated one counts as new.
     published_at: float | None = None
+    #: What an encoder reads of it, if its tags may have to be guessed.
+    opening: str = ""
+    #: Whether `tags` are a guess.
+    guessed: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Corpus:
     @classmethod
     def of(cls, examples: Sequence[Example]) -> "Corpus":
         """The order of `examples` makes no difference."""
-        ordered = sorted(examples, key=_position)
+        ordered = sorted(examples, key=position)
         texts = [example.text for example in ordered]
         names = sorted({tag for example in ordered for tag in example.tags})
         numbers = {name: number for number, name in enumerate(names)}
@@ -89,6 +93,6 @@ def _date(example: Example) -> float:
     return np.inf if example.published_at is None else example.published_at
 
 
-def _position(example: Example) -> tuple[float, int, str]:
+def position(example: Example) -> tuple[float, int, str]:
     # The hash shuffles undated articles, which often come sorted by tag, and keeps copies together.
     return _date(example), xxhash.xxh3_64_intdigest(example.text.terms), example.id

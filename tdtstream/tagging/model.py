@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,14 @@ from numpy.typing import NDArray
 
 from tdtstream.errors import DamagedDataError
 from tdtstream.records.analysed import Tagging, Text
+from tdtstream.records.tags import TagSpellings
 from tdtstream.tagging import storage
 from tdtstream.tagging.batch import Vocabulary
+from tdtstream.tagging.corpus import Example
 from tdtstream.tagging.linear.method import LinearMethod
 from tdtstream.tagging.pdmm.method import PaperMethod
 from tdtstream.tagging.pdmm.theta import Theta
+from tdtstream.tagging.quality import Quality
 from tdtstream.tagging.tagger import Description, Tagger
 from tdtstream.text import ANALYSIS_VERSION
 
@@ -59,6 +63,18 @@ class Model:
 
     def tag(self, texts: Sequence[Text]) -> list[Tagging]:
         return tag_by_language(dict.fromkeys(self.taggers, self), texts)
+
+    def judge(self, examples: Sequence[Example]) -> Quality:
+        """Compare its tags with the true ones, which may be spelt otherwise or given by code."""
+        taggings = self.tag([example.text for example in examples])
+        if unserved := sum(tagging.model is None for tagging in taggings):
+            log.warning("%s articles are in a language that the model lacks", f"{unserved:,}")
+        about = [tagger.description for tagger in self.taggers.values()]
+        names = {code: name for each in about for name, code in each.codes.items()}
+        true = [[names.get(tag, tag) for tag in example.tags] for example in examples]
+        respell = TagSpellings(chain.from_iterable(true), self.tag_names()).respell
+        given = ([tag.tag for tag in tagging.tags] for tagging in taggings)
+        return Quality.of(zip(map(respell, true), map(respell, given), strict=True))
 
     def tag_names(self) -> list[str]:
         return sorted({tag for tagger in self.taggers.values() for tag in tagger.description.tags})

@@ -32,6 +32,10 @@ class Description(Struct, frozen=True, kw_only=True):
     articles: int
     #: Measured on training articles, each while it was held out.
     expected: Quality
+    #: How many of the articles had only guessed tags. If any did, `expected` is no true measure.
+    guessed: int = 0
+    #: For the tags that have one, the id in a public vocabulary.
+    codes: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,8 @@ class Tagger:
         chosen, confidences = self._choose(batch, bags)
         shares, keywords = explain(self.theta, batch, bags, chosen, self.description.alpha)
         names = [self.description.tags[tag] for tag in chosen.tags.tolist()]
-        tags = list(map(Tag, names, _rounded(shares), _rounded(confidences)))
+        codes = map(self.description.codes.get, names)
+        tags = list(map(Tag, names, _rounded(shares), _rounded(confidences), codes))
         starts = chosen.starts.tolist()
         return [
             Tagging(

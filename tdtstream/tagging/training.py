@@ -2,14 +2,18 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
+from msgspec.structs import replace
+
 from tdtstream.errors import TdtstreamError
+from tdtstream.records.tags import TagSpellings
 from tdtstream.settings import Settings
 from tdtstream.tagging.corpus import Corpus, Example, Progress
 from tdtstream.tagging.linear.method import LinearMethod
 from tdtstream.tagging.model import Model
+from tdtstream.tagging.names import TagName
 from tdtstream.tagging.pdmm.bags import count_words
 from tdtstream.tagging.pdmm.method import PaperMethod
 from tdtstream.tagging.pdmm.theta import learn_theta
@@ -30,33 +34,47 @@ def train(
     examples: Iterable[Example],
     settings: Settings,
     progress: Callable[[str, float], None] = lambda lang, done: None,
+    names: Iterable[TagName] = (),
 ) -> Model:
     """Learn a tagger for each language that has enough examples, by `settings.tagger.method`.
 
     An example replaces any earlier one with its id, and one with no words is left out.
+    `names` give tags their codes.
     """
+    latest = {example.id: example for example in examples}.values()
+    spellings = TagSpellings(tag for example in latest for tag in example.tags)
+    codes = {each.name: each.code for each in names if each.code}
     by_language = defaultdict(list)
-    for example in {example.id: example for example in examples}.values():
+    for example in latest:
         if example.text.terms:
-            by_language[example.text.lang].append(example)
+            tags = spellings.respell(example.tags)
+            by_language[example.text.lang].append(replace(example, tags=tags))
     tagged = {lang: sum(bool(each.tags) for each in group) for lang, group in by_language.items()}
     if (most := max(tagged.values(), default=0)) < MIN_ARTICLES:
         raise TdtstreamError(
             f"training needs at least {MIN_ARTICLES} articles with words and tags "
             f"in one language, and found {most}"
         )
-    needed = max(MIN_ARTICLES, min(_STRAYS, sum(tagged.values()) // 100))
+    needed = articles_needed(sum(tagged.values()))
     taggers = []
     for lang, count in sorted(tagged.items()):
         if count >= needed:
-            corpus = Corpus.of(by_language[lang])
-            taggers.append(_train_tagger(corpus, settings, partial(progress, lang)))
+            group = by_language[lang]
+            taggers.append(_train_tagger(group, codes, settings, partial(progress, lang)))
         else:
             log.warning("no tagger for %s: it has %d of %d articles needed", lang, count, needed)
     return Model(taggers)
 
 
-def _train_tagger(corpus: Corpus, settings: Settings, progress: Progress) -> Tagger:
+def articles_needed(total: int) -> int:
+    """For one language to get a tagger, out of `total` in all languages."""
+    return max(MIN_ARTICLES, min(_STRAYS, total // 100))
+
+
+def _train_tagger(
+    examples: Sequence[Example], codes: Mapping[str, str], settings: Settings, progress: Progress
+) -> Tagger:
+    corpus = Corpus.of(examples)
     if len(corpus.names) > MAX_TAGS:
         raise TdtstreamError(
             f"the articles have {len(corpus.names):,} different tags, and the limit is {MAX_TAGS:,}"
@@ -82,6 +100,8 @@ def _train_tagger(corpus: Corpus, settings: Settings, progress: Progress) -> Tag
         tags=corpus.names,
         articles=len(corpus),
         expected=expected,
+        guessed=sum(example.guessed for example in examples),
+        codes={name: codes[name] for name in corpus.names if name in codes},
     )
     theta = learn_theta(count_words(corpus.batch), corpus.labels, *corpus.shape, settings.tagger)
     return Tagger(description, corpus.vocabulary, theta, method)

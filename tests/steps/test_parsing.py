@@ -344,16 +344,6 @@ def test_deep_and_misnested_html_is_read():
     assert parse({"text": "<div><p><b a=1>w " * 10_000}).text.split() == ["w"] * 10_000
 
 
-@pytest.mark.parametrize(
-    "cell", [["a b", "c"], "a b|c", "a b; c", "a b, c", '["a b", "c"]', "['a b', 'c']"]
-)
-def test_tags_are_mapped_and_read_from_a_cell(cell):
-    parser = Parser(InputSettings(fields={"tags": "subjects"}))
-    record = InputRecord(json.dumps({"subjects": cell, "split": "test"}).encode())
-    fields = parser.read_fields(record)
-    assert (fields["tags"], fields["split"]) == (["a b", "c"], "test")
-
-
 def test_the_window_is_alarmed_while_most_records_are_rejected_and_says_how_to_map_them():
     value = b'{"Headline": "T", "body": "B", "\\u001b[2J": 1}'
     unmapped = describe_rejection(InputRecord(value), rejection(value))

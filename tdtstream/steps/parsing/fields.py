@@ -1,10 +1,7 @@
 """Finds a field in a record's JSON object, and reads it as the kind of value that it should be."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
-
-import msgspec
 
 from tdtstream.errors import RejectedError
 from tdtstream.records.articles import InputRecord
@@ -75,20 +72,6 @@ def as_label(value: object) -> str | None:
     if isinstance(value, str):
         return value.strip() or None
     return str(value) if type(value) is int else None
-
-
-def split_tags(cell: str) -> list[str]:
-    """Read `a|b`, `a; b`, `a, b`, or a list as JSON or pandas writes it."""
-    cell = cell.strip()
-    if cell.startswith("[") and cell.endswith("]"):
-        try:
-            return msgspec.json.decode(cell, type=list[str])
-        except msgspec.DecodeError:
-            cell = cell[1:-1]
-            if quoted := re.findall(r"""'([^']+)'|"([^"]+)\"""", cell):
-                return [single or double for single, double in quoted]
-    separator = next((mark for mark in "|;" if mark in cell), ",")
-    return [tag.strip() for tag in cell.split(separator) if tag.strip()]
 
 
 def describe_mismatch(value: object, path: str, wanted: str) -> str:

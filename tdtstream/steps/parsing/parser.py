@@ -21,7 +21,6 @@ from tdtstream.steps.parsing.fields import (
     as_name,
     as_prose,
     find,
-    split_tags,
 )
 from tdtstream.steps.parsing.key_names import (
     correct_key,
@@ -66,14 +65,14 @@ class Parser:
         return article
 
     def read_fields(self, record: InputRecord) -> dict[str, Any]:
-        """The record's own JSON object, with its tags as a list under ``tags`` if it has any."""
+        """The record's own JSON object, with its tags under ``tags`` if it has any."""
         if record.value is None:
             return {}
         fields = decode_record(record)
         tags = find(fields, self._paths.tags)
         fields.pop("tags", None)
         if tags is not None:
-            fields["tags"] = split_tags(tags) if isinstance(tags, str) else tags
+            fields["tags"] = tags
         return fields
 
     def _read_tombstone(self, record: InputRecord) -> Article:

@@ -25,6 +25,14 @@ _NO_MODELS = {"tagger.model": "", "tagger.extra_models": ()}
 def train(
     files: FilesArgument,
     output: Annotated[Path, typer.Option(metavar="MODEL", help="The file to write or replace.")],
+    names: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="Learn these tags from their names, with no tagged articles: one name on each "
+            "line, perhaps with a tab and a description, or `iptc`. Needs encoder.model.",
+        ),
+    ] = None,
     method: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="default, or the PDMM paper's pmm, pdmm, nbm or ebm."),
@@ -40,7 +48,7 @@ def train(
     from tdtstream.settings import load_settings
 
     settings = load_settings(config, {**_NO_MODELS, "tagger.method": method})
-    raise typer.Exit(train_model(files, output, settings, as_json))
+    raise typer.Exit(train_model(files, output, names, settings, as_json))
 
 
 @app.command()

@@ -6,43 +6,43 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-import msgspec
 from rich.progress import Progress
-from xxhash import xxh3_128_hexdigest
+from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
 
+from tdtstream.cli.commands.tagger import report
 from tdtstream.cli.commands.tagger.examples import ArticleReader
 from tdtstream.cli.inputs import total_bytes
 from tdtstream.cli.output import check_destination, progress_bar, write
-from tdtstream.cli.terminal import escape_controls
-from tdtstream.records.analysed import Analysed, Tagging
+from tdtstream.records.analysed import Tagging
+from tdtstream.records.articles import Article
 from tdtstream.records.events import ArticleTagged, encode_lines
 from tdtstream.settings import Settings
-from tdtstream.tagging import Model, Quality, train
+from tdtstream.tagging import Model, read_names, train
+from tdtstream.tagging.bootstrapping import Guesser
 
 _ID_LENGTH = 24
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
-def train_model(files: Sequence[str], output: Path, settings: Settings, as_json: bool) -> int:
-    check_destination(output, files)
+def train_model(
+    files: Sequence[str], output: Path, names: str | None, settings: Settings, as_json: bool
+) -> int:
+    check_destination(output, files if names is None else [*files, names])
+    listed = () if names is None else read_names(names, settings.input.encoding)
+    guesser = Guesser(listed, settings) if listed else None
     with progress_bar() as bar:
         reader = _reader(files, settings, bar)
-        examples = reader.examples("train")
+        examples = reader.examples("train", listed)
         task = bar.add_task("Training", total=1)
-        model = train(
-            examples,
-            settings,
-            lambda lang, done: bar.update(task, description=f"Training {lang}", completed=done),
-        )
+
+        def show(stage: str, lang: str, done: float) -> None:
+            bar.update(task, description=f"{stage} {lang}", completed=done)
+
+        if guesser:
+            examples = guesser.complete(examples, partial(show, "Encoding"))
+        model = train(examples, settings, partial(show, "Training"), listed)
     model.save(output)
-    descriptions = [tagger.description for tagger in model.taggers.values()]
-    if as_json:
-        expected = {each.lang: _figures(each.expected) for each in descriptions}
-        write(msgspec.json.encode({"model": model.name, "expected": expected}) + b"\n")
-    else:
-        for each in descriptions:
-            heading = f"{each.lang}: learnt from {each.articles:,} articles. On those held out:"
-            write(f"{heading}\n{_table(each.expected)}\n".encode())
+    write(report.on_training(model, examples, as_json))
     print(f"Wrote model {model.name} to {output}", file=sys.stderr)
     return int(reader.rejected > 0)
 
@@ -55,8 +55,8 @@ def print_tags(path: Path, files: Sequence[str], settings: Settings) -> int:
         reader = _reader(files, settings, bar)
         for articles in reader.articles():
             events = []
-            taggings = model.tag([article.text for article in articles])
-            for article, tagging in zip(articles, taggings, strict=True):
+            taggings = model.tag([text for _, text in articles])
+            for (article, _), tagging in zip(articles, taggings, strict=True):
                 latest[article.stream] = _next_event(latest.get(article.stream), article, tagging)
                 events.append(latest[article.stream])
             write(encode_lines(events))
@@ -68,14 +68,7 @@ def evaluate_model(path: Path, files: Sequence[str], settings: Settings, as_json
     with progress_bar() as bar:
         reader = _reader(files, settings, bar)
         examples = reader.examples("test")
-    taggings = model.tag([example.text for example in examples])
-    if unserved := sum(tagging.model is None for tagging in taggings):
-        print(f"{unserved:,} articles are in a language that the model lacks", file=sys.stderr)
-    quality = Quality.of(
-        (example.tags, [tag.tag for tag in tagging.tags])
-        for example, tagging in zip(examples, taggings, strict=True)
-    )
-    write(msgspec.json.encode(_figures(quality)) + b"\n" if as_json else _table(quality).encode())
+    write(report.on_quality(model.judge(examples), as_json))
     return int(reader.rejected > 0)
 
 
@@ -84,9 +77,10 @@ def _reader(files: Sequence[str], settings: Settings, bar: Progress) -> ArticleR
     return ArticleReader(files, settings, partial(bar.advance, task))
 
 
-def _next_event(last: ArticleTagged | None, article: Analysed, tagging: Tagging) -> ArticleTagged:
+def _next_event(last: ArticleTagged | None, article: Article, tagging: Tagging) -> ArticleTagged:
+    fingerprint = xxh3_64_intdigest(f"{article.title}\0{article.text}".encode())
     # Each id depends on the one before, so an article that is sent twice gets two.
-    cause = (last and last.id, article.stream, article.id, article.fingerprint, tagging.model)
+    cause = (last and last.id, article.stream, article.id, fingerprint, tagging.model)
     published = datetime.fromtimestamp(article.published_at or 0, UTC)
     return ArticleTagged(
         id=xxh3_128_hexdigest(repr(cause).encode())[:_ID_LENGTH],
@@ -98,31 +92,3 @@ def _next_event(last: ArticleTagged | None, article: Analysed, tagging: Tagging)
         keywords=tagging.keywords,
         model=tagging.model,
     )
-
-
-def _figures(quality: Quality) -> dict[str, object]:
-    return {
-        "articles": quality.articles,
-        "article_f1": quality.article_f1,
-        "micro_f1": quality.micro_f1,
-        "macro_f1": quality.macro_f1,
-        "tags": [
-            msgspec.structs.asdict(tag)
-            | {"precision": tag.precision, "recall": tag.recall, "f1": tag.f1}
-            for tag in quality.tags
-        ],
-    }
-
-
-def _table(quality: Quality) -> str:
-    lines = [
-        f"{quality.articles:,} articles: per-article F1 {quality.article_f1:.4f}, "
-        f"micro-F1 {quality.micro_f1:.4f}, macro-F1 {quality.macro_f1:.4f}",
-        "   true   given  precision  recall     F1  tag",
-    ]
-    lines += [
-        f"{tag.true:7} {tag.given:7} {tag.precision:10.3f} {tag.recall:7.3f} {tag.f1:6.3f}  "
-        + escape_controls(tag.tag)
-        for tag in quality.tags
-    ]
-    return "\n".join(lines) + "\n"

@@ -2,21 +2,21 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from functools import partial
+from typing import TypeVar
 
 from tdtstream.cli.inputs import read_batches
 from tdtstream.cli.terminal import escape_controls
-from tdtstream.errors import RejectedError, TdtstreamError
-from tdtstream.records.analysed import Analysed
-from tdtstream.records.articles import Rejection
+from tdtstream.errors import RejectedError
+from tdtstream.records.analysed import Text
+from tdtstream.records.articles import Article, InputRecord, RecordBatch, Rejection
 from tdtstream.settings import Settings
-from tdtstream.steps.analyser import Analyser
-from tdtstream.steps.parsing import Parser, describe_mismatch, describe_rejection
+from tdtstream.steps.examples import ExampleCollector, TextReader
+from tdtstream.steps.parsing import describe_rejection
 from tdtstream.steps.rejections import RejectionWindow
-from tdtstream.tagging import Example
-from tdtstream.text import TextAnalyser
+from tdtstream.tagging import Example, TagName
 
-_MAX_TAG_LENGTH = 200
+_Result = TypeVar("_Result")
 
 
 class ArticleReader:
@@ -33,55 +33,31 @@ class ArticleReader:
         self._window = RejectionWindow()
         self._batches = read_batches(files, settings, on_bytes=on_bytes)
 
-    def articles(self) -> Iterator[list[Analysed]]:
+    def articles(self) -> Iterator[list[tuple[Article, Text]]]:
         """The articles in batches, without removals."""
-        analyser = Analyser(self._settings)
+        read = TextReader(self._settings).read
         for batch in self._batches:
-            results = analyser.analyse(batch.records)
-            for index, result in enumerate(results):
-                if isinstance(result, Rejection):
-                    self._reject(batch.where(index), result)
-                else:
-                    self._window.add(None)
-            yield [each for each in results if isinstance(each, Analysed) and not each.deleted]
+            yield [each for each in self._apply(read, batch) if not each[0].deleted]
         self._advise()
 
-    def examples(self, split: str) -> list[Example]:
-        """The latest tagged version of each article that is in `split`, or in none."""
-        parser, analyser = Parser(self._settings.input), TextAnalyser(self._settings.text)
-        examples: dict[str, Example] = {}
-        splits: dict[str, object] = {}
+    def examples(self, split: str, names: Sequence[TagName] = ()) -> list[Example]:
+        """As `ExampleCollector` chooses them."""
+        collector = ExampleCollector(self._settings, split, names)
         for batch in self._batches:
-            for index, record in enumerate(batch.records):
-                try:
-                    article, fields = parser.parse(record), parser.read_fields(record)
-                    key = f"{article.stream}\0{article.id}"
-                    # A correction that names no split stays in its article's.
-                    splits[key] = fields.get("split") or splits.get(key, split)
-                    if article.deleted or splits[key] != split:
-                        examples.pop(key, None)
-                    elif "tags" in fields:
-                        tags = _read_tags(fields["tags"], self._settings.input.fields.tags)
-                        text = analyser.analyse(article.title, article.text, article.lang)
-                        examples[key] = Example(key, text, tags, article.published_at)
-                except RejectedError as error:
-                    self._reject(batch.where(index), describe_rejection(record, error))
-                else:
-                    self._window.add(None)
+            self._apply(partial(collector.add, origin=batch.origin), batch)
         self._advise()
-        if not examples:
-            raise TdtstreamError(
-                self._explain_absence(split, len(splits), split in splits.values())
-            )
-        return list(examples.values())
+        return collector.finish()
 
-    def _explain_absence(self, split: str, articles: int, any_in_split: bool) -> str:
-        if not articles:
-            return "there are no articles"
-        if not any_in_split:
-            return f"none of the {articles:,} articles has the split {split!r}"
-        field = self._settings.input.fields.tags
-        return f"no article has tags under {field!r}: input.fields.tags can name another key"
+    def _apply(self, step: Callable[[InputRecord], _Result], batch: RecordBatch) -> list[_Result]:
+        results = []
+        for index, record in enumerate(batch.records):
+            try:
+                results.append(step(record))
+            except RejectedError as error:
+                self._reject(batch.where(index), describe_rejection(record, error))
+            else:
+                self._window.add(None)
+        return results
 
     def _reject(self, where: str, rejection: Rejection) -> None:
         self.rejected += 1
@@ -91,12 +67,3 @@ class ArticleReader:
     def _advise(self) -> None:
         if self._window.mostly_rejected:
             print(escape_controls(f"tdtstream: {self._window.advice()}"), file=sys.stderr)
-
-
-def _read_tags(value: Any, path: str) -> tuple[str, ...]:
-    if not isinstance(value, list) or not all(type(tag) in (str, int) for tag in value):
-        raise RejectedError("bad_field", describe_mismatch(value, path, "a list of strings"))
-    tags = tuple(dict.fromkeys(name for tag in value if (name := str(tag).strip())))
-    if any(len(tag) > _MAX_TAG_LENGTH for tag in tags):
-        raise RejectedError("too_large", f"a tag is over {_MAX_TAG_LENGTH} characters")
-    return tags
