@@ -18,12 +18,14 @@ from tdtstream.tagging.batch import all_terms
 
 Flags = NDArray[np.bool_]
 
+#: With this many words in a typical article, words and meaning say equally who its neighbours are.
+_EVEN_WORDS = 25
 _DIMENSIONS = 100
 _NEIGHBOURS = 20
 #: A small corpus has one dimension, and one neighbour, for this many articles.
 _PER_DIMENSION, _PER_NEIGHBOUR = 10, 50
 #: What an article's own nearness counts, beside that of its neighbours.
-_OWN_WEIGHT = 0.2
+_OWN_WEIGHT = 0.4
 #: A difference in cosine that makes one tag e times as likely as another.
 _NAME_SCALE, _CENTRE_SCALE = 0.04, 0.09
 _ROUNDS = 3
@@ -44,7 +46,10 @@ def guess_tags(
     `vectors` and `names` are the encoder's. A row of `truth` is empty unless the tags are known.
     """
     nearness = vectors @ _unit(names - names.mean(axis=0)).T
-    places = _places(texts)
+    # Headlines share too few words to be placed by those.
+    meaning_weight = _EVEN_WORDS / float(np.median([len(text.kinds) for text in texts]))
+    meanings = meaning_weight * _unit(vectors - vectors.mean(axis=0))
+    places = _unit(np.hstack([_places(texts), meanings]))
     neighbours = _neighbours(places)
     pooled = neighbours @ (neighbours @ nearness) + _OWN_WEIGHT * nearness
     chances = softmax(pooled / _NAME_SCALE, axis=1)
@@ -97,7 +102,7 @@ def _places(texts: Sequence[Text]) -> Floats:
 def _neighbours(places: Floats) -> csr_array:
     """A matrix that takes the mean over each article and those nearest to it."""
     articles = len(places)
-    count = min(_NEIGHBOURS, 1 + articles // _PER_NEIGHBOUR) if places.any() else 1
+    count = min(_NEIGHBOURS, 1 + articles // _PER_NEIGHBOUR)
     nearest = []
     for start in range(0, articles, _BLOCK):
         distances = -places[start : start + _BLOCK] @ places.T

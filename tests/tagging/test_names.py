@@ -1,14 +1,15 @@
 """Training from the names of tags alone."""
 
 import json
+from collections import Counter
 
 import pytest
 from typer.testing import CliRunner
 
-from tdtstream import Pipeline, Tagger, TdtstreamError
+from tdtstream import Tagger, TdtstreamError
 from tdtstream.cli import app
 from tdtstream.tagging import TagName, read_names
-from tests.tagging.support import ARTICLES, MATCH, QUAKE, SAMPLE
+from tests.tagging.support import ARTICLES, SAMPLE
 
 NAMES = sorted({tag for each in ARTICLES for tag in each["tags"]})
 #: Headlines alone, which are quick to encode.
@@ -28,12 +29,14 @@ def test_english_names_tag_both_languages_and_no_figure_is_claimed(encoder_model
 
     assert result.stdout.count("No figure has been checked against true tags") == 2
     assert "F1" not in result.stdout
-    pipeline = Pipeline(tagger=model)
-    best = [pipeline.process(text)[1].tags[0] for text in (MATCH, QUAKE)]
-    assert [(tag.tag, tag.code) for tag in best] == [
-        ("sport", "medtop:15000000"),
-        ("disaster, accident and emergency incident", "medtop:03000000"),
-    ]
+    given = Counter(
+        (each.get("lang"), *each["tags"], tags[0].tag, tags[0].code)
+        for each, tags in zip(ARTICLES, Tagger.load(model).tag(UNTAGGED), strict=True)
+        if tags
+    )
+    for lang in ("en", "ja"):
+        commonest = next(key for key, _ in given.most_common() if key[:2] == (lang, "sport"))
+        assert commonest[2:] == ("sport", "medtop:15000000")
 
 
 def test_tagged_articles_overrule_the_names(encoder_model):

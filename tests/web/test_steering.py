@@ -116,6 +116,12 @@ def test_an_id_in_several_streams_needs_its_stream(site):
     assert site.get("corrections") == []
 
 
+def test_a_retag_takes_the_spelling_that_is_in_use(site):
+    site.post("articles/retag", article_id="ferry0", tags=["Sea"])
+    site.post("articles/retag", article_id="ferry1", tags=["ＳＥＡ", "sea", "Fire"])
+    assert [each["tags"] for each in site.get("corrections")] == [["Sea"], ["Sea", "Fire"]]
+
+
 def test_a_dry_run_explains_and_changes_nothing(make_site, sample_tagger):
     site = make_site(tagger={"model": sample_tagger})
     articles = sample()[:80]

@@ -7,12 +7,13 @@ from fastapi import APIRouter, Body, HTTPException, Response
 
 from tdtstream.records import commands
 from tdtstream.records.articles import DEFAULT_STREAM
+from tdtstream.records.tags import TagSpellings
 from tdtstream.web.api import bodies
 from tdtstream.web.api.dispatch import Dispatcher, Outcome, envelope
 from tdtstream.web.api.reading import caught_up, found
 from tdtstream.web.context import Context
 from tdtstream.web.store import ReadModel
-from tdtstream.web.store.queries import details, history, inventory, storylines
+from tdtstream.web.store.queries import details, history, inventory, lists, storylines
 from tdtstream.web.store.queries.answers import Article
 
 #: An undo of a command that the viewer has not seen goes to each stream, if there are few.
@@ -127,10 +128,11 @@ class _Steering:
         article = found(
             await self._article(body.article_id, body.stream), body.article_id, "article"
         )
+        in_use = (await self._model.ask(lists.filters)).tags
         command = commands.Retag(
             **envelope(body, article.stream),
             article_id=body.article_id,
-            tags=tuple(dict.fromkeys(body.tags)),
+            tags=TagSpellings(settled=in_use).respell(body.tags),
             previous=await self._model.ask(history.tagging, article.stream, body.article_id),
         )
         return await self._carry_out(response, command)
