@@ -49,7 +49,7 @@ class Index(NamedTuple):
     waiting: Rows
     #: A bit for each key. It stays in the processor's cache, and most look-ups end here.
     sieve: NDArray[np.uint8]
-    #: By the hash of a word's first few characters, a bit for each length of prefix that is watched.
+    #: By the hash of a word's first few characters, a bit for each length of watched prefix.
     prefix_lengths: Rows
     letters: Alphabet
 

@@ -3,6 +3,7 @@
 import re
 from array import array
 from functools import cache, lru_cache
+from operator import is_not
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from tdtstream.text.characters import normalise
 from tdtstream.text.languages import JAPANESE
 from tdtstream.watching import keys
 from tdtstream.watching.grammar import Operator
-from tdtstream.watching.index import ATOMS, add_watches, drop_watch, empty_index, with_room
+from tdtstream.watching.index import ATOMS, Index, add_watches, drop_watch, empty_index, with_room
 from tdtstream.watching.query import (
     ANYWHERE,
     LABELS,
@@ -93,7 +94,7 @@ class Matcher:
         return sorted(map(self._names.__getitem__, watches.tolist()))
 
     def _clear_index(self) -> None:
-        self._index = empty_index()
+        self._use(empty_index())
         self._unfiled = dict(self._queries)
         #: Of the watches in the index, by number and by name.
         self._names: list[str] = []
@@ -165,9 +166,14 @@ class Matcher:
         self._stemmed_in[language] = len(self._stemmed)
 
     def _make_room(self, keys_: int, atoms: int = 0, nodes: int = 0, watches: int = 0) -> None:
-        self._index = with_room(self._index, keys_, atoms, nodes, watches)
-        self._match = bind(keys.match, self._index)
-        self._file_phrase = bind(keys.file_phrase, self._index)
+        larger = with_room(self._index, keys_, atoms, nodes, watches)
+        if any(map(is_not, larger, self._index)):
+            self._use(larger)
+
+    def _use(self, index: Index) -> None:
+        self._index = index
+        self._match = bind(keys.match, index)
+        self._file_phrase = bind(keys.file_phrase, index)
 
 
 def _atoms_of(term: Term) -> list[_Atom]:
