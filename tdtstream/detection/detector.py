@@ -16,10 +16,12 @@ from tdtstream.detection.rules import (
 )
 from tdtstream.detection.rules.measures import ranking
 from tdtstream.detection.rules.measures.default import Evidence
+from tdtstream.detection.rules.measures.kinship import KINSHIP, Kinship
 from tdtstream.detection.rules.policy import WEIGHTS, Policy
 from tdtstream.detection.rules.turn import Turn, Turns
 from tdtstream.detection.signals import watches as watch_signal
 from tdtstream.detection.signals.meaning import signal as meaning_signal
+from tdtstream.detection.signals.outlines import terms
 from tdtstream.detection.signals.words.engine.engine import Engine
 from tdtstream.detection.state import CommonState, StreamState
 from tdtstream.detection.storage import snapshot
@@ -43,9 +45,13 @@ class Detector:
     """
 
     def __init__(
-        self, settings: DetectorSettings, journal: bool = False, weights: Evidence = WEIGHTS
+        self,
+        settings: DetectorSettings,
+        journal: bool = False,
+        weights: Evidence = WEIGHTS,
+        kinship: Kinship = KINSHIP,
     ) -> None:
-        self._policy = Policy(settings, weights)
+        self._policy = Policy(settings, weights, kinship)
         self._max_streams = settings.max_streams
         self._streams: dict[str, StreamState] = {}
         self._common = CommonState()
@@ -260,3 +266,6 @@ def warm_up(for_watches: bool = True, for_meanings: bool = False) -> None:
     engine = Engine(Engine().freeze().image())
     engine.lend(ranking.rank)
     engine.lend(ranking.evidence_for)
+    engine.lend(terms.gist_of)
+    engine.lend(terms.overlap)
+    terms.add(b"", b"", 1.0)

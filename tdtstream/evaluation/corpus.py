@@ -27,11 +27,21 @@ class Answer(Struct, frozen=True):
     known: bool = False
 
 
+class BigStory(Struct, frozen=True):
+    """The articles of a true storyline. All others are outside it."""
+
+    sure: set[Key] = set()
+    #: These count neither for nor against.
+    unsure: set[Key] = set()
+
+
 class Corpus(Struct, frozen=True):
     #: All that the detector sees.
     articles: list[Analysed]
     #: For the labelled articles, in the order in which they first arrive.
     answers: dict[Key, Answer]
+    #: By `gold_storyline`.
+    storylines: dict[str, BigStory] = {}
 
 
 def key_of(article: Analysed) -> Key:
@@ -49,6 +59,7 @@ def read_corpus(
             try:
                 fields, parsed = parser.read_fields(record), parser.parse(record)
                 topic, parent = _label(fields, "gold_topic"), _label(fields, "gold_parent")
+                storyline = _label(fields, "gold_storyline")
                 [article] = analyser.analyse_articles([parsed])
             except RejectedError as error:
                 on_rejection(f"{batch.where(index)}: {error}")
@@ -56,6 +67,8 @@ def read_corpus(
                 continue
             # The fields that settings pass through could include the answers.
             corpus.articles.append(replace(article, extra=None, partition=record.partition))
+            if storyline is not None:
+                corpus.storylines.setdefault(storyline, BigStory()).sure.add(key_of(article))
             if topic is not None:
                 known = article.known_topic is not None
                 corpus.answers[key_of(article)] = Answer(topic, parent, known)

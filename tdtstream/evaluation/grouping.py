@@ -21,6 +21,8 @@ class Grouping(Struct):
     parents: dict[Group, Group] = {}
     first_stories: set[Key] = set()
     reassigned: set[Key] = set()
+    #: The article that set off each alert.
+    alerts: list[Key] = []
 
     @classmethod
     def of(cls, history: Iterable[events.Event]) -> Self:
@@ -29,6 +31,8 @@ class Grouping(Struct):
             membership.take(event)
             if isinstance(event, events.ArticleReassigned):
                 grouping.reassigned.add((event.stream, event.article_id))
+            elif isinstance(event, events.TopicTrending):
+                grouping.alerts.append((event.stream, event.article_id))
             elif isinstance(event, OutcomeEvent):
                 grouping._note_arrival(event, membership)
         grouping.final = {key: each.topic_id or key for key, each in membership.articles.items()}

@@ -10,6 +10,7 @@ from tdtstream.evaluation.corpus import Corpus
 from tdtstream.evaluation.figures import Figures, score
 from tdtstream.evaluation.grouping import Grouping
 from tdtstream.evaluation.mistakes import Mistake, worst_mistakes
+from tdtstream.evaluation.storylines import StorylineFigures, score_storylines
 from tdtstream.records.analysed import Analysed
 from tdtstream.settings.detector import DetectorSettings
 
@@ -22,6 +23,8 @@ class Result(Struct, frozen=True):
     figures: Figures
     merges: list[Mistake]
     splits: list[Mistake]
+    #: On the first corpus, if that has a `gold_storyline`.
+    storylines: StorylineFigures | None
 
 
 def sweep_thresholds(settings: DetectorSettings) -> list[float]:
@@ -48,8 +51,10 @@ def evaluate(
     groupings = [detect(watch(corpus.articles), settings) for corpus in corpora]
     runs = [score(c.answers, grouping) for c, grouping in zip(corpora, groupings, strict=True)]
     figures = Figures.mean(runs) if len(runs) > 1 else runs[0]
+    stories = corpora[0].storylines.values()
     return Result(
         Policy(settings).scoring.threshold,
         figures,
         *worst_mistakes(corpora[0], groupings[0], mistakes),
+        score_storylines(stories, groupings[0]) if stories else None,
     )

@@ -24,6 +24,8 @@ class Event(Struct, kw_only=True, tag_field="type", omit_defaults=True, gc=False
     command_id: str | None = None
     #: Who gave that command.
     actor: str | None = None
+    #: True if it comes of an article that is over a week behind the clock, as in a backfill.
+    late: bool = False
 
     @property
     def type(self) -> str:
@@ -169,8 +171,16 @@ class TopicConfirmed(TopicEvent, kw_only=True, tag="topic.confirmed"):
 
 
 class TopicTrending(TopicEvent, kw_only=True, tag="topic.trending"):
-    """Independent reports are arriving much faster than is usual in this stream."""
+    """The alert: a topic, or its storyline, has a burst of reports that is rare in this stream."""
 
+    #: The article that set it off, whose outcome comes before it.
+    article_id: str
+    #: That article's title, or else its opening words.
+    title: str
+    url: str | None
+    #: From 0 to 1. One story in 100 articles reaches 0.4, one in 1,000 reaches 0.6, and so on.
+    importance: float
+    parent_id: str
     sources: list[str]
 
 

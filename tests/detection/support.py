@@ -52,6 +52,14 @@ def report(story, number=0, **fields):
     return {"id": f"{story}-{number}", "title": title, "text": prose(body), "lang": "en", **fields}
 
 
+def angle(storyline, number, name="", **fields):
+    """A report with news of its own, which shares only its opening words with the others."""
+    shared, own = words(storyline, 6), words(f"{storyline}/{number}", 60)
+    title = " ".join([name, *shared[:3], *own[:2]]).strip()
+    text = prose([*name.split(), *shared, *own, *own[:30]]).replace(name.capitalize(), name)
+    return {"id": f"{storyline}-{number}", "title": title, "text": text, "lang": "en", **fields}
+
+
 class Consumer:
     """Rebuilds the topics from events alone, and fails on any that breaks the contract."""
 

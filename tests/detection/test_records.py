@@ -49,7 +49,7 @@ def test_records_events_and_a_standby_agree_and_no_removed_title_returns(seed, m
         if step % 50 == 49:
             desk.restart()
             assert desk.records == standing(desk.detector) == standing(standby)
-    assert {"topic.reopened", "topic.closed"} <= {event["type"] for event in desk.events}
+    assert {"command.undone", "topic.closed"} <= {event["type"] for event in desk.events}
 
 
 def test_the_source_of_a_split_shrinks_in_size_and_period(desk):

@@ -1,50 +1,102 @@
-"""Tells a burst of reports from a stream's usual flow."""
+"""How fast reports of a story are coming, and how rare that is in its stream."""
 
-import math
+from math import exp, log, log10, sqrt
 
 from msgspec import Struct
 
-from tdtstream.detection.ledger.clock import HOUR
-from tdtstream.detection.ledger.model import Topic
+from tdtstream.detection.ledger.clock import DAY
 
-#: The time in which a topic's heat falls to 1/e.
-COOLING = 12 * HOUR
-#: No burst is smaller than this many fresh reports, however quiet the stream.
-MIN_HEAT = 4.0
-#: A burst stands this many deviations above the usual heat, on a log scale.
-DEVIATIONS = 1.5
-#: The usual heat is an average over about this many reports.
-MEMORY = 2000
-#: A new stream is taken to have had this many lone reports.
-PRIOR = 50
+#: Heat falls to 1/e once the days and the articles that have passed have this geometric mean.
+#: That is two weeks at four articles a day, 30 hours at 500, and half an hour at two million.
+COOLING = 28.0
+#: A story's usual flow is taken over this many times as long.
+USUAL_SPAN = 4
+#: Heat is counted in levels, each this much above the last.
+STEP, LEVELS = 1.05, 200
+#: A burst is over when its heat has fallen by this many levels, which is to about a third.
+EBB = 22
+#: A new stream is taken to have had this many articles, whose bursts fall off by this power.
+PRIOR_ARTICLES, PRIOR_POWER = 300, 3.4
+#: The counts are halved when they cover this many articles, so that they follow the stream.
+MEMORY = 200_000
+#: An importance of 1 is reached once in 10 to this power articles.
+DECADES = 5
+#: Each article pays off this much of an alert.
+ALLOWANCE = 0.009
 
 
-class UsualHeat(Struct, array_like=True):
-    """Running moments of the log heat of the topics that reports join."""
+class Burst(Struct, array_like=True, gc=False):
+    """The reports of one topic or storyline."""
 
-    reports: int = PRIOR
-    mean: float = 0.0
-    square: float = 0.0
+    #: Two fading counts of them, the second of which fades more slowly.
+    recent: float = 0.0
+    usual: float = 0.0
+    #: The time of the latest, and the stream's article count then.
+    time: float = 0.0
+    count: int = 0
+    #: The highest level since the burst began, and the importance of its latest alert.
+    peak: int = 0
+    alerted: float = 0.0
 
-    def warm(self, topic: Topic, time: float) -> None:
-        """Add a report to a topic's heat. A late report counts for as much as is left of it."""
-        elapsed = (time - topic.heat_at) / COOLING
-        if not topic.heat:
-            topic.heat, topic.heat_at = 1.0, time
-        elif elapsed >= 0:
-            topic.heat, topic.heat_at = topic.heat * math.exp(-elapsed) + 1, time
-        else:
-            topic.heat += math.exp(elapsed)
-        level = math.log(topic.heat)
-        if self.reports < MEMORY:
-            self.reports += 1
-        self.mean += (level - self.mean) / self.reports
-        self.square += (level * level - self.square) / self.reports
+    def warm(self, weight: float, time: float, count: int) -> None:
+        elapsed = sqrt(max(time - self.time, 0.0) / DAY * (count - self.count)) / COOLING
+        self.recent = self.recent * exp(-elapsed) + weight
+        self.usual = self.usual * exp(-elapsed / USUAL_SPAN) + weight
+        self.time, self.count = max(time, self.time), count
 
-    def is_burst(self, topic: Topic) -> bool:
-        """A burst lasts until its heat has halved, so that it is announced once."""
-        heat = 2 * topic.heat if topic.trending else topic.heat
-        if heat < MIN_HEAT:
-            return False
-        deviation = math.sqrt(max(self.square - self.mean**2, 0.0))
-        return math.log(heat) > self.mean + DEVIATIONS * deviation
+    def absorb(self, other: "Burst") -> None:
+        time, count = max(self.time, other.time), max(self.count, other.count)
+        cooled = Burst(other.recent, other.usual, other.time, other.count)
+        for burst in (self, cooled):
+            burst.warm(0.0, time, count)
+        self.recent += cooled.recent
+        self.usual += cooled.usual
+        self.peak, self.alerted = max(self.peak, other.peak), max(self.alerted, other.alerted)
+
+    @property
+    def heat(self) -> float:
+        """Recent reports beyond the story's usual flow. It is 0 for a flow that never changes."""
+        return self.recent - (self.usual - self.recent) / (USUAL_SPAN - 1)
+
+    @property
+    def level(self) -> int:
+        heat = self.heat
+        return min(int(log(heat, STEP)), LEVELS - 1) if heat > 1 else 0
+
+
+class Scale(Struct, array_like=True):
+    """Turns a level into an importance, which means the same in every stream."""
+
+    articles: float = 0.0
+    #: How many bursts have reached each level.
+    bursts: list[float] = []
+    #: The source of the latest article, and how many in a row it has sent.
+    source: str | None = None
+    run: int = 0
+    #: The alerts that have not been paid off.
+    overdraft: float = 0.0
+
+    def count(self, source: str | None) -> None:
+        self.source, self.run = source, self.run + 1 if source == self.source else 1
+        self.articles += 1
+        self.overdraft = max(self.overdraft - ALLOWANCE, 0.0)
+        if self.articles >= MEMORY:
+            self.articles /= 2
+            self.bursts = [bursts / 2 for bursts in self.bursts]
+
+    def follow(self, burst: Burst) -> None:
+        """Take note of a burst that has just been warmed."""
+        level = burst.level
+        if level > burst.peak:
+            self.bursts += [0.0] * (level + 1 - len(self.bursts))
+            for reached in range(burst.peak + 1, level + 1):
+                self.bursts[reached] += 1
+            burst.peak = level
+        elif level < burst.peak - EBB:
+            burst.peak, burst.alerted = level, 0.0
+
+    def importance(self, level: int) -> float:
+        seen = self.bursts[level] if level < len(self.bursts) else 0.0
+        expected = PRIOR_ARTICLES * STEP ** (-PRIOR_POWER * level)
+        rarity = (self.articles + PRIOR_ARTICLES) / (max(seen, 1.0) + expected)
+        return min(round(1000 * max(log10(rarity), 0.0) / DECADES) / 1000, 1.0) if level else 0.0

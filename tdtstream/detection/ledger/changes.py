@@ -34,8 +34,6 @@ class Admit(Change, tag=10):
     """An article is remembered, in place of any with its id."""
 
     article: Article
-    #: For a new independent article, its date as far as it is believed.
-    time: float | None = None
 
 
 class Withdraw(Change, tag=11):
@@ -86,10 +84,24 @@ class Label(Change, tag=22):
     headlines: dict[str, tuple[str, str]] = field(default_factory=dict)
 
 
-class Flag(Change, tag=23):
+class Confirm(Change, tag=23):
     topic_id: str
-    confirmed: bool
-    trending: bool
+
+
+class Warm(Change, tag=29):
+    """An article counts towards the bursts of its topic and its storyline."""
+
+    topic_id: str
+    weight: float
+    time: float
+    source: str | None
+
+
+class Alert(Change, tag=30):
+    """An alert has been sent for a topic, and so for its storyline."""
+
+    topic_id: str
+    importance: float
 
 
 class Tested(Change, tag=24):
@@ -129,6 +141,7 @@ class Name(Change, tag=40):
     parent_id: str
     name: str
     by_hand: bool
+    size: int = 0
 
 
 class Adopt(Change, tag=41):

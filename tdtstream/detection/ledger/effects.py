@@ -59,8 +59,6 @@ def _admit(ledger: Ledger, change: changes.Admit) -> None:
 
     topic = ledger.topics[article.topic_id]
     ledger.clock.quiet = 0.0
-    if change.time is not None:
-        ledger.usual_heat.warm(topic, change.time)
     if article.original is not None:
         original = ledger.articles[article.original]
         original.reprints = original.reprints or []
@@ -222,6 +220,12 @@ def _absorb(ledger: Ledger, change: changes.Absorb) -> None:
             _tally(counts, key, count)
     into.forgotten_period = span(into.forgotten_period, source.forgotten_period)
     into.first_at, into.last_at = span((into.first_at, into.last_at), source.forgotten_period)
+    into.burst.absorb(source.burst)
+    into.importance = max(into.importance, source.importance)
+    if source.parent_id not in ledger.storylines:
+        if storyline := ledger.storylines.get(into.parent_id):
+            storyline.burst.absorb(source.burst)
+        _supersede(ledger, source.parent_id, into.parent_id)
     _shut(ledger, changes.Shut(source.id))
     _drop(ledger, changes.Drop(source.id))
 
@@ -235,9 +239,27 @@ def _label(ledger: Ledger, change: changes.Label) -> None:
     topic.labelled_size = topic.size
 
 
-def _flag(ledger: Ledger, change: changes.Flag) -> None:
+def _confirm(ledger: Ledger, change: changes.Confirm) -> None:
+    ledger.topics[change.topic_id].confirmed = True
+
+
+def _warm(ledger: Ledger, change: changes.Warm) -> None:
+    topic, scale = ledger.topics[change.topic_id], ledger.scale
+    storyline = ledger.storylines.get(topic.parent_id)
+    scale.count(change.source)
+    for story in (topic, storyline) if storyline else (topic,):
+        story.burst.warm(change.weight, change.time, ledger.count)
+        if story.burst.recent > 1:
+            if story is (storyline or topic):
+                scale.follow(story.burst)
+            story.importance = max(story.importance, scale.importance(story.burst.level))
+
+
+def _alert(ledger: Ledger, change: changes.Alert) -> None:
     topic = ledger.topics[change.topic_id]
-    topic.confirmed, topic.trending = change.confirmed, change.trending
+    ledger.burst_of(topic).alerted = change.importance
+    ledger.scale.overdraft += 1
+    topic.importance = max(topic.importance, change.importance)
 
 
 def _tested(ledger: Ledger, change: changes.Tested) -> None:
@@ -282,10 +304,12 @@ def _drop(ledger: Ledger, change: changes.Drop) -> None:
         storyline.past_size += topic.size
         storyline.past_period = span(storyline.past_period, topic.forgotten_period)
     _leave_storyline(ledger, topic)
+    if topic.parent_id not in ledger.storylines:
+        _supersede(ledger, topic.parent_id, None)
 
 
 def _close(ledger: Ledger, topic: Topic) -> None:
-    topic.live = topic.trending = False
+    topic.live = False
     ledger.idle.remove(topic)
     ledger.followed.pop(topic.id, None)
     if topic.known_as is not None:
@@ -311,21 +335,32 @@ def _change_lenders(
 def _name(ledger: Ledger, change: changes.Name) -> None:
     storyline = ledger.storylines.setdefault(change.parent_id, Storyline(change.parent_id, ""))
     storyline.name, storyline.named_by_hand = change.name, change.by_hand
+    storyline.named_size = change.size
     ledger.named_storylines.discard(storyline.id)
     if change.by_hand:
         ledger.named_storylines.add(storyline.id)
 
 
 def _adopt(ledger: Ledger, change: changes.Adopt) -> None:
-    topic = ledger.topics[change.topic_id]
-    if topic.parent_id != change.parent_id:
+    topic, storyline = ledger.topics[change.topic_id], ledger.storylines.get(change.parent_id)
+    former_id = topic.parent_id
+    former = ledger.storylines.get(former_id)
+    # A storyline that the topic is only now founding is not where it comes from.
+    left = former if former and topic.id in former.topics else topic
+    if former_id != change.parent_id:
         _leave_storyline(ledger, topic)
     topic.parent_id = change.parent_id
     topic.adopted_by_hand |= change.by_hand
-    if storyline := ledger.storylines.get(topic.parent_id):
+    is_last = former_id not in ledger.storylines
+    if is_last:
+        _supersede(ledger, former_id, topic.parent_id)
+    if storyline and topic.id not in storyline.topics:
         storyline.topics[topic.id] = None
-    for listener in ledger.listeners:
-        listener.adopted(topic)
+        if is_last or left is topic:
+            storyline.burst.absorb(left.burst)
+            storyline.importance = max(storyline.importance, left.importance)
+    elif not storyline and left is not topic:
+        topic.burst.peak, topic.burst.alerted = topic.burst.level, left.burst.alerted
 
 
 def _unite(ledger: Ledger, change: changes.Unite) -> None:
@@ -335,6 +370,12 @@ def _unite(ledger: Ledger, change: changes.Unite) -> None:
     into.past_period = span(into.past_period, source.past_period)
     for topic_id in list(source.topics):
         _adopt(ledger, changes.Adopt(topic_id, into.id, by_hand=False))
+
+
+def _supersede(ledger: Ledger, parent_id: str, by: str | None) -> None:
+    if parent_id != by:
+        for listener in ledger.listeners:
+            listener.superseded(parent_id, by)
 
 
 def _leave_storyline(ledger: Ledger, topic: Topic) -> None:
@@ -367,7 +408,9 @@ EFFECTS: dict[type[Change], Callable[[Ledger, Any], None]] = {
     changes.Open: _open,
     changes.Absorb: _absorb,
     changes.Label: _label,
-    changes.Flag: _flag,
+    changes.Confirm: _confirm,
+    changes.Warm: _warm,
+    changes.Alert: _alert,
     changes.Tested: _tested,
     changes.Park: _park,
     changes.Reopen: _reopen,

@@ -5,8 +5,9 @@ Snapshots and journals store these by position: add a field at the end, with a d
 
 from math import inf
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from tdtstream.detection.ledger.bursts import Burst
 from tdtstream.records.events import TopicShare
 
 
@@ -81,11 +82,9 @@ class Topic(Struct, array_like=True, gc=False):
     labelled_size: int = 1
     #: Its size when it was last tested for being two stories.
     tested_size: int = 0
-    #: A count of articles that fades with time, as of `heat_at`.
-    heat: float = 0.0
-    heat_at: float = 0.0
+    burst: Burst = field(default_factory=Burst)
     confirmed: bool = False
-    trending: bool = False
+    #: The most that it has had.
     importance: float = 0.0
     #: A person defined it, so it never expires: it is either known or followed.
     permanent: bool = False
@@ -132,3 +131,8 @@ class Storyline(Struct, array_like=True, gc=False):
     past_topics: int = 0
     past_size: int = 0
     past_period: tuple[float, float] = (inf, -inf)
+    #: Its size when its name was last chosen.
+    named_size: int = 0
+    #: Of all its topics together.
+    burst: Burst = field(default_factory=Burst)
+    importance: float = 0.0

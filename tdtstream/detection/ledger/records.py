@@ -83,5 +83,5 @@ def _storyline_record(ledger: Ledger, storyline: Storyline) -> StorylineRecord:
         topics=storyline.past_topics + len(topics),
         first_at=first_at,
         last_at=last_at,
-        importance=max(topic.importance for topic in topics),
+        importance=max(storyline.importance, *(topic.importance for topic in topics)),
     )

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Iterable
 
-from tdtstream.detection.ledger.bursts import UsualHeat
+from tdtstream.detection.ledger.bursts import Burst, Scale
 from tdtstream.detection.ledger.clock import Clock
 from tdtstream.detection.ledger.corrections import AnyCorrection
 from tdtstream.detection.ledger.idle import IdleQueue
@@ -29,8 +29,8 @@ class Listener:
     def forgotten(self, article: Article, topic: Topic) -> None:
         """An article is no longer remembered, but its topic keeps what it gave."""
 
-    def adopted(self, topic: Topic) -> None:
-        """A topic has a new `parent_id`."""
+    def superseded(self, parent_id: str, by: str | None) -> None:
+        """No topic has this `parent_id` any more. Its articles are now under `by`, or are gone."""
 
     def parked(self, topic: Topic) -> None:
         """A topic has been parked, or reopened."""
@@ -52,7 +52,7 @@ class Ledger:
         #: How many articles have ever been admitted.
         self.count = 0
         self.clock = Clock()
-        self.usual_heat = UsualHeat()
+        self.scale = Scale()
         #: Oldest first.
         self.articles: OrderedDict[str, Article] = OrderedDict()
         self.has_forgotten = False
@@ -119,6 +119,10 @@ class Ledger:
             topic.first_at, topic.last_at = min([first, *dates]), max([last, *dates])
             topic.period_is_stale = False
         return topic.first_at, topic.last_at
+
+    def burst_of(self, topic: Topic) -> Burst:
+        """That of its storyline, or else its own."""
+        return (self.storylines.get(topic.parent_id) or topic).burst
 
     def size_of(self, storyline: Storyline) -> int:
         return storyline.past_size + sum([self.topics[i].size for i in storyline.topics])

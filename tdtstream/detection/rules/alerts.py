@@ -1,37 +1,101 @@
-"""Says when a topic is confirmed, and when it is trending."""
+"""Says when a topic is confirmed, and when a story is worth an alert."""
 
+import re
 from itertools import islice
 
 from tdtstream.detection.ledger import changes
+from tdtstream.detection.ledger.clock import DAY
 from tdtstream.detection.ledger.model import Topic
 from tdtstream.detection.rules.turn import Turn
+from tdtstream.detection.signals.outlines.terms import Gist, overlap
 from tdtstream.records import events
+from tdtstream.records.analysed import Analysed
 
 #: The most sources that an event lists.
 MAX_SOURCES = 20
-#: Independent reports that a burst needs among its latest.
-BURST_REPORTS = 3
+#: An article that is this far behind its stream is part of a backfill.
+LATE = 7 * DAY
+#: A burst alerts at this importance, and again whenever it has become ten times as rare.
+FIRST_ALERT, ESCALATION = 0.37, 0.2
+#: The bar rises by this much, times the square of the overdraft, which bounds the rate of alerts.
+RESTRAINT = 0.0013
+#: No burst is smaller than this many reports, however quiet the stream.
+MIN_HEAT = 2.5
+#: An article that has this share of figures is a routine report, and one with none is news.
+ROUTINE_FIGURES = 0.18
+#: An article counts in full if it has this cosine with its story's outline, and else for less.
+CENTRAL = 0.45
+#: An alert tells of the article that sets it off, so that must have this cosine and this weight.
+TELLING_COSINE, TELLING_WEIGHT = 0.25, 0.3
+#: After a pause this long, an article is the next issue of a regular report if it has this cosine,
+#: or the last one's title with other numbers.
+REISSUE_COSINE, REISSUE_PAUSE = 0.9, DAY / 2
+#: After this many articles in a row from one source, the stream is that source's wire.
+WIRE = 200
+
+_DIGITS = re.compile(r"\d+")
 
 
-def announce(turn: Turn, topic: Topic, confirmed: bool = False) -> None:
+def warm(turn: Turn, topic: Topic, record: Analysed, gist: Gist, time: float) -> bool:
+    """Count a new, independent article towards its story's burst, for as much as it is news.
+
+    Returns whether it may set off an alert.
+    """
+    if turn.late or not time:
+        return False
+    lang = record.text.lang
+    outline = turn.state.outlines.languages[lang].by_parent[topic.parent_id]
+    weight = max(1 - (max(gist.figures, outline.figures) / ROUTINE_FIGURES) ** 2, 0.0)
+    cosine = 1.0
+    if weight and outline.articles > 1:
+        cosine = turn.words.languages[lang].engine.lend(overlap)(gist.terms, outline.terms).cosine
+        pause = time - turn.ledger.burst_of(topic).time
+        is_reissue = pause > REISSUE_PAUSE and (
+            cosine > REISSUE_COSINE or _repeats_title(turn, topic)
+        )
+        weight *= 0.0 if is_reissue else min(cosine / CENTRAL, 1.0)
+    is_telling = cosine >= TELLING_COSINE and weight >= TELLING_WEIGHT
+    if record.source and turn.ledger.scale.run < WIRE:
+        weight /= topic.sources.get(record.source, 1)
+    turn.commit(changes.Warm(topic.id, weight, time, record.source))
+    return is_telling
+
+
+def alert_if_bursting(turn: Turn, topic: Topic, record: Analysed) -> None:
+    """Call it after the outcome of an article that has warmed its story."""
+    burst, scale = turn.ledger.burst_of(topic), turn.ledger.scale
+    if burst.recent < MIN_HEAT or burst.heat < MIN_HEAT:
+        return
+    importance = scale.importance(burst.level)
+    if importance >= max(burst.alerted + ESCALATION, FIRST_ALERT + RESTRAINT * scale.overdraft**2):
+        turn.commit(changes.Alert(topic.id, importance))
+        fields = {
+            "article_id": record.id,
+            "title": record.headline,
+            "url": record.url,
+            "importance": importance,
+            "parent_id": topic.parent_id,
+            "sources": _latest_sources(turn, topic),
+        }
+        turn.emit_about(topic, events.TopicTrending, fields)
+
+
+def confirm_if_due(turn: Turn, topic: Topic, confirmed: bool = False) -> None:
     """Call it when a topic has gained articles. They are `confirmed` if their last topic was."""
-    confirmed |= topic.confirmed or topic.independent_reports >= turn.policy.confirm_reports
-    trending = turn.ledger.clock.now != 0 and turn.ledger.usual_heat.is_burst(topic)
-    if confirmed and not topic.confirmed:
+    if not topic.confirmed and (
+        confirmed or topic.independent_reports >= turn.policy.confirm_reports
+    ):
+        turn.commit(changes.Confirm(topic.id))
         sources = [source for source in islice(topic.sources, MAX_SOURCES) if source]
         turn.emit_about(topic, events.TopicConfirmed, {"sources": sources})
-    if trending and not topic.trending:
-        latest = _latest_sources(turn, topic)
-        sources = list(dict.fromkeys(source for source in latest if source))
-        trending = len(sources) + latest.count(None) >= BURST_REPORTS
-        if trending:
-            turn.emit_about(topic, events.TopicTrending, {"sources": sources})
-    if (confirmed, trending) != (topic.confirmed, topic.trending):
-        turn.commit(changes.Flag(topic.id, confirmed, trending))
 
 
-def _latest_sources(turn: Turn, topic: Topic) -> list[str | None]:
-    """The sources of the articles that make up a topic's heat."""
+def _repeats_title(turn: Turn, topic: Topic) -> bool:
+    latest = [turn.ledger.articles[i].headline for i in islice(reversed(topic.articles), 2)]
+    return len(latest) == 2 and _DIGITS.sub("", latest[0]) == _DIGITS.sub("", latest[1])
+
+
+def _latest_sources(turn: Turn, topic: Topic) -> list[str]:
     latest = (turn.ledger.articles[i] for i in islice(reversed(topic.articles), 10 * MAX_SOURCES))
-    sources = (article.source or None for article in latest if article.independent)
-    return list(islice(sources, min(round(topic.heat) + 1, MAX_SOURCES)))
+    sources = dict.fromkeys(each.source for each in latest if each.independent and each.source)
+    return list(islice(sources, MAX_SOURCES))

@@ -86,4 +86,4 @@ def _stay(turn: Turn, record: Analysed, article: Article, choice: Choice, topic:
         turn.updated_topics[topic.id] = topic
     outcomes.tell_placement(turn, record, article, topic, events.ArticleUpdated, {})
     if article.independent and topic.live:
-        alerts.announce(turn, topic)
+        alerts.confirm_if_due(turn, topic)

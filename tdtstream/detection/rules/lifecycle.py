@@ -56,7 +56,7 @@ def merge(turn: Turn, topic: Topic, into: Topic, cause: Cause) -> None:
     turn.updated_topics.pop(topic.id, None)
     labels.relabel(turn, into)
     turn.updated_topics[into.id] = into
-    alerts.announce(turn, into, topic.confirmed)
+    alerts.confirm_if_due(turn, into, topic.confirmed)
 
 
 def with_reprints(articles: Sequence[Article]) -> list[str]:
@@ -87,7 +87,7 @@ def open_split(turn: Turn, first: Article, source: Topic, cause: Cause) -> Topic
     topic = new_topic(turn.new_id(f"split\0{first.id}"), first)
     turn.commit(changes.Open(topic))
     if first.topic_id == source.id:
-        storylines.join(turn, topic, storylines.storyline_of(turn, source))
+        storylines.relate(turn, topic, source)
     label = {"lang": topic.lang, "keywords": topic.keywords, "parent_id": topic.parent_id}
     turn.emit_about(topic, events.TopicSplit, {"from_topic_id": source.id, "cause": cause, **label})
     return topic
@@ -102,7 +102,7 @@ def after_gain(turn: Turn, topic: Topic) -> None:
     """Bring a topic up to date after articles have come to it from another."""
     labels.relabel(turn, topic)
     turn.updated_topics[topic.id] = topic
-    alerts.announce(turn, topic)
+    alerts.confirm_if_due(turn, topic)
 
 
 def after_loss(turn: Turn, topic: Topic) -> None:

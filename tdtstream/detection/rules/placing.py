@@ -14,8 +14,10 @@ from tdtstream.detection.rules import (
 )
 from tdtstream.detection.rules.choice import Choice, choose
 from tdtstream.detection.rules.turn import Turn
+from tdtstream.detection.signals.outlines.signal import Sketch
+from tdtstream.detection.signals.outlines.terms import gist_of
 from tdtstream.detection.signals.words.changes import Learn
-from tdtstream.detection.signals.words.signal import Language, to_words
+from tdtstream.detection.signals.words.signal import Language, packed, to_words
 from tdtstream.errors import RejectedError
 from tdtstream.records import events
 from tdtstream.records.analysed import Analysed
@@ -25,12 +27,13 @@ def place(turn: Turn, record: Analysed, given_id: str | None) -> None:
     if record.known_topic is not None:
         _check_room(turn, record.text.lang, record.known_topic)
     date, time = _advance_clock(turn, record)
+    turn.late = date is not None and date < turn.ledger.clock.now - alerts.LATE
     language = turn.words.language(record.text.lang)
     choice = choose(turn.ledger, language, turn.policy, record, time)
     links = record.meaning and linking.reconsider(turn.state, turn.policy, record, choice)
     article = article_of(record, choice, date, given_id)
     if choice.topic is None:
-        topic = _start_topic(turn, record, article, choice, language)
+        topic = _start_topic(turn, record, article, choice)
     else:
         _join_topic(turn, record, article, choice, language, topic := choice.topic)
     if article.independent and choice.decided_by == "score":
@@ -69,7 +72,7 @@ def admit(
     """File an article under a topic. Only an independent one has a say in what that is about."""
     article.topic_id = topic.id
     has_say = article.independent and topic.live
-    turn.commit(changes.Admit(article, choice.time if has_say and is_new else None))
+    turn.commit(changes.Admit(article))
     if has_say:
         reading = choice.reading
         turn.commit(
@@ -112,21 +115,23 @@ def _advance_clock(turn: Turn, record: Analysed) -> tuple[float | None, float]:
     return date, time
 
 
-def _start_topic(
-    turn: Turn, record: Analysed, article: Article, choice: Choice, language: Language
-) -> Topic:
+def _start_topic(turn: Turn, record: Analysed, article: Article, choice: Choice) -> Topic:
     topic = lifecycle.new_topic(turn.new_id("topic"), article)
     if record.known_topic is not None:
         topic.known_as, topic.permanent = record.known_topic, True
     turn.commit(changes.Open(topic))
-    storylines.seek_relatives(turn, topic, language, choice)
     admit(turn, record, article, choice, topic, is_new=True)
+    may_alert = article.independent and _add_to_story(turn, record, choice, topic, seek=True)
+    # Its first event gives its parent.
+    turn.updated_topics.pop(topic.id, None)
     fields = {
         "score": outcomes.rounded(choice.score),
         "keywords": topic.keywords,
         "parent_id": topic.parent_id,
     }
     outcomes.tell_placement(turn, record, article, topic, events.TopicNew, fields)
+    if may_alert:
+        alerts.alert_if_bursting(turn, topic, record)
     return topic
 
 
@@ -144,9 +149,26 @@ def _join_topic(
         "duplicate_of": choice.original,
     }
     admit(turn, record, article, choice, topic, is_new=True)
-    if (article.independent or not topic.headline) and labels.is_due(topic):
+    is_due = (article.independent or not topic.headline) and labels.is_due(topic)
+    if is_due:
         labels.relabel(turn, topic)
-        storylines.seek_relatives(turn, topic, language, choice)
+    may_alert = article.independent and _add_to_story(turn, record, choice, topic, seek=is_due)
     outcomes.tell_placement(turn, record, article, topic, events.TopicTracked, fields)
     if article.independent:
-        alerts.announce(turn, topic)
+        alerts.confirm_if_due(turn, topic)
+    if may_alert:
+        alerts.alert_if_bursting(turn, topic, record)
+
+
+def _add_to_story(turn: Turn, record: Analysed, choice: Choice, topic: Topic, seek: bool) -> bool:
+    """Add an article to its story's outline and burst, and say whether it may set off an alert.
+
+    With `seek`, look for the topic's storyline too.
+    """
+    text = record.text
+    find_gist = turn.words.languages[text.lang].engine.lend(gist_of)
+    gist = find_gist(packed(text), choice.reading.vector, choice.ranking.candidates)
+    turn.commit(Sketch(record.id, gist.terms, gist.figures, choice.time))
+    if seek and choice.decided_by == "score":
+        storylines.seek_storyline(turn, topic, text.lang, gist)
+    return alerts.warm(turn, topic, record, gist, choice.time)

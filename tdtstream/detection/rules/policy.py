@@ -5,6 +5,7 @@ from typing import NamedTuple
 from tdtstream.detection.ledger.clock import DAY
 from tdtstream.detection.rules.measures import meaning, paper
 from tdtstream.detection.rules.measures.default import Evidence
+from tdtstream.detection.rules.measures.kinship import KINSHIP, Kinship
 from tdtstream.detection.rules.measures.ranking import DEFAULT, Scoring
 from tdtstream.settings.detector import DetectorSettings
 
@@ -46,7 +47,9 @@ GRANULARITIES = {
 
 
 class Policy:
-    def __init__(self, settings: DetectorSettings, weights: Evidence = WEIGHTS) -> None:
+    def __init__(
+        self, settings: DetectorSettings, weights: Evidence = WEIGHTS, kinship: Kinship = KINSHIP
+    ) -> None:
         granularity = GRANULARITIES[settings.granularity]
         measure, threshold = paper.MEASURES.get(settings.measure, (DEFAULT, 0.5))
         if settings.threshold is not None:
@@ -62,6 +65,7 @@ class Policy:
         self.max_terms = PAPER_TERMS if self.as_in_paper else DEFAULT_TERMS
         self.idle_seconds = DAY * (settings.idle_days or granularity.idle_days)
         self.confirm_reports = settings.confirm_reports
+        self.kinship = kinship
         self.max_topics = settings.max_topics
         self.max_articles = settings.max_articles
         self.max_vocabulary = MIN_VOCABULARY + TERMS_PER_ARTICLE * settings.max_articles

@@ -35,6 +35,7 @@ class Turn:
         "_events",
         "commit",
         "common",
+        "late",
         "ledger",
         "policy",
         "state",
@@ -54,6 +55,8 @@ class Turn:
         self.updated_storylines: dict[str, Storyline] = {}
         #: The key of each record that has changed, and its `seq`.
         self.told: dict[str, int] = {}
+        #: Whether its article is part of a backfill. The events from then on say so.
+        self.late = False
         self._cause = f"{state.ledger.stream}\0{cause}\0"
         self._events: list[Event] = []
 
@@ -71,6 +74,7 @@ class Turn:
         fields["stream"], fields["seq"] = ledger.stream, ledger.seq
         fields["time"] = moment(ledger.clock.now)
         self._events.append(event := kind(**fields))
+        event.late = self.late
         return event
 
     def emit_about(self, topic: Topic, kind: type[TopicEvent], fields: dict[str, Any]) -> None:

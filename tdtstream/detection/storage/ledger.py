@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from tdtstream.detection.ledger.bans import Ban
-from tdtstream.detection.ledger.bursts import UsualHeat
+from tdtstream.detection.ledger.bursts import Scale
 from tdtstream.detection.ledger.clock import Clock
 from tdtstream.detection.ledger.corrections import AnyCorrection
 from tdtstream.detection.ledger.idle import IdleQueue
@@ -21,7 +21,7 @@ class StoredLedger(Struct):
     upgraded_at: int
     count: int
     clock: Clock
-    usual_heat: UsualHeat
+    scale: Scale
     articles: list[Article]
     has_forgotten: bool
     lenders: list[Article]
@@ -51,7 +51,7 @@ def freeze(state: StreamState) -> Callable[[], Raw]:
             upgraded_at=ledger.upgraded_at,
             count=ledger.count,
             clock=ledger.clock,
-            usual_heat=ledger.usual_heat,
+            scale=ledger.scale,
             articles=list(ledger.articles.values()),
             has_forgotten=ledger.has_forgotten,
             lenders=list(ledger.lenders.values()),
@@ -71,7 +71,7 @@ def fill(state: StreamState, data: Raw) -> None:
 def load(state: StreamState, stored: StoredLedger) -> None:
     ledger = state.ledger
     ledger.seq, ledger.upgraded_at, ledger.count = stored.seq, stored.upgraded_at, stored.count
-    ledger.clock, ledger.usual_heat = stored.clock, stored.usual_heat
+    ledger.clock, ledger.scale = stored.clock, stored.scale
     ledger.has_forgotten, ledger.watch_events = stored.has_forgotten, stored.watch_events
     ledger.lenders = {article.id: article for article in stored.lenders}
     ledger.corrections = {each.command_id: each for each in stored.corrections}

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from tdtstream.detection.state import CommonState, StreamState
-from tdtstream.detection.storage import envelope, ledger, meaning, watches, words
+from tdtstream.detection.storage import envelope, ledger, meaning, outlines, watches, words
 from tdtstream.detection.storage.format1 import migration
 
 D = TypeVar("D")
@@ -35,6 +35,7 @@ _COMMON_PARTS = {
 _STREAM_PARTS = {
     "ledger": _Part(1, ledger.freeze, ledger.fill),
     "words": _Part(1, words.freeze, words.fill),
+    "outlines": _Part(1, outlines.freeze, outlines.fill),
     "meaning": _Part(1, meaning.freeze, meaning.fill),
 }
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 from rich.progress import Progress
 
-from tdtstream.cli.commands.eval.report import as_json_lines, as_text
+from tdtstream.cli.commands.eval.report import as_json_lines, as_text, storylines_alone
 from tdtstream.cli.inputs import read_batches, total_bytes
 from tdtstream.cli.output import check_destination, progress_bar, write
 from tdtstream.cli.terminal import escape_controls
@@ -17,10 +17,12 @@ from tdtstream.errors import TdtstreamError
 from tdtstream.evaluation import (
     Corpus,
     Result,
+    detect,
     draw_det,
     evaluate,
     paper_splits,
     read_corpus,
+    score_storylines,
     sweep_thresholds,
 )
 from tdtstream.records.analysed import Analysed
@@ -45,6 +47,13 @@ def print_evaluation(
         check_destination(det, files)
     with progress_bar() as bar:
         corpus, rejected = _read(files, settings, bar)
+        if not corpus.answers and corpus.storylines and len(variants) == 1 and not det:
+            figures = score_storylines(
+                corpus.storylines.values(), detect(corpus.articles, *variants)
+            )
+            write(storylines_alone(figures, as_json).encode())
+            return int(rejected > 0)
+        _check_labels(corpus)
         corpora = [corpus] if plan.split_seed is None else paper_splits(corpus, plan.split_seed)
         results = _run(corpora, variants, plan.mistakes, bar)
     report = as_json_lines if as_json else as_text
@@ -80,12 +89,15 @@ def _read(files: Sequence[str], settings: Settings, bar: Progress) -> tuple[Corp
     corpus = read_corpus(batches, settings, reject)
     if not corpus.articles:
         raise TdtstreamError("there are no articles")
+    return corpus, rejected
+
+
+def _check_labels(corpus: Corpus) -> None:
     if not corpus.answers:
         raise TdtstreamError(
             f"none of the {len(corpus.articles):,} articles has a 'gold_topic', the name of its "
             "true story: add it to some, or use `tdtstream replay` to see the topics without it"
         )
-    return corpus, rejected
 
 
 def _run(

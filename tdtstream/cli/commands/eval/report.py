@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from tdtstream.cli.terminal import escape_controls
-from tdtstream.evaluation import Figures, Mistake, Result
+from tdtstream.evaluation import Figures, Mistake, Result, StorylineFigures
 from tdtstream.settings.detector import DetectorSettings
 
 _PARTS_SHOWN = 4
@@ -20,6 +20,7 @@ def as_json_lines(results: Sequence[Result], settings: DetectorSettings, runs: i
             "threshold": result.threshold,
             "runs": runs,
             **msgspec.to_builtins(result.figures),
+            **msgspec.to_builtins(result.storylines or {}),
             "merges": result.merges,
             "splits": result.splits,
         }
@@ -41,10 +42,25 @@ def as_text(results: Sequence[Result], settings: DetectorSettings, runs: int) ->
         heading,
         _sweep(results) if len(results) > 1 else (),
         _figures(best, " has the best F1" if len(results) > 1 else ""),
+        _storylines(best.storylines) if best.storylines else (),
         _mistakes(f"Worst merges{where}", "precision", "one found topic", best.merges),
         _mistakes(f"Worst splits{where}", "recall", "one gold topic", best.splits),
     ]
     return "\n\n".join(filter(None, map("\n".join, blocks))) + "\n"
+
+
+def storylines_alone(figures: StorylineFigures, as_json: bool) -> str:
+    lines = [msgspec.json.encode(figures).decode()] if as_json else _storylines(figures)
+    return "\n".join(lines) + "\n"
+
+
+def _storylines(figures: StorylineFigures) -> Iterator[str]:
+    yield f"gold storylines        {figures.gold_storylines:,}"
+    yield f"storyline F1           {figures.storyline_f1:.4f}"
+    yield f"  with flat topics     {figures.storyline_f1_if_flat:.4f}"
+    yield f"largest storyline      {figures.largest_storyline:,}"
+    yield f"alerted in time        {figures.alerted:.1%}"
+    yield f"alerts in 1,000        {figures.alerts_per_1000:.1f}"
 
 
 def _sweep(results: Sequence[Result]) -> Iterator[str]:

@@ -126,10 +126,6 @@ class WordsSignal(Listener):
             for engine, slot in self._places(topic):
                 engine.pin(slot)
 
-    def adopted(self, topic: Topic) -> None:
-        for engine, slot in self._places(topic):
-            engine.adopt(slot, _family_key(topic))
-
     def parked(self, topic: Topic) -> None:
         for engine, slot in self._places(topic):
             engine.park(slot, topic.parked)

@@ -11,7 +11,7 @@ from numpy.lib.recfunctions import require_fields
 from tdtstream.detection.change import Change
 from tdtstream.detection.ledger import changes
 from tdtstream.detection.ledger.bans import Ban
-from tdtstream.detection.ledger.bursts import UsualHeat
+from tdtstream.detection.ledger.bursts import Burst, Scale
 from tdtstream.detection.ledger.clock import PROBATION, Clock, Feed
 from tdtstream.detection.ledger.model import Article, Storyline, Topic
 from tdtstream.detection.ledger.stream import Ledger
@@ -21,6 +21,9 @@ from tdtstream.detection.storage import ledger as ledger_storage
 from tdtstream.detection.storage import words as words_storage
 from tdtstream.detection.storage.format1 import definition as v1
 from tdtstream.detection.storage.format1 import follows
+
+#: The importance that an alert of format 1 is taken to have had, so that it is not sent again.
+_ALERTED = 0.5
 
 
 def read_snapshot(
@@ -67,7 +70,7 @@ def _read_stream(stream: v1.Stream, common: CommonState) -> StreamState:
         upgraded_at=old.seq,
         count=old.count,
         clock=Clock(old.clock.now, old.clock.quiet, feeds, old.clock.checked, witnesses),
-        usual_heat=UsualHeat(*old.usual_heat),
+        scale=Scale(),
         articles=list(articles.values()),
         has_forgotten=old.forgotten_until is not None,
         lenders=[
@@ -82,6 +85,8 @@ def _read_stream(stream: v1.Stream, common: CommonState) -> StreamState:
         idle_grown=old.idle_grown,
     )
     ledger_storage.load(state, stored)
+    for storyline in stored.storylines:
+        storyline.burst.alerted = max(topics[i].burst.alerted for i in storyline.topics)
     for lang, image in stream.engines.items():
         arrays = asdict(image) | {"articles": image.reports, "pinned": image.watched}
         slots = {t.id: t.slot for t in old.topics if t.lang == lang and t.slot is not None}
@@ -128,7 +133,8 @@ def _article(old: v1.Article, topic: Topic | None, independent: bool) -> Article
 def _topic(old: v1.Topic, live: bool) -> Topic:
     kept = {name: value for name, value in asdict(old).items() if name in Topic.__struct_fields__}
     languages = {old.lang: old.size} if old.size else {}
-    return Topic(**kept, live=live, languages=languages, period_is_stale=True)
+    burst = Burst(alerted=_ALERTED * old.trending)
+    return Topic(**kept, live=live, languages=languages, period_is_stale=True, burst=burst)
 
 
 def _storylines(topics: list[Topic]) -> list[Storyline]:
@@ -157,9 +163,8 @@ def _changes_for(ledger: Ledger, old: v1.AnyChange) -> Iterator[Change]:
         case v1.Admit():
             yield from _admit(ledger, old)
         case v1.Absorb():
-            source, into = ledger.topics[old.topic_id], ledger.topics[old.into]
+            yield from _flag(v1.Flag(old.into, ledger.topics[old.topic_id].confirmed, False))
             yield changes.Absorb(old.topic_id, old.into, old.by_hand)
-            yield changes.Flag(into.id, into.confirmed or source.confirmed, into.trending)
         case v1.Label() if topic := ledger.topics.get(old.topic_id):
             yield changes.Label(topic.id, old.headline, old.headline_from, old.keywords)
             yield from _adopt(ledger, topic, old.parent_id)
@@ -167,8 +172,17 @@ def _changes_for(ledger: Ledger, old: v1.AnyChange) -> Iterator[Change]:
             yield from _shed(ledger, old)
         case v1.HoldTags():
             yield changes.HoldTags(old.article_id, by_hand=True)
-        case v1.Wait() | v1.Relocate() | v1.Flag() | v1.Tested():
+        case v1.Flag():
+            yield from _flag(old)
+        case v1.Wait() | v1.Relocate() | v1.Tested():
             yield getattr(changes, type(old).__name__)(*astuple(old))
+
+
+def _flag(old: v1.Flag) -> Iterator[Change]:
+    if old.confirmed:
+        yield changes.Confirm(old.topic_id)
+    if old.trending:
+        yield changes.Alert(old.topic_id, _ALERTED)
 
 
 def _open(ledger: Ledger, old: v1.Open) -> Iterator[Change]:
@@ -193,10 +207,9 @@ def _adopt(ledger: Ledger, topic: Topic, parent_id: str) -> Iterator[Change]:
 
 def _admit(ledger: Ledger, old: v1.Admit) -> Iterator[Change]:
     earlier, words = ledger.articles.get(old.article.id), old.words
-    is_edit = earlier is not None and bool(earlier.topic_id)
     independent = words is not None or (earlier is not None and earlier.independent)
     article = _article(old.article, ledger.topics.get(old.article.topic_id or ""), independent)
-    yield changes.Admit(article, words.time if words and not is_edit else None)
+    yield changes.Admit(article)
     if words:
         yield Learn(article.id, _vector(words.vector), *astuple(words)[1:])
 

@@ -1,0 +1,125 @@
+"""Chooses a storyline's name, such as "Hurricane Katrina", from words that its headlines share."""
+
+import re
+from collections import Counter
+from itertools import combinations_with_replacement, islice
+
+from tdtstream.detection.ledger.model import Topic
+from tdtstream.detection.ledger.stream import Ledger
+from tdtstream.detection.signals.words.signal import to_words
+
+#: The name comes from the largest topics, and from the latest articles of each.
+TOPICS, ARTICLES = 10, 5
+#: Words that agree in this many letters count as one, as "bombers" and "bombings" do.
+STEM = 4
+#: A neighbour is part of a name if it stands there in this share of the headlines with the name.
+TOGETHER = 0.5
+MAX_WORDS = 4
+
+#: What befell a place or a person says more than a second name does.
+COMMON_NOUN_BONUS = 1.3
+
+_WORD = re.compile(r"(?:\w\.){2,}|\w+(?:[-./&]\w+)*")
+#: Possessives and ticker symbols.
+_ASIDE = re.compile(r"['’][sS]\b|<[^>]*>")
+#: Scripts from here on are written without spaces.
+_UNSPACED = "\u0e00"
+
+
+def name_for(ledger: Ledger, topics: list[Topic]) -> str:
+    """It reads only what the ledger still holds, so a removed article has no say."""
+    topics = sorted(topics, key=lambda topic: -topic.size)[:TOPICS]
+    headlines, keywords = _sample(ledger, topics)
+    spelling = {word.casefold(): word for word, _ in reversed(keywords.most_common())}
+    lines = [_split(headline, spelling) for headline in headlines]
+    in_headlines = Counter(stem for line in lines for stem in set(map(_stem, line)))
+    merit: Counter[str] = Counter()
+    for word, count in keywords.items():
+        merit[_stem(word)] += count
+    common = {_stem(word) for line in lines for word in line if word.islower()}
+
+    def rank(stem: str) -> float:
+        return (in_headlines[stem] + merit[stem] / 4) * COMMON_NOUN_BONUS ** (stem in common)
+
+    parts: list[list[str]] = []
+    for stem in sorted(filter(in_headlines.get, merit), key=rank, reverse=True):
+        taken = [_stem(word) for part in parts for word in part]
+        if len(parts) == 2 or (len(taken) > 1 and in_headlines[stem] < max(2, len(lines) / 4)):
+            break
+        if not any(stem in word or word in stem for word in taken):
+            parts.append(_phrase_around(stem, lines, taken, merit))
+    return _join(parts) or next((topic.headline for topic in topics if topic.headline), "")
+
+
+def _sample(ledger: Ledger, topics: list[Topic]) -> tuple[list[str], Counter[str]]:
+    headlines: list[str] = []
+    keywords: Counter[str] = Counter()
+    for topic in topics:
+        latest = [ledger.articles[i] for i in islice(reversed(topic.articles), ARTICLES)]
+        in_language = [article for article in latest if article.lang == topics[0].lang]
+        headlines += dict.fromkeys(article.headline for article in in_language)
+        if in_language:
+            own = [word for article in in_language for word in to_words(article.key_words)]
+            keywords.update(own or " ".join(topic.keywords).split())
+    return headlines, keywords
+
+
+def _split(headline: str, spelling: dict[str, str]) -> list[str]:
+    """In a script without spaces, only the keywords can be told apart."""
+    if max(headline, default="") < _UNSPACED or headline.count(" ") > len(headline) / 12:
+        return [
+            _respell(word, spelling, headline.isupper())
+            for word in _WORD.findall(_ASIDE.sub("", headline))
+        ]
+    longest_first = sorted(spelling.values(), key=len, reverse=True)
+    words, rest = [], headline
+    while rest:
+        words.append(next(filter(rest.startswith, longest_first), rest[0]))
+        rest = rest.removeprefix(words[-1])
+    return words
+
+
+def _stem(word: str) -> str:
+    return word.casefold().removesuffix("s")[:STEM]
+
+
+def _phrase_around(
+    stem: str, lines: list[list[str]], taken: list[str], keywords: Counter[str]
+) -> list[str]:
+    """The longest run of words around this one that most of its headlines have."""
+    runs: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
+    room = max(MAX_WORDS - len(taken), 1)
+    for line in lines:
+        stems = [_stem(word) for word in line]
+        if stem not in stems:
+            continue
+        at = stems.index(stem)
+        # Other words may stand inside a name, as in "News of the World", but at neither end.
+        ends = [i for i, word in enumerate(line) if stems[i] in keywords or word[0].isupper()]
+        for first, last in combinations_with_replacement(ends, 2):
+            if first <= at <= last < first + room:
+                run = slice(first, last + 1)
+                runs.setdefault(tuple(stems[run]), []).append(tuple(line[run]))
+    enough = max(2, TOGETHER * len(runs[stem,]))
+    phrases = [run for run in runs if len(runs[run]) >= enough and set(run).isdisjoint(taken)]
+    written = runs[max(phrases, key=len, default=(stem,))]
+    usual = Counter(written).most_common(1)[0][0]
+    if len(usual) == 1 and usual[0][0].isupper():
+        # "Egypt", and not "Egyptian".
+        roots = (word for (word,) in written if usual[0].startswith(word) and usual[0][:-3] <= word)
+        return [min(roots, key=len)]
+    return list(usual)
+
+
+def _respell(word: str, spelling: dict[str, str], shouted: bool) -> str:
+    """A headline's capitals say little, but keywords are spelt as in the text."""
+    return spelling.get(word.casefold(), word.lower() if shouted and word.isalpha() else word)
+
+
+def _join(parts: list[list[str]]) -> str:
+    """A name and then what befell it: "Haiti earthquake". Two names have a comma between."""
+    texts = [("" if max("".join(part)) >= _UNSPACED else " ").join(part) for part in parts]
+    texts.sort(key=str.islower)
+    are_names = all(text[0].isupper() for text in texts)
+    name = (", " if are_names else " ").join(texts)
+    return name[:1].upper() + name[1:] if name.split(" ")[0].islower() else name
