@@ -63,8 +63,8 @@ def run(corpus: Corpus, weights: Kinship) -> tuple[Grouping, list[tuple[Key, Key
     """Also gives all the evidence weighed, each with the latest article of its two outlines."""
     detector, gather, weighed = Detector(SETTINGS.detector, kinship=weights), kinship.gather, []
 
-    def record(overlap, own, other, topics):
-        evidence = gather(overlap, own, other, topics)
+    def record(own, other, *rest):
+        evidence = gather(own, other, *rest)
         ours, theirs = (key_of(corpus.articles[each.count - 1]) for each in (own, other))
         weighed.append((ours, theirs, evidence))
         return evidence

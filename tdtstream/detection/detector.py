@@ -267,5 +267,6 @@ def warm_up(for_watches: bool = True, for_meanings: bool = False) -> None:
     engine.lend(ranking.rank)
     engine.lend(ranking.evidence_for)
     engine.lend(terms.gist_of)
+    engine.lend(terms.cosine)
     engine.lend(terms.overlap)
     terms.add(b"", b"", 1.0)

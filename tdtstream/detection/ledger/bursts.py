@@ -12,7 +12,7 @@ COOLING = 28.0
 #: A story's usual flow is taken over this many times as long.
 USUAL_SPAN = 4
 #: Heat is counted in levels, each this much above the last.
-STEP, LEVELS = 1.05, 200
+STEP = 1.05
 #: A burst is over when its heat has fallen by this many levels, which is to about a third.
 EBB = 22
 #: A new stream is taken to have had this many articles, whose bursts fall off by this power.
@@ -24,6 +24,8 @@ DECADES = 5
 #: Each article pays off this much of an alert.
 ALLOWANCE = 0.009
 
+_LOG_STEP = log(STEP)
+
 
 class Burst(Struct, array_like=True, gc=False):
     """The reports of one topic or storyline."""
@@ -34,15 +36,25 @@ class Burst(Struct, array_like=True, gc=False):
     #: The time of the latest, and the stream's article count then.
     time: float = 0.0
     count: int = 0
+    #: Its heat then, as a level.
+    level: int = 0
     #: The highest level since the burst began, and the importance of its latest alert.
     peak: int = 0
     alerted: float = 0.0
 
     def warm(self, weight: float, time: float, count: int) -> None:
-        elapsed = sqrt(max(time - self.time, 0.0) / DAY * (count - self.count)) / COOLING
-        self.recent = self.recent * exp(-elapsed) + weight
-        self.usual = self.usual * exp(-elapsed / USUAL_SPAN) + weight
-        self.time, self.count = max(time, self.time), count
+        if time > self.time:
+            if self.usual:
+                elapsed = sqrt((time - self.time) / DAY * (count - self.count)) / COOLING
+                self.recent *= exp(-elapsed)
+                self.usual *= exp(-elapsed / USUAL_SPAN)
+            self.time = time
+        self.recent += weight
+        self.usual += weight
+        self.count = count
+        # Heat is the reports beyond the story's usual flow, so a flow that never changes has none.
+        heat = self.recent - (self.usual - self.recent) / (USUAL_SPAN - 1)
+        self.level = int(log(heat) / _LOG_STEP) if heat > 1 else 0
 
     def absorb(self, other: "Burst") -> None:
         time, count = max(self.time, other.time), max(self.count, other.count)
@@ -52,16 +64,6 @@ class Burst(Struct, array_like=True, gc=False):
         self.recent += cooled.recent
         self.usual += cooled.usual
         self.peak, self.alerted = max(self.peak, other.peak), max(self.alerted, other.alerted)
-
-    @property
-    def heat(self) -> float:
-        """Recent reports beyond the story's usual flow. It is 0 for a flow that never changes."""
-        return self.recent - (self.usual - self.recent) / (USUAL_SPAN - 1)
-
-    @property
-    def level(self) -> int:
-        heat = self.heat
-        return min(int(log(heat, STEP)), LEVELS - 1) if heat > 1 else 0
 
 
 class Scale(Struct, array_like=True):
@@ -79,24 +81,27 @@ class Scale(Struct, array_like=True):
     def count(self, source: str | None) -> None:
         self.source, self.run = source, self.run + 1 if source == self.source else 1
         self.articles += 1
-        self.overdraft = max(self.overdraft - ALLOWANCE, 0.0)
+        self.overdraft = self.overdraft - ALLOWANCE if self.overdraft > ALLOWANCE else 0.0
         if self.articles >= MEMORY:
             self.articles /= 2
             self.bursts = [bursts / 2 for bursts in self.bursts]
 
-    def follow(self, burst: Burst) -> None:
-        """Take note of a burst that has just been warmed."""
-        level = burst.level
-        if level > burst.peak:
-            self.bursts += [0.0] * (level + 1 - len(self.bursts))
-            for reached in range(burst.peak + 1, level + 1):
-                self.bursts[reached] += 1
-            burst.peak = level
-        elif level < burst.peak - EBB:
+    def follow(self, burst: Burst, is_whole_story: bool) -> float:
+        """Take note of a burst that has just been warmed. At a new peak, return its importance."""
+        level, peak = burst.level, burst.peak
+        if level < peak - EBB:
             burst.peak, burst.alerted = level, 0.0
+        if level <= peak:
+            return 0.0
+        burst.peak = level
+        if is_whole_story:
+            self.bursts += [0.0] * (level + 1 - len(self.bursts))
+            for reached in range(peak + 1, level + 1):
+                self.bursts[reached] += 1
+        return self.importance(level)
 
     def importance(self, level: int) -> float:
         seen = self.bursts[level] if level < len(self.bursts) else 0.0
         expected = PRIOR_ARTICLES * STEP ** (-PRIOR_POWER * level)
         rarity = (self.articles + PRIOR_ARTICLES) / (max(seen, 1.0) + expected)
-        return min(round(1000 * max(log10(rarity), 0.0) / DECADES) / 1000, 1.0) if level else 0.0
+        return min(round(1000 * max(log10(rarity), 0.0) / DECADES) / 1000, 1.0)

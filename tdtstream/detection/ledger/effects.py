@@ -249,10 +249,9 @@ def _warm(ledger: Ledger, change: changes.Warm) -> None:
     scale.count(change.source)
     for story in (topic, storyline) if storyline else (topic,):
         story.burst.warm(change.weight, change.time, ledger.count)
-        if story.burst.recent > 1:
-            if story is (storyline or topic):
-                scale.follow(story.burst)
-            story.importance = max(story.importance, scale.importance(story.burst.level))
+        if story.burst.level or story.burst.peak:
+            importance = scale.follow(story.burst, is_whole_story=story is (storyline or topic))
+            story.importance = max(story.importance, importance)
 
 
 def _alert(ledger: Ledger, change: changes.Alert) -> None:
@@ -360,7 +359,7 @@ def _adopt(ledger: Ledger, change: changes.Adopt) -> None:
             storyline.burst.absorb(left.burst)
             storyline.importance = max(storyline.importance, left.importance)
     elif not storyline and left is not topic:
-        topic.burst.peak, topic.burst.alerted = topic.burst.level, left.burst.alerted
+        topic.burst.alerted = left.burst.alerted
 
 
 def _unite(ledger: Ledger, change: changes.Unite) -> None:

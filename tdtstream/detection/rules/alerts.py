@@ -7,7 +7,7 @@ from tdtstream.detection.ledger import changes
 from tdtstream.detection.ledger.clock import DAY
 from tdtstream.detection.ledger.model import Topic
 from tdtstream.detection.rules.turn import Turn
-from tdtstream.detection.signals.outlines.terms import Gist, overlap
+from tdtstream.detection.signals.outlines.terms import Gist, cosine
 from tdtstream.records import events
 from tdtstream.records.analysed import Analysed
 
@@ -19,8 +19,8 @@ LATE = 7 * DAY
 FIRST_ALERT, ESCALATION = 0.37, 0.2
 #: The bar rises by this much, times the square of the overdraft, which bounds the rate of alerts.
 RESTRAINT = 0.0013
-#: No burst is smaller than this many reports, however quiet the stream.
-MIN_HEAT = 2.5
+#: No burst is under this level, about three fresh reports, however quiet the stream.
+MIN_LEVEL = 19
 #: An article that has this share of figures is a routine report, and one with none is news.
 ROUTINE_FIGURES = 0.18
 #: An article counts in full if it has this cosine with its story's outline, and else for less.
@@ -46,15 +46,13 @@ def warm(turn: Turn, topic: Topic, record: Analysed, gist: Gist, time: float) ->
     lang = record.text.lang
     outline = turn.state.outlines.languages[lang].by_parent[topic.parent_id]
     weight = max(1 - (max(gist.figures, outline.figures) / ROUTINE_FIGURES) ** 2, 0.0)
-    cosine = 1.0
+    fit = 1.0
     if weight and outline.articles > 1:
-        cosine = turn.words.languages[lang].engine.lend(overlap)(gist.terms, outline.terms).cosine
+        fit = turn.words.languages[lang].engine.lend(cosine)(gist.terms, outline.terms)
         pause = time - turn.ledger.burst_of(topic).time
-        is_reissue = pause > REISSUE_PAUSE and (
-            cosine > REISSUE_COSINE or _repeats_title(turn, topic)
-        )
-        weight *= 0.0 if is_reissue else min(cosine / CENTRAL, 1.0)
-    is_telling = cosine >= TELLING_COSINE and weight >= TELLING_WEIGHT
+        is_reissue = pause > REISSUE_PAUSE and (fit > REISSUE_COSINE or _repeats_title(turn, topic))
+        weight *= 0.0 if is_reissue else min(fit / CENTRAL, 1.0)
+    is_telling = fit >= TELLING_COSINE and weight >= TELLING_WEIGHT
     if record.source and turn.ledger.scale.run < WIRE:
         weight /= topic.sources.get(record.source, 1)
     turn.commit(changes.Warm(topic.id, weight, time, record.source))
@@ -64,7 +62,7 @@ def warm(turn: Turn, topic: Topic, record: Analysed, gist: Gist, time: float) ->
 def alert_if_bursting(turn: Turn, topic: Topic, record: Analysed) -> None:
     """Call it after the outcome of an article that has warmed its story."""
     burst, scale = turn.ledger.burst_of(topic), turn.ledger.scale
-    if burst.recent < MIN_HEAT or burst.heat < MIN_HEAT:
+    if burst.level < MIN_LEVEL:
         return
     importance = scale.importance(burst.level)
     if importance >= max(burst.alerted + ESCALATION, FIRST_ALERT + RESTRAINT * scale.overdraft**2):

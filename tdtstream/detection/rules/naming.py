@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from itertools import combinations_with_replacement, islice
+from functools import lru_cache
+from itertools import islice, product
 
 from tdtstream.detection.ledger.model import Topic
 from tdtstream.detection.ledger.stream import Ledger
 from tdtstream.detection.signals.words.signal import to_words
 
 #: The name comes from the largest topics, and from the latest articles of each.
-TOPICS, ARTICLES = 10, 5
+TOPICS, ARTICLES = 8, 4
 #: Words that agree in this many letters count as one, as "bombers" and "bombings" do.
 STEM = 4
 #: A neighbour is part of a name if it stands there in this share of the headlines with the name.
@@ -79,6 +80,7 @@ def _split(headline: str, spelling: dict[str, str]) -> list[str]:
     return words
 
 
+@lru_cache(maxsize=4096)
 def _stem(word: str) -> str:
     return word.casefold().removesuffix("s")[:STEM]
 
@@ -90,16 +92,16 @@ def _phrase_around(
     runs: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
     room = max(MAX_WORDS - len(taken), 1)
     for line in lines:
-        stems = [_stem(word) for word in line]
+        stems = tuple(map(_stem, line))
         if stem not in stems:
             continue
         at = stems.index(stem)
         # Other words may stand inside a name, as in "News of the World", but at neither end.
-        ends = [i for i, word in enumerate(line) if stems[i] in keywords or word[0].isupper()]
-        for first, last in combinations_with_replacement(ends, 2):
-            if first <= at <= last < first + room:
-                run = slice(first, last + 1)
-                runs.setdefault(tuple(stems[run]), []).append(tuple(line[run]))
+        around = range(max(at - room + 1, 0), min(at + room, len(line)))
+        ends = [i for i in around if stems[i] in keywords or line[i][0].isupper()]
+        for first, last in product(ends[: ends.index(at) + 1], ends[ends.index(at) :]):
+            if last - first < room:
+                runs.setdefault(stems[first : last + 1], []).append(tuple(line[first : last + 1]))
     enough = max(2, TOGETHER * len(runs[stem,]))
     phrases = [run for run in runs if len(runs[run]) >= enough and set(run).isdisjoint(taken)]
     written = runs[max(phrases, key=len, default=(stem,))]

@@ -1,15 +1,19 @@
 """Gathers related topics into storylines."""
 
+from collections.abc import Iterable
+
 from tdtstream.detection.ledger import changes
 from tdtstream.detection.ledger.model import Storyline, Topic
 from tdtstream.detection.rules.measures import kinship
 from tdtstream.detection.rules.naming import name_for
 from tdtstream.detection.rules.turn import Turn
-from tdtstream.detection.signals.outlines.terms import Gist, overlap
+from tdtstream.detection.signals.outlines.terms import Gist, cosine, overlap
+from tdtstream.detection.signals.outlines.signal import Outlines
+from tdtstream.detection.signals.words.signal import Language
 from tdtstream.records import events
 
 #: A name is chosen again whenever its storyline has grown by this factor.
-GROWTH = 1.5
+GROWTH = 2
 #: Articles that have this share of figures are routine reports, and make no storyline.
 ROUTINE_FIGURES = 0.11
 
@@ -40,22 +44,30 @@ def relate(turn: Turn, part: Topic, source: Topic) -> None:
 def _closest_kin(turn: Turn, parent_id: str, lang: str, gist: Gist) -> str | None:
     """The `parent_id` whose outline is of the same storyline as this one's, if any is."""
     language, outlines = turn.words.languages[lang], turn.state.outlines.languages[lang]
-    candidates = [language.topics[slot].parent_id for slot in memoryview(gist.near).cast("q")]
-    for listed in filter(None, map(outlines.by_anchor.get, memoryview(gist.lookups).cast("I"))):
-        candidates += listed
-    own, compare = outlines.by_parent[parent_id], language.engine.lend(overlap)
-    closest, best = None, 0.0
-    for candidate in dict.fromkeys(candidates):
+    own = outlines.by_parent[parent_id]
+    if own.figures > ROUTINE_FIGURES:
+        return None
+    closest, best, engine = None, 0.0, language.engine
+    for candidate in _candidates(language, outlines, gist):
         other = outlines.by_parent.get(candidate)
-        if other is None or other is own or max(own.figures, other.figures) > ROUTINE_FIGURES:
+        if other is None or other is own or other.figures > ROUTINE_FIGURES:
             continue
-        shared = compare(own.terms, other.terms)
-        if shared.cosine > kinship.MIN_COSINE and _may_unite(turn, parent_id, candidate):
+        likeness = engine.lend(cosine)(own.terms, other.terms)
+        if likeness > kinship.MIN_COSINE and _may_unite(turn, parent_id, candidate):
+            shared = engine.lend(overlap)(own.terms, other.terms)
             topics = _count_topics(turn, parent_id), _count_topics(turn, candidate)
-            score = kinship.weigh(kinship.gather(shared, own, other, topics), turn.policy.kinship)
-            if score > best:
+            evidence = kinship.gather(own, other, likeness, shared, topics)
+            if (score := kinship.weigh(evidence, turn.policy.kinship)) > best:
                 closest, best = candidate, score
     return closest
+
+
+def _candidates(language: Language, outlines: Outlines, gist: Gist) -> Iterable[str]:
+    """The parents of the topics that an article resembles, and those that its terms anchor."""
+    found = [language.topics[slot].parent_id for slot in memoryview(gist.near).cast("q")]
+    for listed in filter(None, map(outlines.by_anchor.get, memoryview(gist.lookups).cast("I"))):
+        found += listed
+    return dict.fromkeys(found) if len(found) > 1 else found
 
 
 def _may_unite(turn: Turn, parent_id: str, other_id: str) -> bool:

@@ -1,14 +1,14 @@
 """The evidence that two outlines are of one storyline, weighed up."""
 
 from math import log, log1p
+from operator import mul
 from typing import NamedTuple
 
 from tdtstream.detection.ledger.clock import DAY
 from tdtstream.detection.signals.outlines.signal import Outline
-from tdtstream.detection.signals.outlines.terms import Overlap
 
 #: Outlines that have less than this cosine are not weighed.
-MIN_COSINE = 0.15
+MIN_COSINE = 0.17
 #: A storyline with more articles than this may be a standing theme, and so asks for more.
 LARGE = 30
 
@@ -46,15 +46,22 @@ KINSHIP = Kinship(
 )
 
 
-def gather(overlap: Overlap, own: Outline, other: Outline, topics: tuple[int, int]) -> Kinship:
-    """`topics` says how many each of the two has."""
+def gather(
+    own: Outline,
+    other: Outline,
+    cosine: float,
+    overlap: tuple[float, float],
+    topics: tuple[int, int],
+) -> Kinship:
+    """`overlap` is from `terms.overlap`, and `topics` says how many each of the two has."""
+    strongest, exclusive = overlap
     size = max(own.articles, other.articles)
     return Kinship(
         1.0,
-        log(overlap.cosine / 0.3),
+        log(cosine / 0.3),
         # One shared term, such as a country's name, makes a theme and not a story.
-        log((overlap.cosine - overlap.strongest + 0.03) / 0.2),
-        log(overlap.exclusive / 0.3 + 0.1),
+        log((cosine * (1 - strongest) + 0.03) / 0.2),
+        log(exclusive / 0.3 + 0.1),
         5 * max(own.figures, other.figures),
         log1p(abs(own.time - other.time) / DAY),
         log((20 + abs(own.count - other.count)) / 100),
@@ -67,4 +74,4 @@ def gather(overlap: Overlap, own: Outline, other: Outline, topics: tuple[int, in
 
 def weigh(evidence: Kinship, weights: Kinship) -> float:
     """Over 0 if they are of one storyline."""
-    return sum(map(float.__mul__, evidence, weights))
+    return float(sum(map(mul, evidence, weights)))

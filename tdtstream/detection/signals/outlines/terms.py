@@ -18,7 +18,7 @@ TITLE_EMPHASIS, LEAD_EMPHASIS, LEAD_TOKENS = 1.5, 1.5, 20
 #: An outline is found by this many of its heaviest terms, and an article looks up this many.
 ANCHORS, LOOKUPS = 3, 6
 #: A topic that has less than this cosine with an article is not worth a closer look.
-NEAR = 0.07
+NEAR = 0.1
 
 _NUMBER = int(TermKind.NUMBER)
 
@@ -33,14 +33,6 @@ class Gist(NamedTuple):
     lookups: bytes
     #: int64: the slots of the topics that it resembles.
     near: bytes
-
-
-class Overlap(NamedTuple):
-    cosine: float
-    #: The part of the cosine that the strongest shared term gives.
-    strongest: float
-    #: How much of the stream's use of the shared terms is in these two outlines, from 0 to 1.
-    exclusive: float
 
 
 @kernel
@@ -85,14 +77,23 @@ def add(terms: bytes, more: bytes, weight: float) -> tuple[bytes, bytes]:
 
 
 @kernel
-def overlap(memory: Memory, terms: bytes, others: bytes) -> Overlap:
+def cosine(_: Memory, terms: bytes, others: bytes) -> float:
     ours, theirs = np.frombuffer(terms, PACKED), np.frombuffer(others, PACKED)
-    product = strongest = exclusive = square = other_square = 0.0
-    for other in theirs:
-        other_square += other["weight"] ** 2
+    product = vectors.dot(ours, theirs)
+    return product and product / (vectors.totals(ours)[0] * vectors.totals(theirs)[0])
+
+
+@kernel
+def overlap(memory: Memory, terms: bytes, others: bytes) -> tuple[float, float]:
+    """For two outlines that share terms, two figures from 0 to 1.
+
+    They are the share of their cosine that the strongest term gives, and how much of the stream's
+    use of the shared terms is in these two.
+    """
+    ours, theirs = np.frombuffer(terms, PACKED), np.frombuffer(others, PACKED)
+    product = strongest = exclusive = 0.0
     j = 0
     for entry in ours:
-        square += entry["weight"] ** 2
         j, shared = vectors.seek(theirs, j, entry["term"])
         if shared:
             part = entry["weight"] * theirs[j]["weight"]
@@ -100,10 +101,7 @@ def overlap(memory: Memory, terms: bytes, others: bytes) -> Overlap:
             held = float(entry["count"]) + theirs[j]["count"]
             product, strongest = product + part, max(strongest, part)
             exclusive += part * held / max(uses, held)
-    if product == 0:
-        return Overlap(0.0, 0.0, 0.0)
-    norm = np.sqrt(square * other_square)
-    return Overlap(product / norm, strongest / norm, exclusive / product)
+    return strongest / product, exclusive / product
 
 
 @kernel
