@@ -1,17 +1,21 @@
 # Each target installs what it needs into .venv. Only Python 3.11 to 3.14 and make must be there.
 PYTHON ?= python3
+ENCODER ?= sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 BIN := .venv/bin
 PINS := tools/constraints.txt
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	$$($(BIN)/python tools/preflight.py)
 
-.PHONY: help demo test lint broker references lock
+.PHONY: help demo languages test lint broker references lock
 
 help:  ## List these targets
 	@awk -F':.*## ' '/^[a-z]+:.*## / {printf "make %-12s%s\n", $$1, $$2}' Makefile
 
 demo: .venv/.runtime  ## Watch topics form, with no broker (ARGS=FILE plays your own)
 	$(BIN)/tdtstream demo $(ARGS)
+
+languages: .venv/.encoder  ## The demo, with stories joined across languages (downloads 480 MB)
+	TDTSTREAM_ENCODER__MODEL=$(ENCODER) $(BIN)/tdtstream demo --fast $(ARGS)
 
 test: .venv/.dev  ## Run every test (ARGS go to pytest)
 	$(BIN)/pytest -ra $(ARGS)
@@ -43,7 +47,12 @@ lock:  ## Pin the newest versions that pyproject.toml allows
 	$(INSTALL) --editable .
 	@touch $@
 
+.venv/.encoder: pyproject.toml $(PINS) | .venv/.made
+	@echo "Installing tdtstream and its encoder into .venv. This takes a minute or two."
+	$(INSTALL) --editable '.[encoder]'
+	@touch $@ .venv/.runtime
+
 .venv/.dev: pyproject.toml $(PINS) | .venv/.made
 	@echo "Installing tdtstream and its test tools into .venv. This takes a minute or two."
 	$(INSTALL) --editable '.[dev]'
-	@touch $@ .venv/.runtime
+	@touch $@ .venv/.runtime .venv/.encoder

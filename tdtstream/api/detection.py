@@ -146,7 +146,7 @@ class _Run:
         # Imported only now, so that the workers start meanwhile.
         from tdtstream.detection import Detector, warm_up
 
-        warm_up(for_watches=False)
+        warm_up(for_watches=False, for_meanings=False)
         self._detector = Detector(settings.detector)
         self._detector.change_watches(queries)
         self._detector.track_records()

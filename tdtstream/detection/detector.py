@@ -257,7 +257,7 @@ class Detector:
         return events
 
 
-def warm_up(for_watches: bool = True, for_meanings: bool = False) -> None:
+def warm_up(for_watches: bool = True, for_meanings: bool = True) -> None:
     """Load the kernels. That takes half a minute the first time, and then under a second."""
     if for_watches:
         watch_signal.warm_up()

@@ -91,7 +91,8 @@ async def _run(
         pool = stack.enter_context(AnalyserPool(settings))
         playback = Playback(batches, pool)
         stack.callback(playback.stop)
-        await asyncio.to_thread(warm_up, for_watches=bool(watches))
+        has_encoder = settings.encoder.model is not None
+        await asyncio.to_thread(warm_up, for_watches=bool(watches), for_meanings=has_encoder)
         await asyncio.wrap_future(pool.ready)
         detector = Detector(settings.detector)
         detector.change_watches(watches)

@@ -79,7 +79,7 @@ def _open_detector(settings: Settings, state: Path | None) -> "Detector":
     # Imported only now, so that the workers start meanwhile.
     from tdtstream.detection import Detector, warm_up
 
-    warm_up(for_watches=False)
+    warm_up(for_watches=False, for_meanings=False)
     saved = load_state(state) if state else None
     if saved is None:
         return Detector(settings.detector)

@@ -11,6 +11,7 @@ import { refresh, state } from "../state.js";
 import { matchedWatches } from "./watches.js";
 
 const VERDICTS = {
+  meaning: "It tells the story of a topic in another language, and would join it.",
   reprint: "It is a reprint of an article in a topic, and would join it whatever the scores.",
   rule: "It names a known topic, and would join it whatever the scores.",
 };
@@ -119,7 +120,7 @@ function candidate(topic) {
       ),
       meta(evidence),
     ),
-    figure("z-score", topic.z.toFixed(1)),
+    topic.z !== 0 && figure("z-score", topic.z.toFixed(1)),
     figure("score", topic.score.toFixed(2)),
   );
 }
