@@ -3,13 +3,15 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.detection import endurance, paper, roundups, suite
+from benchmarks.detection import endurance, outlets, paper, roundups, suite
 from tdtstream.evaluation.protocol import SPLITS
 
 PARTS = {
     "suite": suite.compare,
     "hierarchy": suite.judge_parents,
     "roundups": roundups.measure_loss,
+    "outlets": outlets.measure_outlets,
+    "forms": outlets.measure_forms,
     "drift": endurance.measure_drift,
     "change": endurance.measure_change,
     "largest": endurance.show_largest,

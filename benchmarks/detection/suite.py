@@ -1,6 +1,8 @@
 """B-cubed F1 with the default settings, beside the peers, and the quality of the parents."""
 
+from collections.abc import Sequence
 from statistics import fmean
+from typing import Any
 
 from benchmarks.detection.corpora import SUITE_ARTICLES, Options, analyse, judge, print_table, read
 
@@ -16,18 +18,22 @@ PEERS = {
     "uci_news_aggregator": (0.746, 0.637, 0.720),
     "wikipedia_events_2025_2026": (0.681, 0.688, 0.702),
 }
+#: Outside the suite, with no figure for River. Its stories are large, and its texts are whole.
+LARGE_STORIES, LARGE_STORIES_PEERS = "localnews_sg_2025", ("", 0.839, 0.870)
 COLD_START = 200
 WITH_PARENTS = ("ecbplus", "wikipedia_events_2025_2026")
 
 
 def compare(options: Options) -> None:
-    rows = {}
-    for name, peers in PEERS.items():
+    def row(name: str, peers: Sequence[Any]) -> list[Any]:
         articles = read(options, f"topics/{name}", SUITE_ARTICLES)
         whole, start = judge(analyse(articles)), judge(analyse(articles[:COLD_START]))
         ours = (whole.b3_f1, whole.b3_f1_on_arrival, whole.reassigned_share, start.b3_f1)
-        rows[f"`{name}`"] = [whole.b3_f1_if_all_alone, *peers, *ours]
+        return [whole.b3_f1_if_all_alone, *peers, *ours]
+
+    rows = {f"`{name}`": row(name, peers) for name, peers in PEERS.items()}
     rows["**mean**"] = [fmean(column) for column in zip(*rows.values(), strict=True)]
+    rows[f"`{LARGE_STORIES}`"] = row(LARGE_STORIES, LARGE_STORIES_PEERS)
     peers = ["alone", "River, tuned", "TF-IDF, one setting", "TF-IDF, tuned"]
     print_table(
         "The suite. The peers' figures are quoted, not measured by this run.",

@@ -14,10 +14,9 @@ from tdtstream.detection.rules import (
     steering,
     watches,
 )
-from tdtstream.detection.rules.measures import ranking
-from tdtstream.detection.rules.measures.default import Evidence
+from tdtstream.detection.rules.measures import merging, ranking
 from tdtstream.detection.rules.measures.kinship import KINSHIP, Kinship
-from tdtstream.detection.rules.policy import WEIGHTS, Policy
+from tdtstream.detection.rules.policy import WEIGHTS, Policy, Weights
 from tdtstream.detection.rules.turn import Turn, Turns
 from tdtstream.detection.signals import watches as watch_signal
 from tdtstream.detection.signals.meaning import signal as meaning_signal
@@ -48,7 +47,7 @@ class Detector:
         self,
         settings: DetectorSettings,
         journal: bool = False,
-        weights: Evidence = WEIGHTS,
+        weights: Weights = WEIGHTS,
         kinship: Kinship = KINSHIP,
     ) -> None:
         self._policy = Policy(settings, weights, kinship)
@@ -270,3 +269,4 @@ def warm_up(for_watches: bool = True, for_meanings: bool = True) -> None:
     engine.lend(terms.cosine)
     engine.lend(terms.overlap)
     terms.add(b"", b"", 1.0)
+    engine.lend(merging.twins)

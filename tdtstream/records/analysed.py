@@ -24,6 +24,21 @@ class AnchorKind(IntEnum):
 ANCHOR_KINDS = len(AnchorKind)
 
 
+class Affix(Struct, frozen=True, array_like=True, gc=False):
+    """A part at either end of a title, which may be an outlet's name."""
+
+    #: 0 for the first part, 1 for the last, and 2 for the last but one.
+    depth: int
+    separator: str
+    #: How many tokens lie between the separator and that end of the title.
+    tokens: int
+    #: A hash of its letters and digits.
+    key: int
+    #: Whether the title has a longer part.
+    is_minor: bool
+    is_name_like: bool
+
+
 class Text(Struct, frozen=True, array_like=True, gc=False):
     """An article's words, as flat little-endian arrays that kernels read in place.
 
@@ -45,6 +60,7 @@ class Text(Struct, frozen=True, array_like=True, gc=False):
     sentence_ends: bytes
     #: uint64: for each sentence of the body, a hash of all its words, stop words and numbers too.
     sentence_hashes: bytes
+    affixes: tuple[Affix, ...] = ()
 
     def words(self) -> list[str]:
         """The readable form of each term."""

@@ -3,7 +3,6 @@
 import logging
 import time
 from collections.abc import Sequence
-from operator import attrgetter
 from typing import TypeGuard, TypeVar
 
 import xxhash
@@ -17,11 +16,12 @@ from tdtstream.records.articles import Article, InputRecord, Rejection
 from tdtstream.settings import Settings
 from tdtstream.steps.parsing import Parser, describe_rejection
 from tdtstream.text import TextAnalyser
+from tdtstream.text.affixes import without_source
+from tdtstream.text.pages import Written
 
 logger = logging.getLogger(__name__)
 
 _HEADLINE_LENGTH = 120
-_WRITTEN = attrgetter("title", "text", "lang")
 
 _Result = TypeVar("_Result", Analysed, Analysed | Rejection)
 
@@ -59,7 +59,7 @@ class Analyser:
 
     def analyse_articles(self, articles: Sequence[Article]) -> list[Analysed]:
         """Raises `RejectedError` if any of them is too long."""
-        texts = self._text.read_all(map(_WRITTEN, articles))
+        texts = self._text.read_all(map(_written, articles))
         return self._tag(self._encode(articles, list(map(_analysed, articles, texts))))
 
     def tag_names(self) -> list[str]:
@@ -74,7 +74,7 @@ class Analyser:
             except RejectedError as error:
                 rejections[index] = describe_rejection(record, error)
         try:
-            texts = self._text.read_all(map(_WRITTEN, articles))
+            texts = self._text.read_all(map(_written, articles))
         except RejectedError as error:
             if len(records) == 1:
                 return [describe_rejection(records[0], error)]
@@ -117,6 +117,11 @@ class Analyser:
 
 def _takes_tags(result: Analysed | Rejection) -> TypeGuard[Analysed]:
     return isinstance(result, Analysed) and not result.deleted
+
+
+def _written(article: Article) -> Written:
+    title = without_source(article.title, article.source) if article.source else article.title
+    return title, article.text, article.lang
 
 
 def _analysed(article: Article, read: tuple[Text, Wording], partition: int = 0) -> Analysed:

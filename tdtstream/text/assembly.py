@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from tdtstream.jit import inlined, kernel
 from tdtstream.records.analysed import TermKind, Text
+from tdtstream.text.affixes import affixes_of
 from tdtstream.text.capitals import NAME_LIKE, SHOUTED, UNCLEAR, WORD_LIKE, judge_capitals
 from tdtstream.text.characters import Codes, Table, fold, to_text
 from tdtstream.text.lexicon import ENDING, FIRST, LAST, NUMBER, ROLE, TERM, Entries
@@ -33,6 +34,7 @@ class Assembler:
             np.empty(MAX_WORDS, np.uint8),  # kinds
             np.empty(MAX_WORDS * _LONGEST_LINE, np.uint32),  # spellings
             np.empty(MAX_WORDS, np.uint16),  # tokens
+            np.empty(MAX_WORDS, np.uint32),  # where each token starts
             np.empty(MAX_CHARACTERS, np.uint16),  # sentence ends
             np.empty(MAX_CHARACTERS, np.uint64),  # sentence hashes
         )
@@ -43,15 +45,16 @@ class Assembler:
         self, page: Page, codes: Codes, spans: Spans, entries: Entries, sentences: Sentences
     ) -> list[Text]:
         """The page must be within `MAX_WORDS` and `MAX_CHARACTERS`."""
-        terms, kinds, characters, tokens, ends, hashes = self._views
+        terms, kinds, characters, tokens, starts, ends, hashes = self._views
         lengths = np.fromiter(map(len, page.articles), np.int64, len(page.articles))
         shares = _assemble(
             codes, self._table, lengths, spans, entries, sentences, *self._arrays
         ).tolist()
         spellings = to_text(characters[: shares[-1][1]])
         texts = []
-        term = character = token = sentence = 0
-        for term_end, character_end, body_start, token_end, sentence_end in shares:
+        term = character = token = sentence = offset = 0
+        for article, parts, share in zip(page.articles, page.parts, shares, strict=True):
+            term_end, character_end, body_start, token_end, sentence_end = share
             text = Text(
                 page.language,
                 terms[term:term_end].tobytes(),
@@ -61,8 +64,10 @@ class Assembler:
                 body_start - token,
                 ends[sentence:sentence_end].tobytes(),
                 hashes[sentence:sentence_end].tobytes(),
+                affixes_of(article, parts, starts[token:body_start], offset) if parts else (),
             )
             texts.append(text)
+            offset += len(article)
             term, character, token, sentence = term_end, character_end, token_end, sentence_end
         return texts
 
@@ -79,10 +84,11 @@ def _assemble(
     kinds: NDArray[np.uint8],
     spellings: Codes,
     tokens: NDArray[np.uint16],
+    starts: NDArray[np.uint32],
     sentence_ends: NDArray[np.uint16],
     sentence_hashes: NDArray[np.uint64],
 ) -> Indices:
-    """Fill the last six arrays with one article after another.
+    """Fill the last seven arrays with one article after another.
 
     Returns a row for each, with where its terms, spellings, title, tokens and sentences end.
     """
@@ -90,6 +96,7 @@ def _assemble(
     order = np.empty(len(words), np.int64)
     for token, word in enumerate(words):
         order[token] = np.int64(entries[word, TERM]) << _TOKEN_BITS | token
+        starts[token] = spans[word, START]
 
     shares = np.empty((len(lengths), 5), np.int64)
     end = term = character = token_end = sentence = kept = 0

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from tdtstream.text.affixes import Part, longest, parts_of
 from tdtstream.text.characters import normalise
 from tdtstream.text.identification import identify
 from tdtstream.text.language_tags import language_of_tag
@@ -26,6 +27,8 @@ class Page(Struct, frozen=True, gc=False):
     language: str
     #: Each is normalised, has its title as its first line, and ends with a line break.
     articles: list[str]
+    #: The parts of each one's title.
+    parts: list[list[Part]]
 
 
 def paginate(articles: Iterable[Written]) -> Iterator[Page]:
@@ -37,12 +40,18 @@ def paginate(articles: Iterable[Written]) -> Iterator[Page]:
         first_line = title.replace("\n", " ")
         article = normalise(f"{first_line}\n{text}\n")
         check_characters(len(article) - 2)  # Normalising can make it longer.
-        language = (lang and language_of_tag(lang)) or identify(article)
+        title_end = article.index("\n")
+        parts = parts_of(article[:title_end])
+        # An outlet's name may be in another language than its headline.
+        language = (lang and language_of_tag(lang)) or identify(
+            longest(article, parts) + article[title_end:] if parts and not text else article
+        )
         if page is None or language != page.language or len(article) > room:
             if page:
                 yield page
-            page, room = Page(language, []), _PAGE_CHARACTERS
+            page, room = Page(language, [], []), _PAGE_CHARACTERS
         page.articles.append(article)
+        page.parts.append(parts)
         room -= len(article)
     if page:
         yield page

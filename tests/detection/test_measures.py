@@ -107,7 +107,7 @@ def test_em_finds_the_most_likely_mixing_weight():
         engine.open(slot, False, 1)
         for article in (first, second):
             text = analyse({"title": " ".join(article)}).text
-            reading = engine.read(packed(text), 512, -1)
+            reading = engine.read(packed(text), 512, -1, 0.0)
             engine.add(slot, Addition(reading.vector, b"", reading.passages, True, 0.0, False))
 
     shares = [first.count(word) / 20 for first, second in pairs for word in second]

@@ -6,9 +6,10 @@ from math import exp, hypot, log, sqrt
 
 import pytest
 
-from tdtstream.detection.rules.policy import WEIGHTS
+from tdtstream.detection.rules.policy import WEIGHTS as ALL_WEIGHTS
 from tests.detection.support import Desk, analyse, words
 
+WEIGHTS = ALL_WEIGHTS.joining
 VOCABULARY = words("vocabulary", 90)
 _rng = random.Random(3)
 
@@ -23,12 +24,12 @@ STREAM += [draw(f"off{n}", 6 + 8 * n, [str(600 + n)]) for n in range(8)]
 
 
 def vector(title, body, holders, articles):
-    counts = Counter({term: 2 * title.count(term) for term in title})
+    counts = Counter({term: 2.5 * title.count(term) for term in title})
     for place, term in enumerate(body):
         counts[term] += 0.5 + 1 / (1 + place / 30)
     weights = {
-        term: log(1 + count)
-        * log((articles + 60) / (holders[term] + 0.5))
+        term: log(1 + count / 2)
+        * sqrt(log((articles + 60) / (holders[term] + 0.5)))
         * (1.3 if term.isdigit() else 1)
         for term, count in counts.items()
     }
@@ -55,7 +56,7 @@ def expected(title, body):
     cosine, second, *others = sorted((dot(probe, unit(p)) for p in profiles.values()), reverse=True)
     assert cosine == dot(probe, centre)
 
-    sample = [dot(report, centre) for report in off_topic]
+    sample = [min(dot(report, centre), 0.16) for report in off_topic]
     mean = (sum(sample) + 20 * 0.015) / (len(sample) + 20)
     square = (sum(c * c for c in sample) + 20 * (0.015**2 + 0.024**2)) / (len(sample) + 20)
     z = (cosine - mean) / sqrt(square - mean**2)
@@ -71,6 +72,7 @@ def expected(title, body):
         + WEIGHTS.z * log(z / 8)
         + WEIGHTS.lead * breadth * log(cosine / (second + 0.01))
         + WEIGHTS.rivals * breadth * log((sum(others[:6]) / 6 + 0.01) / 0.08)
+        + WEIGHTS.held * log(held / 0.3)
         + WEIGHTS.facts * ((facts_held + 0.03 * held) / (dot(facts, facts) + 0.03) - held)
         + WEIGHTS.template * min(0, shortfall) * min(1, len(probe) / 25) ** 2
         + WEIGHTS.articles_since * log((10 + 9) / 50)

@@ -9,8 +9,10 @@ from tdtstream.detection.ledger.model import Topic
 from tdtstream.detection.ledger.stream import Ledger
 from tdtstream.detection.rules.measures.ranking import Ranking, rank
 from tdtstream.detection.rules.policy import Policy
+from tdtstream.detection.signals.words.changes import Titled
 from tdtstream.detection.signals.words.engine.candidates import CANDIDATE
 from tdtstream.detection.signals.words.engine.questions import Reading
+from tdtstream.detection.signals.words.engine.words import PackedWords
 from tdtstream.detection.signals.words.signal import Language, packed
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.events import TopicShare
@@ -34,6 +36,8 @@ class Choice(Struct, gc=False):
     original: str | None = None
     #: For a roundup, the topics that it covers.
     shares: list[TopicShare] | None = None
+    #: What its title shows about outlets.
+    titled: Titled | None = None
 
 
 def choose(
@@ -45,8 +49,26 @@ def choose(
     replaces: int = -1,
 ) -> Choice:
     """`replaces` is the ordinal of an earlier version of the article."""
-    engine, words = language.engine, packed(record.text)
-    reading = engine.read(words, policy.max_terms, replaces)
+    text, titled = record.text, None
+    if text.affixes:
+        engine = language.engine
+        text, titled = language.outlets.trim(record, engine.next_ordinal(), engine.uses)
+    choice = _choose(ledger, language, policy, record, packed(text), time, replaces)
+    choice.titled = titled
+    return choice
+
+
+def _choose(
+    ledger: Ledger,
+    language: Language,
+    policy: Policy,
+    record: Analysed,
+    words: PackedWords,
+    time: float,
+    replaces: int,
+) -> Choice:
+    engine = language.engine
+    reading = engine.read(words, policy.max_terms, replaces, time)
     if record.known_topic is not None:
         known = ledger.known.get((record.text.lang, record.known_topic))
         return Choice(reading, time, known, float(known is not None), "rule")

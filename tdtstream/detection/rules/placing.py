@@ -37,7 +37,7 @@ def place(turn: Turn, record: Analysed, given_id: str | None) -> None:
     else:
         _join_topic(turn, record, article, choice, language, topic := choice.topic)
     if article.independent and choice.decided_by == "score":
-        review.after_joining(turn, article, topic, choice.ranking.fits[1:])
+        review.after_joining(turn, article, topic, choice.ranking)
     if links and article.topic_id == topic.id:
         linking.merge_translation(turn, topic, links[0])
 
@@ -84,6 +84,7 @@ def admit(
                 reading.self_contained,
                 choice.time,
                 is_new and choice.decided_by == "score",
+                choice.titled if is_new else None,
             )
         )
         if record.meaning:

@@ -6,24 +6,53 @@ from tdtstream.detection.ledger.clock import DAY
 from tdtstream.detection.rules.measures import meaning, paper
 from tdtstream.detection.rules.measures.default import Evidence
 from tdtstream.detection.rules.measures.kinship import KINSHIP, Kinship
+from tdtstream.detection.rules.measures.merging import Likeness
 from tdtstream.detection.rules.measures.ranking import DEFAULT, Scoring
 from tdtstream.settings.detector import DetectorSettings
 
-#: The weight of each piece of the default measure's evidence.
-WEIGHTS = Evidence(
-    bias=0.0,
-    cosine=0.55,
-    z=0.55,
-    lead=0.125,
-    rivals=-0.11,
-    facts=0.5,
-    template=0.5,
-    join_rate=0.13,
-    idle_days=-0.32,
-    articles_since=-0.14,
-    length=-0.07,
-    size=-0.07,
+
+class Weights(NamedTuple):
+    """Of each piece of evidence, for an article's joining a topic and for two topics' merging."""
+
+    joining: Evidence
+    merging: Likeness
+
+
+#: `python -m benchmarks.weights` searches for these.
+WEIGHTS = Weights(
+    Evidence(
+        bias=-0.12,
+        cosine=0.62,
+        z=0.6,
+        lead=0.2,
+        rivals=-0.08,
+        held=0.22,
+        facts=0.55,
+        template=0.6,
+        form=-4.0,
+        join_rate=0.18,
+        idle_days=-0.38,
+        articles_since=-0.15,
+        length=-0.04,
+        size=-0.04,
+        alone=0.06,
+    ),
+    Likeness(
+        bias=0.5,
+        cosine=1.0,
+        facts=0.25,
+        own_terms=-0.45,
+        both_fit=1.5,
+        smaller=-0.45,
+        larger=0.05,
+        idle_days=-0.6,
+        days_between=-0.16,
+        join_rate=0.07,
+    ),
 )
+#: So lax a bias as a saga's would join all earthquakes by their common words. So its names must
+#: carry their share of the cosine, and a little more bias makes up for that.
+SAGA_TEMPLATE, SAGA_BIAS = 2.0, 0.2
 #: The most terms in a vector. The default needs only the heaviest, the paper's measures all.
 DEFAULT_TERMS, PAPER_TERMS = 64, 512
 #: A language's vocabulary may hold this many terms, and this many more for each article allowed.
@@ -48,17 +77,21 @@ GRANULARITIES = {
 
 class Policy:
     def __init__(
-        self, settings: DetectorSettings, weights: Evidence = WEIGHTS, kinship: Kinship = KINSHIP
+        self, settings: DetectorSettings, weights: Weights = WEIGHTS, kinship: Kinship = KINSHIP
     ) -> None:
         granularity = GRANULARITIES[settings.granularity]
         measure, threshold = paper.MEASURES.get(settings.measure, (DEFAULT, 0.5))
         if settings.threshold is not None:
             threshold = settings.threshold
         self.spans_events = granularity.spans_events
-        weights = weights._replace(
-            bias=weights.bias + granularity.bias, size=0.0 if self.spans_events else weights.size
-        )
-        self.scoring = Scoring(measure, weights, threshold)
+        joining, merging = weights
+        joining = joining._replace(bias=joining.bias + granularity.bias)
+        if self.spans_events:
+            joining = joining._replace(
+                bias=joining.bias + SAGA_BIAS, template=SAGA_TEMPLATE, size=0.0
+            )
+        self.scoring = Scoring(measure, joining, threshold)
+        self.merging = merging._replace(bias=merging.bias + granularity.bias)
         self.linking = meaning.WEIGHTS._replace(bias=meaning.WEIGHTS.bias + granularity.bias / 2)
         #: The paper's measures run as the paper has them: no merges, splits or roundups.
         self.as_in_paper = measure != DEFAULT

@@ -3,7 +3,8 @@
 from tdtstream.detection.ledger import changes
 from tdtstream.detection.ledger.model import Article, Topic
 from tdtstream.detection.rules import lifecycle
-from tdtstream.detection.rules.measures.ranking import rank
+from tdtstream.detection.rules.measures.merging import twins
+from tdtstream.detection.rules.measures.ranking import Ranking, rank
 from tdtstream.detection.rules.turn import Turn
 from tdtstream.detection.signals.words.signal import Language
 
@@ -15,33 +16,30 @@ SPLIT_SIZE, SPLIT_GROWTH = 6, 1.3
 MAX_SPLIT_SIZE = 2000
 
 
-def after_joining(turn: Turn, article: Article, topic: Topic, runners_up: list[int]) -> None:
-    """Do one article's share of re-estimation. It also fits the slots `runners_up`."""
+def after_joining(turn: Turn, article: Article, topic: Topic, ranking: Ranking) -> None:
+    """Do one article's share of re-estimation."""
     language = turn.words.languages[article.lang]
     if turn.policy.as_in_paper:
         _score_again(turn, language, language.ordinals[article.id] - LAG)
         return
-    if runners_up:
-        topic = _merge_runner_up(turn, language, article, topic, runners_up)
+    if ranking.fits:
+        topic = _merge_twins(turn, language, article, topic, ranking)
     if topic.size >= SPLIT_SIZE and topic.size >= SPLIT_GROWTH * topic.tested_size:
         _split_if_two_stories(turn, language, topic)
 
 
-def _merge_runner_up(
-    turn: Turn, language: Language, article: Article, topic: Topic, runners_up: list[int]
+def _merge_twins(
+    turn: Turn, language: Language, article: Article, topic: Topic, ranking: Ranking
 ) -> Topic:
-    """An article that fits two topics may show that they are one. Returns the survivor."""
+    """A topic that has grown may turn out to be one story with others. Returns the survivor."""
     ordinal = language.ordinals[article.id]
-    for slot in runners_up:
+    find = language.engine.lend(twins)
+    for slot in find(ordinal, ranking.candidates, len(ranking.fits), turn.policy.merging):
         pair = [topic, language.topics[slot]]
         lesser, greater = sorted(pair, key=lambda each: (not each.absorbable, each.size))
-        if (
-            lesser.absorbable
-            and not greater.shaped_by_hand
-            and language.engine.is_one_story(ordinal, slot, turn.policy.spans_events)
-        ):
+        if lesser.absorbable and not greater.shaped_by_hand:
             lifecycle.merge(turn, lesser, greater, "re-estimation")
-            return greater
+            topic = greater
     return topic
 
 

@@ -130,7 +130,7 @@ def _follow(turn: Turn, command: commands.Follow) -> None:
     readings: dict[str, list[Reading]] = {}
     for text in texts:
         reading = turn.words.language(text.lang).engine.read(
-            packed(text), turn.policy.max_terms, -1
+            packed(text), turn.policy.max_terms, -1, 0.0
         )
         readings.setdefault(text.lang, []).append(reading)
     topic = Topic(

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from tdtstream.detection.signals.words.engine.engine import Engine
 from tdtstream.detection.signals.words.engine.image import ARRAYS, Image
+from tdtstream.detection.signals.words.outlets import Outlets
 from tdtstream.detection.signals.words.signal import Language
 from tdtstream.detection.state import StreamState
 
@@ -53,16 +54,22 @@ class StoredLanguage(Struct):
     #: By the ids of topics and articles.
     slots: dict[str, int]
     ordinals: dict[str, int]
+    outlets: Outlets = msgspec.field(default_factory=Outlets)
 
 
 def freeze(state: StreamState) -> Callable[[], dict[str, StoredLanguage]]:
     copies = {
-        lang: (language.engine.freeze(), language.slots.copy(), language.ordinals.copy())
+        lang: (
+            language.engine.freeze(),
+            language.slots.copy(),
+            language.ordinals.copy(),
+            language.outlets.copy(),
+        )
         for lang, language in state.words.languages.items()
     }
     return lambda: {
-        lang: _store(memory.image(), slots, ordinals)
-        for lang, (memory, slots, ordinals) in copies.items()
+        lang: _store(memory.image(), slots, ordinals, outlets)
+        for lang, (memory, slots, ordinals, outlets) in copies.items()
     }
 
 
@@ -78,18 +85,21 @@ def load(state: StreamState, lang: str, stored: StoredLanguage, layouts: Layouts
     }
     ledger = state.ledger
     state.words.languages[lang] = Language(
-        Engine(Image(stored.oldest, arrays)),
+        Engine(Image(stored.oldest, arrays), lang),
         {slot: ledger.topics[topic_id] for topic_id, slot in stored.slots.items()},
         {ordinal: ledger.articles[article_id] for article_id, ordinal in stored.ordinals.items()},
+        stored.outlets,
     )
 
 
-def _store(image: Image, slots: dict[str, int], ordinals: dict[str, int]) -> StoredLanguage:
+def _store(
+    image: Image, slots: dict[str, int], ordinals: dict[str, int], outlets: Outlets
+) -> StoredLanguage:
     arrays = {
         name: _convert(image.arrays[name], layout).view(np.uint8).data
         for name, layout in _LAYOUTS.items()
     }
-    return StoredLanguage(image.oldest, arrays, slots, ordinals)
+    return StoredLanguage(image.oldest, arrays, slots, ordinals, outlets)
 
 
 def _convert(array: NDArray[Any], layout: np.dtype[Any]) -> NDArray[Any]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdtstream.detection.signals.words.engine import background, usual
+from tdtstream.detection.signals.words.engine import background, forms, usual
 from tdtstream.detection.signals.words.engine.candidates import compare_facts
 from tdtstream.detection.signals.words.engine.layout import Memory
 from tdtstream.detection.signals.words.engine.table import Rows
@@ -35,13 +35,16 @@ class Evidence(NamedTuple):
     z: float
     lead: float
     rivals: float
+    held: float
     facts: float
     template: float
+    form: float
     join_rate: float
     idle_days: float
     articles_since: float
     length: float
     size: float
+    alone: float
 
 
 @kernel
@@ -66,7 +69,6 @@ def score_all(
 def gather(memory: Memory, candidate: np.void, vector: Vector, z: float) -> Evidence:
     stream, topic = memory.totals[0], memory.topics[candidate["slot"]]
     join_rate, usual_idle_days = usual.pace(stream)
-    join_rate = min(max(join_rate, 0.05), 0.95)
     articles_since = memory.next_ordinal - topic["latest"]
     if topic["permanent"]:
         articles_since = min(articles_since, PERMANENT_DISTANCE)
@@ -82,13 +84,16 @@ def gather(memory: Memory, candidate: np.void, vector: Vector, z: float) -> Evid
         z=_z_evidence(z),
         lead=breadth * math.log(candidate["cosine"] / (candidate["best_other"] + 0.01)),
         rivals=breadth * math.log((candidate["also_rans"] + 0.01) / 0.08),
+        held=math.log(shares.held / 0.3),
         facts=(shares.facts_held + 0.03 * shares.held) / (shares.facts + 0.03) - shares.held,
         template=shortfall * min(1.0, len(vector) / TEMPLATE_TERMS) ** 2,
-        join_rate=math.log(join_rate / (1 - join_rate)),
+        form=1.0 * forms.is_for_another(memory, vector, candidate["slot"]),
+        join_rate=usual.log_odds(join_rate),
         idle_days=math.log1p(candidate["idle_days"] / (usual_idle_days + 0.1)),
         articles_since=math.log((10 + articles_since) / 50),
         length=math.log((1 + len(vector)) / 50),
         size=math.log(float(topic["size"])),
+        alone=1.0 * (topic["size"] == 1),
     )
 
 

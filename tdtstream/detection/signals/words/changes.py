@@ -1,11 +1,24 @@
 """What the words signal is told besides what happens in the ledger. Journals store these."""
 
 import numpy as np
+from msgspec import Struct
 
 from tdtstream.detection.change import Change
 
 #: One term of an article's vector, as it is stored and as it travels between kernels.
-PACKED = np.dtype([("term", "<u4"), ("weight", "<f4"), ("count", "<u2"), ("kind", "<u2")])
+PACKED = np.dtype(
+    [("term", "<u4"), ("weight", "<f4"), ("count", "<u2"), ("kind", "u1"), ("places", "u1")]
+)
+
+
+class Titled(Struct, array_like=True, gc=False):
+    """The minor parts at the ends of an article's title."""
+
+    keys: list[int]
+    shapes: list[str]
+    #: Hashes of the whole title, and of the source. That is 0 if there is none.
+    headline: int
+    source: int
 
 
 class Learn(Change, tag=100):
@@ -23,6 +36,7 @@ class Learn(Change, tag=100):
     time: float
     #: Whether a measure placed it, and not a person.
     scored: bool
+    titled: Titled | None = None
 
 
 class Seed(Change, tag=101):

@@ -13,6 +13,7 @@ from tdtstream.detection.signals.words import changes
 from tdtstream.detection.signals.words.engine.engine import Engine
 from tdtstream.detection.signals.words.engine.updates import Addition
 from tdtstream.detection.signals.words.engine.words import PackedWords
+from tdtstream.detection.signals.words.outlets import Outlets
 from tdtstream.records.analysed import Text
 
 #: A known topic whose articles are all forgotten is no longer in the index, so it is scored for
@@ -40,8 +41,13 @@ class Language:
     """An engine, and which topic and article each of its slots and ordinals stands for."""
 
     def __init__(
-        self, engine: Engine, topics: dict[int, Topic], articles: dict[int, Article]
+        self,
+        engine: Engine,
+        topics: dict[int, Topic],
+        articles: dict[int, Article],
+        outlets: Outlets,
     ) -> None:
+        self.outlets = outlets
         self.engine, self.topics, self.articles = engine, topics, articles
         self.slots = {topic.id: slot for slot, topic in topics.items()}
         self.ordinals = {article.id: ordinal for ordinal, article in articles.items()}
@@ -86,7 +92,7 @@ class WordsSignal(Listener):
 
     def language(self, lang: str) -> Language:
         """A language that has had no article is blank, and is not kept."""
-        return self.languages.get(lang) or Language(Engine(), {}, {})
+        return self.languages.get(lang) or Language(Engine(lang=lang), {}, {}, Outlets())
 
     def centrality(self, article: Article) -> float:
         """An article's cosine with its topic, or 0 if it has no say there."""
@@ -150,7 +156,10 @@ class WordsSignal(Listener):
             change.time,
             change.scored,
         )
-        language.enrol(article, language.engine.add(slot, addition))
+        ordinal = language.engine.add(slot, addition)
+        language.enrol(article, ordinal)
+        if change.titled:
+            language.outlets.learn(change.titled, ordinal)
 
     def _seed(self, change: changes.Seed) -> None:
         language = self.languages.get(change.lang) or self._add_language(change.lang)

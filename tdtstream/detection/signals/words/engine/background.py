@@ -17,6 +17,9 @@ from tdtstream.jit import kernel
 
 #: No deviation is taken to be smaller, which bounds every z-score.
 MIN_DEVIATION = 0.008
+#: No cosine counts for more than this. An article that close may be a stray piece of the story,
+#: and would make the next piece seem ordinary.
+OFF_TOPIC = 0.16
 #: The long tail of a large topic's terms barely moves its moments, and would be most of their cost.
 NEGLIGIBLE = 0.02
 
@@ -36,6 +39,8 @@ COSINE_PRIOR = Prior(mean=0.015, deviation=0.024, articles=20.0)
 def cosine_z(memory: Memory, slot: int, cosine: float) -> float:
     """How many deviations a cosine with a topic stands above those of the articles outside it."""
     scores = _cosines_by_age(memory, slot)
+    for age in range(len(scores)):
+        scores[age] = min(scores[age], OFF_TOPIC)
     mean, deviation = moments(memory, scores, slot, NO_ARTICLE, COSINE_PRIOR)
     return (cosine - mean) / deviation
 

@@ -1,6 +1,8 @@
 """Python's way in to the kernels."""
 
+from array import array
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from tdtstream.detection.signals.words.engine import (
@@ -13,6 +15,8 @@ from tdtstream.detection.signals.words.engine import (
 )
 from tdtstream.detection.signals.words.engine.layout import Memory, new_memory
 from tdtstream.jit import bind
+from tdtstream.text.everyday_words import everyday_terms
+from tdtstream.text.languages import ENGLISH
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -24,8 +28,9 @@ class Engine:
     Making the first one loads every kernel, so that no rare event stalls a running stream.
     """
 
-    def __init__(self, stored: image.Image | None = None) -> None:
+    def __init__(self, stored: image.Image | None = None, lang: str = ENGLISH) -> None:
         self._memory = memory = new_memory() if stored is None else image.thaw(stored)
+        bind(updates.prime, memory)(_everyday(lang))
         self._bound: dict[object, Any] = {}
 
         self.read = bind(questions.read, memory)
@@ -33,11 +38,12 @@ class Engine:
         self.parts = bind(questions.parts, memory)
         self.shared_words = bind(questions.shared_words, memory)
         self.vocabulary = bind(questions.vocabulary, memory)
+        self.uses = bind(questions.uses, memory)
+        self.next_ordinal = bind(questions.next_ordinal, memory)
         self.overhang = bind(questions.overhang, memory)
         self.central_words = bind(keywords.central, memory)
         self.breakaway = bind(structure.breakaway, memory)
         self.centrality = bind(structure.centrality, memory)
-        self.is_one_story = bind(structure.is_one_story, memory)
         self.closest_relative = bind(families.closest_relative, memory)
 
         # Only these change the memory.
@@ -63,3 +69,8 @@ class Engine:
 
     def freeze(self) -> image.FrozenMemory:
         return image.FrozenMemory(self._memory)
+
+
+@lru_cache(maxsize=256)
+def _everyday(lang: str) -> bytes:
+    return array("I", everyday_terms(lang)).tobytes()

@@ -29,7 +29,7 @@ RETIRED = -1
 #: An article's slot once it has been removed or replaced.
 WITHDRAWN = -2
 
-_DAY = 86400.0
+DAY = 86400.0
 
 #: `key` is the term plus 1. `articles` and `count` say how often vectors have had it, and `holders`
 #: how many articles brought it to a topic that lacked it. The rest places its postings.
@@ -116,6 +116,8 @@ class Memory(structref.StructRefProxy):  # type: ignore[misc]
     tallies: NDArray[np.float32]
     #: Slots that are scored for every article, because the index cannot be relied on for them.
     pinned: NDArray[np.int64]
+    #: The terms that are common in news in its language, ascending.
+    everyday: NDArray[np.uint32]
     #: Shared by all the free places in `vectors` and `profiles`.
     nothing: Vector
 
@@ -152,6 +154,7 @@ _MEMORY_TYPE = _MemoryType(
         ("profiles", types.ListType(VECTOR_TYPE)),
         ("tallies", types.float32[::1]),
         ("pinned", types.int64[::1]),
+        ("everyday", types.uint32[::1]),
         ("nothing", VECTOR_TYPE),
     ]
 )
@@ -175,6 +178,7 @@ def new_memory() -> Memory:
     memory.profiles = blank_vectors(memory, 0)
     memory.tallies = np.zeros(1, np.float32)
     memory.pinned = np.zeros(0, np.int64)
+    memory.everyday = np.zeros(0, np.uint32)
     return memory
 
 
@@ -222,4 +226,4 @@ def idle_days(topic: np.void, time: float) -> float:
     """How far `time` is from a topic's articles. A topic that a person defined is never idle."""
     if topic["permanent"]:
         return 0.0
-    return max(0.0, topic["earliest_time"] - time, time - topic["latest_time"]) / _DAY
+    return max(0.0, topic["earliest_time"] - time, time - topic["latest_time"]) / DAY

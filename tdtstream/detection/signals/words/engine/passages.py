@@ -1,5 +1,7 @@
 """Sentences that have been seen before, which mark an article as a reprint or as boilerplate."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,7 +14,7 @@ from tdtstream.detection.signals.words.engine.layout import (
     slot_of,
 )
 from tdtstream.detection.signals.words.engine.vectors import Vector, locate
-from tdtstream.detection.signals.words.engine.words import Words
+from tdtstream.detection.signals.words.engine.words import SUBJECT_TOKENS, Words
 from tdtstream.jit import inlined, kernel
 from tdtstream.records.analysed import TermKind
 
@@ -27,24 +29,54 @@ MIN_COPIED, MIN_COPIED_SHARE = 4, 0.6
 #: A body of fewer tokens may be a form that only its title fills in, like a dividend notice.
 SUBSTANTIAL = 20
 
+#: A title that comes back this many seconds later, over a body about something else, is a column's.
+COLUMN_INTERVAL = 6 * 3600.0
+#: A shorter body may be a teaser, which often says nothing that its title does.
+COLUMN_TOKENS = 10
+#: What a column's title has that is fixed: its ordinary words, or its names too. A term is fixed if
+#: its `TermKind` is lower. They are numpy integers, so that numba does not compile for each.
+NOTHING_FIXED: Any = np.int64(TermKind.WORD)
+WORDS_FIXED, NAMES_FIXED = int(TermKind.NAME), int(TermKind.NUMBER)
+
+#: Where the keys that follow those of the sentences stand, from the end.
+_WORDS_KEY, _NAMES_KEY, _OPENING_KEY = -1, -2, -3
 _WORD, _NUMBER = int(TermKind.WORD), int(TermKind.NUMBER)
 
 
 @kernel
 def keys_of(words: Words) -> NDArray[np.int64]:
-    """A key for each sentence of the body, and then one for its opening, or for a lone title."""
-    keys = np.empty(len(words.sentence_ends) + 1, np.int64)
+    """A key for each sentence of the body, one for its opening, and two for the title.
+
+    A lone title stands for the opening. A key that there is no use for is 0.
+    """
+    keys = np.zeros(len(words.sentence_ends) - _OPENING_KEY, np.int64)
     for i in range(len(words.sentence_ends)):
-        keys[i] = words.sentence_hashes[i] | 1
+        keys[i] = _key(np.int64(words.sentence_hashes[i]))
     start, end = words.title_tokens, min(words.title_tokens + OPENING, len(words.tokens))
-    if start == end:
-        start = 0
-    key = 0
+    keys[_OPENING_KEY] = _key(
+        _hash(words, 0 if start == end else start, end, np.int64(_NUMBER + 1))
+    )
+    if len(words.tokens) - start >= COLUMN_TOKENS:
+        plain, named = _hash(words, 0, start, WORDS_FIXED), _hash(words, 0, start, NAMES_FIXED)
+        keys[_WORDS_KEY] = _key(plain ^ 2) if plain else 0
+        keys[_NAMES_KEY] = _key(named ^ 4) if named != plain else 0
+    return keys
+
+
+@inlined
+def _hash(words: Words, start: int, end: int, kinds: int) -> int:
+    """Of the tokens in a range whose `TermKind` is under `kinds`."""
+    digest = 0
     for token in words.tokens[start:end]:
-        key = (key + words.terms[token]) * 0x2545F4914F6CDD1D
-        key ^= key >> 32
-    keys[-1] = key | 1
-    return (keys >> 1) | (1 << 62)
+        if words.kinds[token] < kinds:
+            digest = (digest + words.terms[token]) * 0x2545F4914F6CDD1D
+            digest ^= digest >> 32
+    return digest
+
+
+@inlined
+def _key(digest: int) -> int:
+    return (digest >> 1) | (1 << 62)
 
 
 @kernel
@@ -53,6 +85,8 @@ def record(memory: Memory, keys: NDArray[np.int64], ordinal: int) -> None:
         memory.passages, memory.passage_count = table.build(memory.passages, len(keys))
     passages = memory.passages
     for key in keys:
+        if key == 0:
+            continue
         passage = passages[table.find(passages, key)]
         if passage["key"] == 0:
             passage["key"], passage["first"], passage["articles"] = key, ordinal, 1
@@ -85,12 +119,52 @@ def _is_spent(memory: Memory, passage: np.void) -> bool:
 def repeated(memory: Memory, keys: NDArray[np.int64], own: int) -> NDArray[np.bool_]:
     """Which sentences another article has used. `own` is the article that this one replaces."""
     passages = memory.passages
-    seen = np.zeros(len(keys) - 1, np.bool_)
+    seen = np.zeros(len(keys) + _OPENING_KEY, np.bool_)
     for i in range(len(seen)):
         passage = passages[table.find(passages, keys[i])]
         if passage["key"] != 0 and passage["first"] != own:
             seen[i] = not _is_spent(memory, passage)
     return seen
+
+
+@kernel
+def fixed_in_title(
+    memory: Memory,
+    words: Words,
+    keys: NDArray[np.int64],
+    left_out: NDArray[np.bool_],
+    own: int,
+    time: float,
+) -> int:
+    """How much of the title is a column's, such as "Your morning briefing", whatever is in it."""
+    if _came_before(memory, keys[_NAMES_KEY], own, time):
+        fixed = NAMES_FIXED
+    elif _came_before(memory, keys[_WORDS_KEY], own, time):
+        fixed = WORDS_FIXED
+    else:
+        return int(NOTHING_FIXED)
+    in_body, start = np.zeros(len(words.terms), np.bool_), words.title_tokens
+    for i in range(len(left_out)):
+        for token in words.tokens[start : words.sentence_ends[i]]:
+            in_body[token] |= not left_out[i]
+        start = int(words.sentence_ends[i])
+    lead = 0
+    for token in words.tokens[: words.title_tokens]:
+        if words.kinds[token] < fixed:
+            lead += 1 if in_body[token] else -1
+    return fixed if lead < 0 else int(NOTHING_FIXED)
+
+
+@kernel
+def _came_before(memory: Memory, key: int, own: int, time: float) -> bool:
+    """Whether another article had this key, and not just now. An undated stream's `time` is 0."""
+    passage = memory.passages[table.find(memory.passages, key)]
+    if key == 0 or passage["key"] == 0 or passage["first"] == own or _is_spent(memory, passage):
+        return False
+    if time == 0 or passage["first"] < memory.oldest:
+        return True
+    then = memory.articles[place_of(memory, passage["first"])]["time"]
+    return bool(abs(time - then) >= COLUMN_INTERVAL)
 
 
 @kernel
@@ -111,7 +185,7 @@ def is_self_contained(words: Words) -> bool:
 @kernel
 def find_original(memory: Memory, words: Words, keys: NDArray[np.int64]) -> int:
     """The ordinal of the live article that this article copies, or -1."""
-    ordinal = _likeliest_source(memory, keys)
+    ordinal = _likeliest_source(memory, keys[: _OPENING_KEY + 1])
     if ordinal < 0:
         return -1
     original = memory.vectors[place_of(memory, ordinal)]
@@ -120,6 +194,8 @@ def find_original(memory: Memory, words: Words, keys: NDArray[np.int64]) -> int:
         title_known += locate(original, words.terms[token]) >= 0
     if words.title_tokens == len(words.tokens):
         return ordinal if title_known == words.title_tokens >= MIN_COPIED else -1
+    if title_known < words.title_tokens and _has_other_subject(words, original):
+        return -1
     copied = _copied_tokens(memory, words, keys, ordinal, original)
     if title_known >= 0.75 * words.title_tokens:
         return ordinal if copied >= MIN_COPIED else -1
@@ -127,6 +203,20 @@ def find_original(memory: Memory, words: Words, keys: NDArray[np.int64]) -> int:
     article = memory.articles[place_of(memory, ordinal)]
     enough = copied >= max(MIN_COPIED, min(SUBSTANTIAL, MIN_COPIED_SHARE * article["tokens"]))
     return ordinal if enough and (article["self_contained"] or is_self_contained(words)) else -1
+
+
+@kernel
+def _has_other_subject(words: Words, original: Vector) -> bool:
+    """Whether a short notice opens its title with another word in place of the original's."""
+    if len(words.tokens) - words.title_tokens >= SUBSTANTIAL:
+        return False
+    opens_anew = False
+    for token in words.tokens[: min(words.title_tokens, SUBJECT_TOKENS)]:
+        opens_anew |= locate(original, words.terms[token]) < 0
+    kept = 0
+    for term in words.terms:
+        kept += locate(original, term) >= 0
+    return opens_anew and kept < len(original)
 
 
 @kernel

@@ -30,7 +30,9 @@ class Reading(NamedTuple):
 
 
 @kernel
-def read(memory: Memory, packed: PackedWords, max_terms: int, replaces: int) -> Reading:
+def read(
+    memory: Memory, packed: PackedWords, max_terms: int, replaces: int, time: float
+) -> Reading:
     """`replaces` is the ordinal of an earlier version of the article, or -1."""
     words = view(packed)
     keys = passages.keys_of(words)
@@ -42,10 +44,11 @@ def read(memory: Memory, packed: PackedWords, max_terms: int, replaces: int) -> 
     original = passages.find_original(memory, words, keys)
     left_out = passages.repeated(memory, keys, replaces)
     is_copy = original >= 0 and original != replaces
-    vector = memory.nothing if is_copy else weigh(memory, words, left_out, max_terms)
+    fixed = passages.fixed_in_title(memory, words, keys, left_out, replaces, time)
+    vector = memory.nothing if is_copy else weigh(memory, words, left_out, fixed, max_terms)
     if len(vector) == 0:
         left_out[:] = False
-        vector = weigh(memory, words, left_out, max_terms)
+        vector = weigh(memory, words, left_out, passages.NOTHING_FIXED, max_terms)
     key_terms, key_words = keywords.telling(packed.terms, packed.spellings, vector, memory.nothing)
     self_contained = passages.is_self_contained(words)
     return Reading(pack(vector), keys.tobytes(), self_contained, key_terms, key_words, original)
@@ -83,6 +86,20 @@ def shared_words(memory: Memory, terms: bytes, spellings: bytes, packed: bytes, 
 @kernel
 def vocabulary(memory: Memory) -> int:
     return memory.vocabulary
+
+
+@kernel
+def next_ordinal(memory: Memory) -> int:
+    return memory.next_ordinal
+
+
+@kernel
+def uses(memory: Memory, terms: bytes, tokens: bytes) -> float:
+    """How many articles' vectors have had the rarest of some tokens."""
+    listed, fewest = np.frombuffer(terms, np.uint32), np.inf
+    for token in np.frombuffer(tokens, np.uint16):
+        fewest = min(fewest, memory.terms[table.find(memory.terms, listed[token] + 1)]["articles"])
+    return fewest
 
 
 @kernel

@@ -6,22 +6,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdtstream.detection.signals.words.engine.layout import Memory, place_of
-from tdtstream.detection.signals.words.engine.vectors import Vector, combine, dot, locate, totals
+from tdtstream.detection.signals.words.engine.vectors import (
+    Vector,
+    combine,
+    dot,
+    locate,
+    seek,
+    totals,
+)
 from tdtstream.jit import inlined, kernel
+from tdtstream.records.analysed import TermKind
 
 #: A term is a group's own if more than the first share of its articles have it, and at most the
 #: second share of the other group's.
 TYPICAL, RARE = 0.5, 0.1
-#: Two groups are one story if either has fewer own terms than the first number, and two stories
-#: if both have the second. The gap between keeps a merge and a split from undoing each other.
-SAME, DISTINCT = 1.5, 2.5
-#: Topics merge only above the first cosine. Those that may span events need only the second.
-MERGE_COSINE, SAGA_COSINE = 0.2, 0.5
+#: Two groups are two stories if both have this many terms of their own.
+DISTINCT = 2.5
 #: The parts of a split have at least this many articles.
 MIN_PART = 3
 #: Across the parts, articles are at most this much alike, relative to within them.
 SPLIT_LIKENESS = 0.7
 _ITERATIONS = 25
+_WORD = int(TermKind.WORD)
 
 #: The article, place in the profile and weight of each shared term, and each article's own square.
 _Links = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64], NDArray[np.float64]]
@@ -42,18 +48,35 @@ def topic_cosine(memory: Memory, slot: int, other: int) -> float:
 
 
 @kernel
-def is_one_story(memory: Memory, ordinal: int, other: int, spans_events: bool) -> bool:
-    """Whether an article's topic and `other` are alike even without it: it may be a roundup."""
-    place = place_of(memory, ordinal)
-    slot = memory.slots[place]
-    first, second = memory.topics[slot], memory.topics[other]
+def compare(memory: Memory, slot: int, other: int, newcomer: Vector) -> tuple[float, float, float]:
+    """The cosine of two topics: in all, without a `newcomer` to the first, and of facts alone."""
     profile, other_profile = memory.profiles[slot], memory.profiles[other]
-    before = combine(profile, memory.vectors[place], -1)
-    cosine = dot(before, other_profile) / (totals(before)[0] * second["norm"] + 1e-9)
-    if spans_events:
-        return bool(cosine > SAGA_COSINE)
-    distinctness = _distinctness(profile, first["size"], other_profile, second["size"])
-    return bool(cosine > MERGE_COSINE and distinctness < SAME)
+    product = facts_product = facts = other_facts = 0.0
+    j = 0
+    for entry in profile:
+        is_fact = entry["kind"] != _WORD
+        facts += is_fact * entry["weight"] ** 2
+        j, shared = seek(other_profile, j, entry["term"])
+        if shared:
+            product += entry["weight"] * other_profile[j]["weight"]
+            facts_product += is_fact * entry["weight"] * other_profile[j]["weight"]
+    for entry in other_profile:
+        other_facts += (entry["kind"] != _WORD) * entry["weight"] ** 2
+    norm, other_norm = float(memory.topics[slot]["norm"]), float(memory.topics[other]["norm"])
+    # The newcomer is a unit vector.
+    norm_before = math.sqrt(max(norm**2 - 2 * dot(newcomer, profile) + 1, 1.0))
+    return (
+        product / (norm * other_norm),
+        max(product - dot(newcomer, other_profile), 0.0) / (norm_before * other_norm),
+        min(facts_product / (math.sqrt(facts * other_facts) + 1e-9), 1.0),
+    )
+
+
+@kernel
+def distinctness(memory: Memory, slot: int, other: int) -> float:
+    """How many terms of its own the topic with fewer of them has."""
+    size, other_size = memory.topics[slot]["size"], memory.topics[other]["size"]
+    return _distinctness(memory.profiles[slot], size, memory.profiles[other], other_size)
 
 
 @kernel

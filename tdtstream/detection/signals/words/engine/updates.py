@@ -33,6 +33,11 @@ FADED = 0.3
 
 
 @kernel
+def prime(memory: Memory, everyday: bytes) -> None:
+    memory.everyday = np.frombuffer(everyday, np.uint32).copy()
+
+
+@kernel
 def open_topic(memory: Memory, slot: int, permanent: bool, family: int) -> None:
     while slot >= len(memory.profiles):
         memory.profiles.append(memory.nothing)

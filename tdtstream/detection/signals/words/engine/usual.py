@@ -1,5 +1,7 @@
 """What is usual in a stream, learnt as its articles join topics. Measures calibrate by it."""
 
+import math
+
 import numpy as np
 
 from tdtstream.detection.signals.words.engine import table
@@ -23,6 +25,13 @@ def pace(stream: np.void) -> tuple[float, float]:
     if stream["decisions"] == 0:
         return FIRST_JOIN_RATE, FIRST_IDLE_DAYS
     return stream["join_rate"], stream["usual_idle_days"]
+
+
+@inlined
+def log_odds(join_rate: float) -> float:
+    """Bounded, so that a stream in which all or nothing joins can still change its ways."""
+    rate = min(max(join_rate, 0.05), 0.95)
+    return math.log(rate / (1 - rate))
 
 
 @inlined

@@ -13,8 +13,18 @@ from tdtstream.jit import inlined, kernel
 
 #: `weight` sums unit vectors, `articles` counts who has the term, and `count` sums occurrences.
 ENTRY = np.dtype(
-    [("term", "<u4"), ("weight", "<f4"), ("articles", "<u4"), ("count", "<u2"), ("kind", "<u2")]
+    [
+        ("term", "<u4"),
+        ("weight", "<f4"),
+        ("articles", "<u4"),
+        ("count", "<u2"),
+        ("kind", "u1"),
+        ("places", "u1"),
+    ]
 )
+#: The bits of `places`. They count only in an article that is being placed, and are not stored.
+#: `OVER_BODY` marks the title of an article that has a body, even if all of that is left out.
+IN_TITLE, OPENS_TITLE, OVER_BODY, IN_BODY = 1, 2, 4, 8
 Vector = NDArray[np.void]
 
 #: A profile that grows past this many terms keeps its heaviest three quarters.
@@ -29,6 +39,7 @@ def pack(vector: Vector) -> bytes:
         entry, packed = vector[i], stored[i]
         packed["term"], packed["weight"] = entry["term"], entry["weight"]
         packed["count"], packed["kind"] = entry["count"], entry["kind"]
+        packed["places"] = entry["places"]
     return stored.view(np.uint8).tobytes()
 
 
@@ -40,6 +51,7 @@ def unpack(packed: bytes) -> Vector:
         entry, source = vector[i], stored[i]
         entry["term"], entry["weight"], entry["articles"] = source["term"], source["weight"], 1
         entry["count"], entry["kind"] = source["count"], source["kind"]
+        entry["places"] = source["places"]
     return vector
 
 
@@ -59,7 +71,7 @@ def combine(profile: Vector, vector: Vector, sign: int) -> Vector:
             j += 1
         else:
             old, change, new = profile[i], vector[j], result[size]
-            new["term"], new["kind"] = old["term"], old["kind"]
+            new["term"], new["kind"], new["places"] = old["term"], old["kind"], 0
             new["weight"] = old["weight"] + sign * change["weight"]
             new["count"] = min(max(1, old["count"] + sign * change["count"]), 0xFFFF)
             new["articles"] = old["articles"] + sign

@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 from tdtstream.jit import kernel
 
+#: The subject of a headline is usually among this many of its first tokens.
+SUBJECT_TOKENS = 3
+
 
 class PackedWords(NamedTuple):
     """The fields of `Text`, in the only kind of struct that a kernel can be handed."""
