@@ -1,4 +1,4 @@
-"""python -m benchmarks.tagging DATA [comparison] [paper] [scale] [--images DIR]
+"""python -m benchmarks.tagging DATA [comparison] [speed] [names] [paper] [scale] [--images DIR]
 
 Prints Markdown. DATA holds the corpora, in `tags/` and `streams/`.
 """
@@ -8,12 +8,15 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.tagging.comparison import compare
+from benchmarks.tagging.comparison import compare, compare_speed
+from benchmarks.tagging.names import measure_names
 from benchmarks.tagging.paper import reproduce
 from benchmarks.tagging.scale import measure_memory
 
 PARTS = {
     "comparison": lambda options: compare(options.data),
+    "speed": lambda options: compare_speed(options.data),
+    "names": lambda options: measure_names(options.data),
     "paper": lambda options: reproduce(options.data, options.images),
     "scale": lambda options: measure_memory(options.data),
 }

@@ -22,8 +22,8 @@ CORPORA = {
 }
 
 
-def read(data: Path, name: str) -> list[Article]:
-    with gzip.open(data / CORPORA[name] / f"{name}.jsonl.gz") as lines:
+def read(data: Path, name: str, folder: str = "") -> list[Article]:
+    with gzip.open(data / (folder or CORPORA[name]) / f"{name}.jsonl.gz") as lines:
         return [{"title": "", "text": ""} | json.loads(line) for line in lines]
 
 
