@@ -19,7 +19,7 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 def test_the_python_examples_run():
     for result in (
-        doctest.testfile(str(ROOT / "docs/consuming.md"), module_relative=False),
+        doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False),
         doctest.testmod(detection),
         doctest.testmod(pipeline),
     ):

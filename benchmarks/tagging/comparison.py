@@ -36,7 +36,13 @@ def compare(data: Path) -> None:
 
 def compare_speed(data: Path) -> None:
     rows = [[f"`{name}`", *_speeds(*corpora.split(corpora.read(data, name)))] for name in CORPORA]
-    heading = ["corpus", "batch, µs", "times the SVM's speed", "singly, µs", "times the SVM's speed"]
+    heading = [
+        "corpus",
+        "batch, µs",
+        "times the SVM's speed",
+        "singly, µs",
+        "times the SVM's speed",
+    ]
     print_table([*heading, "training, s", "times the SVM's speed"], rows)
 
 

@@ -28,7 +28,9 @@ def measure_names(data: Path) -> None:
     japanese = corpora.read(data, "wikinews_ja", "streams")
     untagged = [each for each in japanese if "tags" not in each]
     tagged = [
-        each | {"tags": [ENGLISH[tag] for tag in each["tags"]]} for each in japanese if "tags" in each
+        each | {"tags": [ENGLISH[tag] for tag in each["tags"]]}
+        for each in japanese
+        if "tags" in each
     ]
     rows = [
         ["`wikinews_en`", *_measure(*corpora.split(corpora.read(data, "wikinews_en")))],

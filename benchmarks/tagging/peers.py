@@ -115,12 +115,16 @@ class FastText(Ranker):
     """The `fasttext` program. Its Python package has the module name of one that we depend on."""
 
     def _learn(self, articles):
-        labels = [" ".join(f"__label__{i}" for i in np.flatnonzero(row)) for row in self._labels(articles)]
+        labels = [
+            " ".join(f"__label__{i}" for i in np.flatnonzero(row)) for row in self._labels(articles)
+        ]
         file = self._write(map(" ".join, zip(labels, self._lines(articles), strict=True)))
         self._run("supervised", "-input", file, "-output", "model", *FASTTEXT.split())
 
     def _rank(self, articles):
-        output = self._run("predict-prob", "model.bin", self._write(self._lines(articles)), str(TOP))
+        output = self._run(
+            "predict-prob", "model.bin", self._write(self._lines(articles)), str(TOP)
+        )
         rows = [line.replace("__label__", "").split() for line in output.splitlines()]
         return [zip(map(int, row[::2]), map(float, row[1::2]), strict=True) for row in rows]
 

@@ -1,18 +1,11 @@
-"""The Python page and the example notebook run as they are written."""
+"""The example notebook runs as it is written."""
 
-import doctest
 from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
 
 DOCS = Path(__file__).parents[2] / "docs"
-
-
-def test_the_pages_examples_run():
-    result = doctest.testfile(str(DOCS / "python.md"), module_relative=False)
-    assert result.attempted
-    assert not result.failed
 
 
 def test_the_notebook_runs_and_draws_a_timeline():
