@@ -93,7 +93,7 @@ def test_topics_outlast_the_detectors_memory():
     rows = [report(f"story{n // 3}", n, published_at=day(n)) for n in range(60)]
     rows.append(report("late", id=rows[0]["id"], published_at=day(60)))
 
-    found = detect(rows, {"detector.max_articles": 5})
+    found = detect(rows, {"detector.max_articles": 5, "detector.max_ids": 0})
 
     topics = list(found.articles.topic_id)
     assert [topics.index(topic) for topic in topics] == [n // 3 * 3 for n in range(61)]

@@ -54,7 +54,7 @@ def report(story, number=0, **fields):
 
 def angle(storyline, number, name="", **fields):
     """A report with news of its own, which shares only its opening words with the others."""
-    shared, own = words(storyline, 6), words(f"{storyline}/{number}", 60)
+    shared, own = words(storyline, 6), words(f"{storyline}/{number}", 40)
     title = " ".join([name, *shared[:3], *own[:2]]).strip()
     text = prose([*name.split(), *shared, *own, *own[:30]]).replace(name.capitalize(), name)
     return {"id": f"{storyline}-{number}", "title": title, "text": text, "lang": "en", **fields}

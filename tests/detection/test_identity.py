@@ -71,7 +71,7 @@ def test_removing_the_last_article_closes_the_topic_without_its_words(desk):
 
 
 def test_ids_are_remembered_for_the_window_and_never_reused_after_it():
-    desk = Desk(max_articles=5)
+    desk = Desk(max_articles=5, max_ids=0)
     first = desk.send(report("dam"))
     desk.fill(4)
     assert desk.send(report("dam"))["type"] == "article.skipped"
@@ -165,7 +165,7 @@ def test_articles_whose_body_is_a_cookie_notice_go_by_their_titles(desk):
 
 
 def test_a_forgotten_article_gets_new_ids_though_an_edit_had_put_its_date_back():
-    desk = Desk(max_articles=5)
+    desk = Desk(max_articles=5, max_ids=0)
     article = report("dam", published_at=day(9))
     first = desk.send(article)
     desk.send(report("dam", 1, id=article["id"], published_at=day(1)))
@@ -174,7 +174,7 @@ def test_a_forgotten_article_gets_new_ids_though_an_edit_had_put_its_date_back()
 
 
 def test_a_forgotten_article_gets_new_ids_when_it_is_resent_under_a_later_date():
-    desk = Desk(max_articles=5)
+    desk = Desk(max_articles=5, max_ids=0)
     first = desk.send(report("dam", published_at=day(0)))
     desk.fill(5, published_at=day(0))
     assert desk.send(report("dam", published_at=day(1)))["topic_id"] != first["topic_id"]

@@ -61,7 +61,7 @@ def test_what_a_person_did_to_a_storyline_sticks(desk):
     desk.command(RenameStoryline, parent_id=parent, name="The great storm")
     desk.command(Leave, topic_id=topics[1])
     follow_up = angle("storm", 1, id="more", published_at=day(1))
-    follow_up["text"] = prose(words("storm", 6) + words("storm/1", 60)[::-1])
+    follow_up["text"] = prose(words("storm", 6) + words("storm/1", 40)[::-1])
     assert desk.send(follow_up)["topic_id"] == topics[1]
     assert parents(desk, tell(desk, "storm", range(3, 9))) == {parent}
     assert parents(desk, topics[1:2]) != {parent}

@@ -58,7 +58,16 @@ class HoldTags(Change, tag=13):
 
 
 class Forget(Change, tag=14):
-    """The oldest remembered article is dropped. Its topic keeps what it contributed."""
+    """The oldest remembered article goes to the archive. Its topic keeps what it contributed."""
+
+    #: How many ids the archive is to hold.
+    capacity: int = 0
+
+
+class Amend(Change, tag=15):
+    """An article in the archive has been edited."""
+
+    article: Article
 
 
 # Topics

@@ -83,8 +83,7 @@ def _displace(ledger: Ledger, article: Article) -> None:
 
 
 def _withdraw(ledger: Ledger, change: changes.Withdraw) -> None:
-    if lender := ledger.lenders.pop(change.article_id, None):
-        _count(lender, ledger.topics[lender.topic_id], -1)
+    _withdraw_forgotten(ledger, change.article_id)
     article = ledger.articles.get(change.article_id)
     if article is None or not article.topic_id:
         return
@@ -108,6 +107,24 @@ def _withdraw(ledger: Ledger, change: changes.Withdraw) -> None:
     )
 
 
+def _withdraw_forgotten(ledger: Ledger, article_id: str) -> None:
+    forgotten = ledger.lenders.pop(article_id, None)
+    if trace := ledger.trace_of(article_id):
+        ledger.archive.erase(article_id)
+        if topic := ledger.topics.get(trace.topic_id):
+            forgotten = forgotten or Article(article_id, None, topic_id=topic.id, lang=topic.lang)
+        elif trace.topic_id in ledger.archive.fates:
+            ledger.archive.note_fate(trace.topic_id, ledger.archive.size_of(trace.topic_id) - 1)
+    if forgotten:
+        _count(forgotten, ledger.topics[forgotten.topic_id], -1)
+
+
+def _amend(ledger: Ledger, change: changes.Amend) -> None:
+    ledger.archive.put(change.article)
+    if lender := ledger.lenders.get(change.article.id):
+        lender.headline = change.article.headline
+
+
 def _relocate(ledger: Ledger, change: changes.Relocate) -> None:
     article, into = ledger.articles[change.article_id], ledger.topics[change.topic_id]
     source = ledger.topics[article.topic_id]
@@ -118,12 +135,17 @@ def _relocate(ledger: Ledger, change: changes.Relocate) -> None:
 
 
 def _hold_tags(ledger: Ledger, change: changes.HoldTags) -> None:
-    ledger.articles[change.article_id].tagged_by_hand = change.by_hand
+    if article := ledger.articles.get(change.article_id):
+        article.tagged_by_hand = change.by_hand
+    elif trace := ledger.trace_of(change.article_id):
+        ledger.archive.put(
+            trace._replace(tagged_by_hand=change.by_hand).as_article(change.article_id)
+        )
 
 
-def _forget(ledger: Ledger, _: changes.Forget) -> None:
+def _forget(ledger: Ledger, change: changes.Forget) -> None:
     article = ledger.articles.popitem(last=False)[1]
-    ledger.has_forgotten = True
+    ledger.has_forgotten, ledger.archive.capacity = True, change.capacity
     _drop_namesake(ledger, article)
     _detach(ledger, article)
     for reprint in article.reprints or ():
@@ -132,6 +154,8 @@ def _forget(ledger: Ledger, _: changes.Forget) -> None:
         return
     topic = ledger.topics[article.topic_id]
     del topic.articles[article.id]
+    if change.capacity:
+        ledger.archive.put(article)
     if (date := article.published_at) is not None:
         first, last = topic.forgotten_period
         topic.forgotten_period = min(first, date), max(last, date)
@@ -205,6 +229,8 @@ def _drop_namesake(ledger: Ledger, article: Article) -> None:
 def _open(ledger: Ledger, change: changes.Open) -> None:
     topic = ledger.topics[change.topic.id] = change.topic
     ledger.index(topic)
+    # It has a fate if a merge is being undone.
+    ledger.archive.fates.pop(topic.id, None)
     if storyline := ledger.storylines.get(topic.parent_id):
         storyline.topics[topic.id] = None
 
@@ -214,6 +240,8 @@ def _absorb(ledger: Ledger, change: changes.Absorb) -> None:
     for article_id in list(source.articles):
         _move(ledger, ledger.articles[article_id], source, into, change.by_hand)
     # What is left comes from the articles that have been forgotten.
+    if source.size:
+        ledger.archive.note_fate(source.id, into.id)
     into.size, source.size = into.size + source.size, 0
     for counts, left in ((into.languages, source.languages), (into.sources, source.sources)):
         for key, count in left.items():
@@ -298,6 +326,8 @@ def _shut(ledger: Ledger, change: changes.Shut) -> None:
 def _drop(ledger: Ledger, change: changes.Drop) -> None:
     topic = ledger.topics.pop(change.topic_id)
     _change_lenders(ledger, topic, "", {})
+    if topic.size > 1:
+        ledger.archive.note_fate(topic.id, topic.size)
     if topic.size and (storyline := ledger.storylines.get(topic.parent_id)):
         storyline.past_topics += 1
         storyline.past_size += topic.size
@@ -404,6 +434,7 @@ EFFECTS: dict[type[Change], Callable[[Ledger, Any], None]] = {
     changes.Relocate: _relocate,
     changes.HoldTags: _hold_tags,
     changes.Forget: _forget,
+    changes.Amend: _amend,
     changes.Open: _open,
     changes.Absorb: _absorb,
     changes.Label: _label,

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Iterable
 
+from tdtstream.detection.ledger.archive import Archive, Trace
 from tdtstream.detection.ledger.bursts import Burst, Scale
 from tdtstream.detection.ledger.clock import Clock
 from tdtstream.detection.ledger.corrections import AnyCorrection
@@ -56,6 +57,7 @@ class Ledger:
         #: Oldest first.
         self.articles: OrderedDict[str, Article] = OrderedDict()
         self.has_forgotten = False
+        self.archive = Archive()
         #: Forgotten articles that still lend a topic its headline, so that a removal finds them.
         self.lenders: dict[str, Article] = {}
         self.topics: dict[str, Topic] = {}
@@ -100,6 +102,10 @@ class Ledger:
         """The article and the lender with this id. It has both if it came again once forgotten."""
         found = (self.articles.get(article_id), self.lenders.get(article_id))
         return [article for article in found if article]
+
+    def trace_of(self, article_id: str) -> Trace | None:
+        """What the archive holds of a forgotten article."""
+        return self.archive.get(article_id) if self.has_forgotten else None
 
     def subject(self, key: str) -> Topic | Storyline | None:
         """What the record with this key is about."""

@@ -36,6 +36,6 @@ def _forget_oldest(turn: Turn) -> None:
     topic = turn.ledger.topics.get(next(iter(turn.ledger.articles.values())).topic_id)
     if topic and topic.live and len(topic.articles) == 1 and not topic.permanent:
         lifecycle.close(turn, topic, "evicted")
-    turn.commit(changes.Forget())
+    turn.commit(changes.Forget(turn.policy.max_ids))
     if topic:
         lifecycle.drop_if_spent(turn, topic)

@@ -1,6 +1,7 @@
 """Replaces an article by its new version, which stays in its topic unless it is another story."""
 
 from tdtstream.detection.ledger import changes
+from tdtstream.detection.ledger.archive import Trace
 from tdtstream.detection.ledger.model import Article, Topic
 from tdtstream.detection.rules import (
     alerts,
@@ -29,6 +30,22 @@ def edit(turn: Turn, record: Analysed, old: Article) -> None:
     else:
         _touch_up(turn, record, old, topic)
     caps.enforce_after_edit(turn, record.text.lang)
+
+
+def edit_forgotten(turn: Turn, record: Analysed, trace: Trace) -> None:
+    """Its words are no longer at hand, so it stays in its topic whatever it now says."""
+    ledger, article = turn.ledger, trace.as_article(record.id)
+    article.fingerprint, article.headline = record.fingerprint, record.headline
+    turn.commit(changes.Amend(article))
+    if (topic := ledger.topics.get(trace.topic_id)) is None:
+        # The topic has no record any more, and this is the only title of it that is known.
+        topic = lifecycle.new_topic(trace.topic_id, article)
+        topic.size = ledger.archive.size_of(topic.id)
+    elif topic.shows_title_of(article.id):
+        labels.relabel(turn, topic)
+    outcomes.tell_placement(turn, record, article, topic, events.ArticleUpdated, {})
+    if topic.id not in ledger.topics:
+        del turn.told[topic.id]
 
 
 def _touch_up(turn: Turn, record: Analysed, old: Article, topic: Topic) -> None:

@@ -1,6 +1,7 @@
 """Gives each record its one outcome, as a removal, a resend, an edit or a new article."""
 
 from tdtstream.detection.ledger import changes
+from tdtstream.detection.ledger.archive import Trace
 from tdtstream.detection.ledger.bans import Ban, Impose
 from tdtstream.detection.ledger.model import Article
 from tdtstream.detection.rules import edits, identity, outcomes, placing, removal
@@ -22,6 +23,8 @@ def handle(turn: Turn, record: Analysed, given_id: str | None) -> None:
         _skip(turn, record, given_id, "taken_down")
     elif record.deleted:
         _skip(turn, record, given_id, "nothing_to_remove")
+    elif not (old and old.topic_id) and (trace := _trace_of(turn, record)):
+        _take_again(turn, record, trace)
     elif old and old.topic_id and _is_unchanged(old, record):
         _skip(turn, record, given_id, "unchanged")
     elif not has_words(record.text):
@@ -37,6 +40,25 @@ def handle(turn: Turn, record: Analysed, given_id: str | None) -> None:
 def has_words(text: Text) -> bool:
     """Whether it has any term that is not a number."""
     return bool(text.kinds.strip(_NUMBER))
+
+
+def _trace_of(turn: Turn, record: Analysed) -> Trace | None:
+    """The forgotten article that a record is a version of. Its id alone may not show that."""
+    trace = turn.ledger.trace_of(record.id)
+    if trace is None or trace.has_text(record.fingerprint):
+        return trace
+    addresses = identity.address_hashes(record.address, record.url)
+    is_vouched_for = not record.id_is_borrowed or (trace.address and addresses)
+    return trace if is_vouched_for and trace.may_be_at(addresses) else None
+
+
+def _take_again(turn: Turn, record: Analysed, trace: Trace) -> None:
+    if trace.has_text(record.fingerprint):
+        _tell_skipped(turn, record, "unchanged")
+    elif has_words(record.text):
+        edits.edit_forgotten(turn, record, trace)
+    else:
+        _tell_skipped(turn, record, "no_words")
 
 
 def _is_unchanged(old: Article, record: Analysed) -> bool:
@@ -59,11 +81,16 @@ def _is_banned(turn: Turn, record: Analysed, old: Article | None) -> bool:
 
 
 def _skip(turn: Turn, record: Analysed, given_id: str | None, reason: str) -> None:
-    date = record.published_at
     if record.id not in turn.ledger.articles:
         addresses = tuple(identity.address_hashes(record.address, record.url)[:1])
-        turn.commit(changes.Admit(Article(record.id, date, addresses, given_id=given_id)))
-    fields = outcomes.describe(turn, record, date) | {"reason": reason}
+        turn.commit(
+            changes.Admit(Article(record.id, record.published_at, addresses, given_id=given_id))
+        )
+    _tell_skipped(turn, record, reason)
+
+
+def _tell_skipped(turn: Turn, record: Analysed, reason: str) -> None:
+    fields = outcomes.describe(turn, record, record.published_at) | {"reason": reason}
     if reason == "taken_down" or record.deleted:
         fields |= {"title": "", "url": None, "source": None, "extra": None}
     turn.emit(events.ArticleSkipped, fields)

@@ -101,4 +101,5 @@ class Policy:
         self.kinship = kinship
         self.max_topics = settings.max_topics
         self.max_articles = settings.max_articles
+        self.max_ids = settings.max_ids
         self.max_vocabulary = MIN_VOCABULARY + TERMS_PER_ARTICLE * settings.max_articles

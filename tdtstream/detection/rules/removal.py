@@ -27,7 +27,9 @@ MUCH = 0.6
 def may_be_served(ledger: Ledger, article_id: str) -> bool:
     """Whether consumers may hold an article, which they still do after the ledger forgets it."""
     found = ledger.find(article_id)
-    return any(article.topic_id for article in found) if found else ledger.has_forgotten
+    if any(article.topic_id for article in found) or ledger.trace_of(article_id):
+        return True
+    return ledger.has_forgotten and not found
 
 
 def remove(
@@ -41,6 +43,8 @@ def remove(
     ledger = turn.ledger
     placed = [article for article in ledger.find(article_id) if article.topic_id]
     topics = {article.topic_id: ledger.topics[article.topic_id] for article in placed}
+    if (trace := ledger.trace_of(article_id)) and trace.topic_id in ledger.topics:
+        topics[trace.topic_id] = ledger.topics[trace.topic_id]
     copies = [i for article in placed[:1] for i in _copies_of(ledger, article) if i not in also]
     turn.commit(changes.Withdraw(article_id))
     if not placed and article_id not in ledger.articles:
@@ -67,7 +71,8 @@ def remove(
 def remove_by_key(turns: Turns, key: str, answered: bool) -> None:
     """Act on a tombstone that names no stream. The first removal is its outcome, if it has none."""
     for state in turns:
-        if any(each.found_by_key and each.topic_id for each in state.ledger.find(key)):
+        found = (*state.ledger.find(key), state.ledger.trace_of(key))
+        if any(each and each.found_by_key and each.topic_id for each in found):
             remove(turns[state.ledger.stream], key, "deleted", echo=answered)
             answered = True
 

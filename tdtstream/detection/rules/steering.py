@@ -201,10 +201,12 @@ def _retag(turn: Turn, command: commands.Retag) -> corrections.Retagged:
     # An article that has been forgotten can still be retagged: only consumers keep tags.
     if turn.common.bans.find(turn.ledger.stream, [hash_of("id", command.article_id)]):
         raise RefusedError(f"article {command.article_id} has been taken down")
-    article = turn.ledger.articles.get(command.article_id)
+    article = turn.ledger.articles.get(command.article_id) or turn.ledger.trace_of(
+        command.article_id
+    )
     was_by_hand = article is not None and article.tagged_by_hand
     if article:
-        turn.commit(changes.HoldTags(article.id, by_hand=True))
+        turn.commit(changes.HoldTags(command.article_id, by_hand=True))
     names = dict.fromkeys(command.tags)
     tags = [Tag(name, share=round(1 / len(names), 4), confidence=1.0) for name in names]
     outcomes.tell_tags(turn, command.article_id, Tagging(tags, [], None))

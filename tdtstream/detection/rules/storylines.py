@@ -7,8 +7,8 @@ from tdtstream.detection.ledger.model import Storyline, Topic
 from tdtstream.detection.rules.measures import kinship
 from tdtstream.detection.rules.naming import name_for
 from tdtstream.detection.rules.turn import Turn
-from tdtstream.detection.signals.outlines.terms import Gist, cosine, overlap
 from tdtstream.detection.signals.outlines.signal import Outlines
+from tdtstream.detection.signals.outlines.terms import Gist, cosine, overlap
 from tdtstream.detection.signals.words.signal import Language
 from tdtstream.records import events
 

@@ -141,12 +141,13 @@ def _tell_reopened(turn: Turn, topic: Topic) -> None:
 
 
 def _tag_back(turn: Turn, retagged: corrections.Retagged) -> None:
-    article = turn.ledger.articles.get(retagged.article_id)
+    ledger = turn.ledger
+    article = ledger.articles.get(retagged.article_id) or ledger.trace_of(retagged.article_id)
     is_banned = turn.common.bans.find(turn.ledger.stream, [hash_of("id", retagged.article_id)])
     if is_banned or (article and not article.tagged_by_hand):
         raise RefusedError(f"article {retagged.article_id} has been removed")
     _check_is_latest(turn, retagged, "article_id")
     _accept(turn, retagged)
     if article:
-        turn.commit(changes.HoldTags(article.id, retagged.was_tagged_by_hand))
+        turn.commit(changes.HoldTags(retagged.article_id, retagged.was_tagged_by_hand))
     outcomes.tell_tags(turn, retagged.article_id, retagged.previous)

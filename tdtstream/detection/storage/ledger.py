@@ -82,6 +82,24 @@ def load(state: StreamState, stored: StoredLedger) -> None:
     )
 
 
+class StoredArchive(Struct):
+    capacity: int
+    buckets: dict[int, bytes]
+    fates: dict[str, str | int]
+
+
+def freeze_archive(state: StreamState) -> Callable[[], StoredArchive]:
+    archive = state.ledger.archive
+    stored = StoredArchive(archive.capacity, archive.buckets.copy(), dict(archive.fates))
+    return lambda: stored
+
+
+def fill_archive(state: StreamState, data: Raw) -> None:
+    archive, stored = state.ledger.archive, msgspec.msgpack.decode(data, type=StoredArchive)
+    archive.capacity, archive.buckets = stored.capacity, stored.buckets
+    archive.fates.update(stored.fates)
+
+
 def freeze_bans(common: CommonState) -> Callable[[], Raw]:
     return frozen(list(common.bans.by_command.values()))
 

@@ -34,6 +34,7 @@ _COMMON_PARTS = {
 #: In the order in which they are read, since signals refer to the ledger.
 _STREAM_PARTS = {
     "ledger": _Part(1, ledger.freeze, ledger.fill),
+    "archive": _Part(1, ledger.freeze_archive, ledger.fill_archive),
     "words": _Part(1, words.freeze, words.fill),
     "outlines": _Part(1, outlines.freeze, outlines.fill),
     "meaning": _Part(1, meaning.freeze, meaning.fill),

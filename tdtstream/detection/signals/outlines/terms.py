@@ -18,7 +18,7 @@ TITLE_EMPHASIS, LEAD_EMPHASIS, LEAD_TOKENS = 1.5, 1.5, 20
 #: An outline is found by this many of its heaviest terms, and an article looks up this many.
 ANCHORS, LOOKUPS = 3, 6
 #: A topic that has less than this cosine with an article is not worth a closer look.
-NEAR = 0.1
+NEAR = 0.07
 
 _NUMBER = int(TermKind.NUMBER)
 
