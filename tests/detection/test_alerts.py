@@ -38,7 +38,7 @@ def test_an_alert_follows_the_article_that_set_it_off_and_tells_of_it(desk):
 
 
 def test_reports_spread_over_a_storylines_topics_add_up_to_one_alert():
-    desk = Desk(threshold=0.95)
+    desk = Desk(threshold=0.999)
     desk.fill(100, published_at=day(0))
     desk.send_all(angle("storm", n, published_at=day(1)) for n in range(7))
     [alert] = desk.of_type("topic.trending")

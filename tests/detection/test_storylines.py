@@ -9,7 +9,7 @@ from tests.detection.support import Desk, angle, day, prose, words
 @pytest.fixture
 def desk():
     """So strict that each angle on a story is a topic of its own."""
-    return Desk(threshold=0.95)
+    return Desk(threshold=0.999)
 
 
 def tell(desk, storyline, numbers, name="", when=1, **fields):

@@ -38,8 +38,7 @@ _LAYOUTS: Layouts = {
     "slots": np.dtype("<i4"),
     "articles": fields("time:f8 floor:f4 tokens:u2 self_contained:u2"),
     "topics": fields(
-        "norm:f4 permanent:i2 parked:i2 latest:i8 tokens:f4 size:i4 earliest_time:f8 "
-        "latest_time:f8 family:i8"
+        "norm:f4 permanent:i2 parked:i2 latest:i8 tokens:f4 size:i4 earliest_time:f8 latest_time:f8"
     ),
     "pinned": np.dtype("<i8"),
     "entries": fields("term:u4 weight:f4 articles:u4 count:u2 kind:u2"),

@@ -4,8 +4,6 @@ from array import array
 from collections.abc import Callable
 from typing import Any
 
-from xxhash import xxh3_64_intdigest
-
 from tdtstream.detection.change import Change
 from tdtstream.detection.ledger.model import Article, Topic
 from tdtstream.detection.ledger.stream import Ledger, Listener
@@ -59,7 +57,7 @@ class Language:
         if slot is None:
             slot = self._free_slots.pop() if self._free_slots else len(self.topics)
             self.slots[topic.id], self.topics[slot] = slot, topic
-            self.engine.open(slot, topic.permanent, _family_key(topic))
+            self.engine.open(slot, topic.permanent)
         return slot
 
     def free_slot(self, topic: Topic) -> None:
@@ -181,11 +179,6 @@ class WordsSignal(Listener):
     def _places(self, topic: Topic) -> list[tuple[Engine, int]]:
         languages = self.languages.values()
         return [(each.engine, each.slots[topic.id]) for each in languages if topic.id in each.slots]
-
-
-def _family_key(topic: Topic) -> int:
-    """Positive, as the engine's tables need."""
-    return xxh3_64_intdigest(topic.parent_id.encode()) >> 2 | 1 << 62
 
 
 EFFECTS: dict[type[Change], Callable[[WordsSignal, Any], None]] = {

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from tdtstream.detection.signals.words.engine import (
-    families,
     image,
     keywords,
     questions,
@@ -44,14 +43,12 @@ class Engine:
         self.central_words = bind(keywords.central, memory)
         self.breakaway = bind(structure.breakaway, memory)
         self.centrality = bind(structure.centrality, memory)
-        self.closest_relative = bind(families.closest_relative, memory)
 
         # Only these change the memory.
         self.open = bind(updates.open_topic, memory)
         self.seed = bind(updates.seed_topic, memory)
         self.pin = bind(updates.pin_topic, memory)
         self.park = bind(updates.park_topic, memory)
-        self.adopt = bind(families.adopt, memory)
         self.close = bind(updates.close_topic, memory)
         self.add = bind(updates.add_article, memory)
         self.move = bind(updates.move_article, memory)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.detection.signals.words.engine import families, index, layout, table
+from tdtstream.detection.signals.words.engine import index, layout, table
 from tdtstream.detection.signals.words.engine.layout import Memory, place_of
 from tdtstream.detection.signals.words.engine.table import Rows
 from tdtstream.detection.signals.words.engine.vectors import ENTRY, Vector
@@ -143,8 +143,6 @@ def _fill_tables(
 ) -> None:
     memory.totals, memory.topics, memory.pinned = totals, topics, pinned
     memory.tallies = np.zeros(len(topics) + 1, np.float32)
-    for topic in topics:
-        families.resize(memory, topic["family"], topic["size"])
     memory.passages, memory.passage_count = table.build(passages, 0)
     index.make_room(memory, len(counts))
     terms, memory.term_count = memory.terms, len(counts)

@@ -53,7 +53,7 @@ PASSAGE = np.dtype([("key", "<i8"), ("first", "<i8"), ("last", "<i8"), ("article
 ARTICLE = np.dtype(
     [("time", "<f8"), ("floor", "<f4"), ("tokens", "<u2"), ("self_contained", "<u2")]
 )
-#: `size` counts its articles, `latest` is the last one's ordinal, and `family` is a `FAMILY`'s key.
+#: `size` counts its articles, and `latest` is the last one's ordinal.
 #: A `parked` topic is kept in case it is reopened, and matches nothing meanwhile.
 TOPIC = np.dtype(
     [
@@ -65,11 +65,8 @@ TOPIC = np.dtype(
         ("size", "<i4"),
         ("earliest_time", "<f8"),
         ("latest_time", "<f8"),
-        ("family", "<i8"),
     ]
 )
-#: The topics that share a parent, and how many articles they hold between them.
-FAMILY = np.dtype([("key", "<i8"), ("size", "<i8")])
 #: What the stream as a whole has shown so far.
 TOTALS = np.dtype(
     [
@@ -100,8 +97,6 @@ class Memory(structref.StructRefProxy):  # type: ignore[misc]
     postings_used: int
     passages: Rows
     passage_count: int
-    families: Rows
-    family_count: int
     #: Rings that hold the ordinals from `oldest` up to, but without, `next_ordinal`. Each article's
     #: slot stands apart from the rest of it, because a search reads thousands of them.
     slots: NDArray[np.int32]
@@ -143,8 +138,6 @@ _MEMORY_TYPE = _MemoryType(
         ("postings_used", types.int64),
         ("passages", _array(PASSAGE)),
         ("passage_count", types.int64),
-        ("families", _array(FAMILY)),
-        ("family_count", types.int64),
         ("slots", types.int32[::1]),
         ("articles", _array(ARTICLE)),
         ("vectors", types.ListType(VECTOR_TYPE)),
@@ -168,8 +161,7 @@ def new_memory() -> Memory:
     memory.terms = np.zeros(2, TERM)
     memory.postings = np.zeros(0, POSTING)
     memory.passages = np.zeros(2, PASSAGE)
-    memory.families = np.zeros(2, FAMILY)
-    memory.term_count = memory.postings_used = memory.passage_count = memory.family_count = 0
+    memory.term_count = memory.postings_used = memory.passage_count = 0
     memory.vocabulary = 0
     memory.nothing = np.zeros(0, ENTRY)
     allocate_rings(memory, 1)

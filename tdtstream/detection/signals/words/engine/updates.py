@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.detection.signals.words.engine import families, index, passages, table, usual
+from tdtstream.detection.signals.words.engine import index, passages, table, usual
 from tdtstream.detection.signals.words.engine.layout import (
     RESERVOIR,
     RETIRED,
@@ -38,7 +38,7 @@ def prime(memory: Memory, everyday: bytes) -> None:
 
 
 @kernel
-def open_topic(memory: Memory, slot: int, permanent: bool, family: int) -> None:
+def open_topic(memory: Memory, slot: int, permanent: bool) -> None:
     while slot >= len(memory.profiles):
         memory.profiles.append(memory.nothing)
     if slot >= len(memory.topics):
@@ -48,7 +48,7 @@ def open_topic(memory: Memory, slot: int, permanent: bool, family: int) -> None:
         memory.topics, memory.tallies = grown, np.zeros(len(grown) + 1, np.float32)
     topic = memory.topics[slot]
     topic["size"], topic["latest"], topic["permanent"] = 0, -1, permanent
-    topic["family"], topic["parked"] = family, False
+    topic["parked"] = False
     topic["earliest_time"], topic["latest_time"] = np.inf, -np.inf
     _set_profile(memory, slot, memory.nothing)
 
@@ -70,7 +70,6 @@ def _set_profile(memory: Memory, slot: int, profile: Vector) -> None:
 def _contribute(memory: Memory, slot: int, vector: Vector, sign: int) -> None:
     topic = memory.topics[slot]
     topic["size"] += sign
-    families.resize(memory, topic["family"], sign)
     if topic["size"] == 0:
         _set_profile(memory, slot, memory.nothing)
     elif topic["size"] == 1 and sign > 0:
@@ -156,7 +155,6 @@ def retire_article(memory: Memory, ordinal: int) -> None:
 @kernel
 def close_topic(memory: Memory, slot: int) -> None:
     topic = memory.topics[slot]
-    families.resize(memory, topic["family"], -topic["size"])
     topic["size"], memory.profiles[slot] = 0, memory.nothing
     if len(memory.pinned):
         _set_pinned(memory, slot, False)
