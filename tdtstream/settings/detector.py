@@ -25,6 +25,6 @@ class DetectorSettings(Section):
     max_articles: int = Field(500_000, ge=1)
     """Articles remembered in a stream. Only these can be moved, or found to have reprints."""
     max_ids: int = Field(6_000_000, ge=0)
-    """Ids of older articles kept in a stream, at 50 bytes each, for resends, edits and removals."""
+    """Ids of older articles kept in a stream, at 60 bytes each, for resends, edits and removals."""
     max_streams: int = Field(10_000, ge=1)
     """Streams in one detector. Articles of further streams are rejected."""

@@ -3,7 +3,7 @@
 import pytest
 
 from tdtstream.detection import Detector
-from tdtstream.records.commands import Merge, Retag
+from tdtstream.records.commands import Merge, Rename, Retag
 from tests.detection.support import Desk, analyse, day, report
 
 
@@ -45,6 +45,14 @@ def test_a_removal_shrinks_the_topic_and_frees_the_id(desk):
         assert desk.send({"id": article["id"], "deleted": True})["topic_id"] == topic
     assert desk.records[topic]["size"] == len(desk.consumer.members(topic)) == 6
     assert desk.send(articles[0])["type"] == "topic.tracked"
+
+
+def test_a_removal_erases_a_name_that_is_its_title(desk):
+    articles = [report("dam", n) for n in range(9)]
+    topic = desk.send_all(articles)[0]["topic_id"]
+    desk.command(Rename, topic_id=topic, headline=articles[1]["title"])
+    desk.send({"id": articles[1]["id"], "deleted": True})
+    assert desk.records[topic]["headline"] in {article["title"] for article in articles[3:]}
 
 
 def test_the_same_id_at_another_address_is_not_an_edit(desk):

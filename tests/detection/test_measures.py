@@ -104,7 +104,7 @@ def test_em_finds_the_most_likely_mixing_weight():
         first = rng.choices(vocabulary, k=20)
         second = [rng.choice(first if rng.random() < 0.55 else vocabulary) for _ in range(20)]
         pairs.append((first, second))
-        engine.open(slot, False, 1)
+        engine.open(slot, False)
         for article in (first, second):
             text = analyse({"title": " ".join(article)}).text
             reading = engine.read(packed(text), 512, -1, 0.0)

@@ -13,7 +13,7 @@ def test_words_that_are_no_longer_used_fade_away():
         text = analyse(article).text
         reading = engine.read(packed(text), 64, -1, 0.0)
         for _ in range(times):
-            engine.open(0, False, 1)
+            engine.open(0, False)
             addition = Addition(reading.vector, text.terms, b"", True, 0.0, False)
             engine.retire(engine.add(0, addition))
             engine.close(0)

@@ -1,11 +1,11 @@
-"""What is left of forgotten articles: 36 bytes each, enough to know a resend or an edit."""
+"""What is left of forgotten articles: 40 bytes each, enough to know a resend or an edit."""
 
 import struct
 from collections import OrderedDict
 from math import isnan, nan, sqrt
 from typing import NamedTuple
 
-from xxhash import xxh3_64_digest
+from xxhash import xxh3_64_digest, xxh3_64_intdigest
 
 from tdtstream.detection.ledger.model import Article
 
@@ -14,15 +14,17 @@ BUCKETS = 1 << 16
 #: The fates of at most one topic for this many ids are kept.
 IDS_PER_FATE = 4
 
-#: The hashes of id, text and address, then the date and the topic. Snapshots store these rows.
-_ROW = struct.Struct("<8sIId12s")
+#: The hashes of id, text, title and address, then the date and the topic. Snapshots store these.
+_ROW = struct.Struct("<8sIIId12s")
 _HASH = 0xFFFFFFFF
 #: Two flags take the place of the lowest bits of the address.
 _TAGGED_BY_HAND, _FOUND_BY_KEY, _ADDRESS = 1, 2, _HASH - 3
 
 
 class Trace(NamedTuple):
+    #: These three are hashes of 32 bits or fewer. The address is 0 if it had none.
     fingerprint: int
+    title: int
     address: int
     published_at: float | None
     #: Its topic as it is now, after any merges.
@@ -30,19 +32,23 @@ class Trace(NamedTuple):
     tagged_by_hand: bool
     found_by_key: bool
 
-    def as_article(self, article_id: str) -> Article:
-        return Article(
-            article_id,
-            self.published_at,
-            (self.address,),
-            topic_id=self.topic_id,
-            fingerprint=self.fingerprint,
-            found_by_key=self.found_by_key,
-            tagged_by_hand=self.tagged_by_hand,
+    @classmethod
+    def of(cls, article: Article) -> "Trace":
+        return cls(
+            article.fingerprint & _HASH,
+            _hash_of_title(article.headline),
+            article.addresses[0] & _ADDRESS if article.addresses else 0,
+            article.published_at,
+            article.topic_id,
+            article.tagged_by_hand,
+            article.found_by_key,
         )
 
     def has_text(self, fingerprint: int) -> bool:
         return self.fingerprint == fingerprint & _HASH
+
+    def has_title(self, title: str) -> bool:
+        return self.title == _hash_of_title(title)
 
     def may_be_at(self, addresses: list[int]) -> bool:
         """It may unless both have an address, and not the same one."""
@@ -59,17 +65,13 @@ class Archive:
         #: that is not listed had a single article.
         self.fates: OrderedDict[str, str | int] = OrderedDict()
 
-    def put(self, article: Article) -> None:
-        """It replaces any row with its id."""
-        key, number = _locate(article.id)
-        flags = article.tagged_by_hand * _TAGGED_BY_HAND | article.found_by_key * _FOUND_BY_KEY
-        row = _ROW.pack(
-            key,
-            article.fingerprint & _HASH,
-            (article.addresses[0] & _ADDRESS if article.addresses else 0) | flags,
-            nan if article.published_at is None else article.published_at,
-            bytes.fromhex(article.topic_id),
-        )
+    def put(self, article_id: str, trace: Trace) -> None:
+        """It replaces any row with this id."""
+        key, number = _locate(article_id)
+        flags = trace.tagged_by_hand * _TAGGED_BY_HAND | trace.found_by_key * _FOUND_BY_KEY
+        date = nan if trace.published_at is None else trace.published_at
+        topic = bytes.fromhex(trace.topic_id)
+        row = _ROW.pack(key, trace.fingerprint, trace.title, trace.address | flags, date, topic)
         # Chance gives some buckets more than their share, so each has room for four deviations.
         share = self.capacity / BUCKETS
         room = _ROW.size * int(share + 4 * sqrt(share) + 2)
@@ -80,14 +82,13 @@ class Archive:
         bucket = self.buckets.get(number, b"")
         if (start := bucket.find(key)) % _ROW.size:
             return None
-        _, fingerprint, address, date, topic = _ROW.unpack_from(bucket, start)
+        _, fingerprint, title, address, date, topic = _ROW.unpack_from(bucket, start)
         topic_id = topic.hex()
         while isinstance(fate := self.fates.get(topic_id), str):
             topic_id = fate
         flags = bool(address & _TAGGED_BY_HAND), bool(address & _FOUND_BY_KEY)
-        return Trace(
-            fingerprint, address & _ADDRESS, None if isnan(date) else date, topic_id, *flags
-        )
+        published_at = None if isnan(date) else date
+        return Trace(fingerprint, title, address & _ADDRESS, published_at, topic_id, *flags)
 
     def erase(self, article_id: str) -> None:
         key, number = _locate(article_id)
@@ -101,6 +102,10 @@ class Archive:
     def size_of(self, topic_id: str) -> int:
         """Of a topic that has left the ledger."""
         return int(self.fates.get(topic_id, 1))
+
+
+def _hash_of_title(title: str) -> int:
+    return xxh3_64_intdigest(title.casefold().encode()) & _HASH
 
 
 def _locate(article_id: str) -> tuple[bytes, int]:

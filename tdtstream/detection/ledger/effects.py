@@ -5,6 +5,7 @@ from typing import Any
 
 from tdtstream.detection.change import Change
 from tdtstream.detection.ledger import changes
+from tdtstream.detection.ledger.archive import Trace
 from tdtstream.detection.ledger.clock import LATENESS
 from tdtstream.detection.ledger.model import Article, Storyline, Topic
 from tdtstream.detection.ledger.stream import Ledger, span
@@ -120,7 +121,7 @@ def _withdraw_forgotten(ledger: Ledger, article_id: str) -> None:
 
 
 def _amend(ledger: Ledger, change: changes.Amend) -> None:
-    ledger.archive.put(change.article)
+    ledger.archive.put(change.article.id, Trace.of(change.article))
     if lender := ledger.lenders.get(change.article.id):
         lender.headline = change.article.headline
 
@@ -138,9 +139,7 @@ def _hold_tags(ledger: Ledger, change: changes.HoldTags) -> None:
     if article := ledger.articles.get(change.article_id):
         article.tagged_by_hand = change.by_hand
     elif trace := ledger.trace_of(change.article_id):
-        ledger.archive.put(
-            trace._replace(tagged_by_hand=change.by_hand).as_article(change.article_id)
-        )
+        ledger.archive.put(change.article_id, trace._replace(tagged_by_hand=change.by_hand))
 
 
 def _forget(ledger: Ledger, change: changes.Forget) -> None:
@@ -155,7 +154,7 @@ def _forget(ledger: Ledger, change: changes.Forget) -> None:
     topic = ledger.topics[article.topic_id]
     del topic.articles[article.id]
     if change.capacity:
-        ledger.archive.put(article)
+        ledger.archive.put(article.id, Trace.of(article))
     if (date := article.published_at) is not None:
         first, last = topic.forgotten_period
         topic.forgotten_period = min(first, date), max(last, date)

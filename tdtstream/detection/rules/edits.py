@@ -34,8 +34,17 @@ def edit(turn: Turn, record: Analysed, old: Article) -> None:
 
 def edit_forgotten(turn: Turn, record: Analysed, trace: Trace) -> None:
     """Its words are no longer at hand, so it stays in its topic whatever it now says."""
-    ledger, article = turn.ledger, trace.as_article(record.id)
-    article.fingerprint, article.headline = record.fingerprint, record.headline
+    ledger = turn.ledger
+    article = Article(
+        record.id,
+        trace.published_at,
+        (trace.address,),
+        topic_id=trace.topic_id,
+        fingerprint=record.fingerprint,
+        headline=record.headline,
+        found_by_key=trace.found_by_key,
+        tagged_by_hand=trace.tagged_by_hand,
+    )
     turn.commit(changes.Amend(article))
     if (topic := ledger.topics.get(trace.topic_id)) is None:
         # The topic has no record any more, and this is the only title of it that is known.

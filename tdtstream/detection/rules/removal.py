@@ -1,7 +1,8 @@
 """Takes an article's text out of all that the detector will ever say, and keeps it out."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
+from functools import partial
 from itertools import chain
 from typing import Literal
 
@@ -49,7 +50,11 @@ def remove(
     turn.commit(changes.Withdraw(article_id))
     if not placed and article_id not in ledger.articles:
         turn.commit(changes.Admit(Article(article_id, None)))
-    quoted_by = [i for article in placed for i in _erase_from_names(turn, article.headline)]
+    quotes = [partial(_share_quoted, article.headline) for article in placed]
+    quoted_by = [i for quote in quotes for i in _erase_from_names(turn, quote)]
+    if trace:
+        # Only a hash is left of its title, which finds a name that is that title and no more.
+        _erase_from_names(turn, trace.has_title)
     turn.emit(
         events.ArticleRemoved,
         {
@@ -133,24 +138,24 @@ def _copies_of(ledger: Ledger, article: Article) -> list[str]:
     return [i for i in (original.id, *(original.reprints or ())) if i != article.id]
 
 
-def _erase_from_names(turn: Turn, title: str) -> list[str]:
+def _erase_from_names(turn: Turn, share_quoted: Callable[[str], float]) -> list[str]:
     """Drop every name that holds a title, and return the owners of those that quote much of it."""
     ledger, quoting = turn.ledger, []
     for topic in [ledger.topics[i] for i in sorted(ledger.named_topics)]:
-        if (share := _share_quoted(title, topic.headline)) == 1:
+        if (share := share_quoted(topic.headline)) == 1:
             labels.rename(turn, topic, None)
         elif share >= MUCH:
             quoting.append(topic.id)
     for storyline in [ledger.storylines[i] for i in sorted(ledger.named_storylines)]:
-        if (share := _share_quoted(title, storyline.name)) == 1:
+        if (share := share_quoted(storyline.name)) == 1:
             storylines.rename(turn, storyline, None)
         elif share >= MUCH:
             quoting.append(storyline.id)
     for correction in list(ledger.corrections.values()):
         match correction:
-            case Renamed(name=str(name)) if _share_quoted(title, name) >= MUCH:
+            case Renamed(name=str(name)) if share_quoted(name) >= MUCH:
                 turn.commit(changes.Keep(replace(correction, name=None)))
-            case Moved(former=former) if former and _share_quoted(title, former.name or "") >= MUCH:
+            case Moved(former=former) if former and share_quoted(former.name or "") >= MUCH:
                 turn.commit(changes.Keep(replace(correction, former=replace(former, name=None))))
     return quoting
 
