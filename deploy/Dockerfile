@@ -9,13 +9,13 @@ COPY pyproject.toml README.md LICENSE tools/constraints.txt deploy/compile-kerne
 COPY tdtstream tdtstream
 RUN python -m venv --without-pip /opt/tdtstream \
     && pip --python /opt/tdtstream/bin/python install --no-cache-dir --constraint constraints.txt \
-        '.[avro,protobuf]'
+        '.[avro,encoder,protobuf]'
 RUN NUMBA_CACHE_DIR=/opt/tdtstream/kernels sh compile-kernels.sh
 
 FROM base
 COPY --from=build /opt/tdtstream /opt/tdtstream
 # Only /tmp need be writable. Off loopback, the API and dashboard answer only to a token.
-ENV NUMBA_CACHE_DIR=/tmp/kernels TDTSTREAM_HTTP__HOST=0.0.0.0
+ENV NUMBA_CACHE_DIR=/tmp/kernels HF_HOME=/tmp/huggingface TDTSTREAM_HTTP__HOST=0.0.0.0
 USER 10001:10001
 EXPOSE 8080
 HEALTHCHECK --start-period=60s \

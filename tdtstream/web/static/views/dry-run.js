@@ -120,7 +120,7 @@ function candidate(topic) {
       ),
       meta(evidence),
     ),
-    topic.z !== 0 && figure("z-score", topic.z.toFixed(1)),
+    figure("z-score", topic.z ? topic.z.toFixed(1) : "–"),
     figure("score", topic.score.toFixed(2)),
   );
 }
