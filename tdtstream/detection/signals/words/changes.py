@@ -14,6 +14,7 @@ PACKED = np.dtype(
 class Titled(Struct, array_like=True, gc=False):
     """The minor parts at the ends of an article's title."""
 
+    #: The key and the last term of each.
     keys: list[int]
     shapes: list[str]
     #: Hashes of the whole title, and of the source. That is 0 if there is none.

@@ -20,6 +20,8 @@ MAX_NAMES, MAX_SHAPES = 5000, 64
 FADING = 0.99
 #: A shape is a habit if this share of titles have it. Titles that vary in shape need the second.
 HABIT, MIXED_HABIT = 0.6, 0.75
+#: A word that has ended this many parts of titles marks an outlet.
+COMMON_ENDING = 5
 #: Names of outlets follow these, and subjects seldom do.
 _WEAK_SEPARATORS = frozenset(":(/")
 _ANY_SHAPE = ""
@@ -36,6 +38,7 @@ class Name(Struct, array_like=True, gc=False):
 
 
 class Outlets(Struct, array_like=True):
+    #: By their keys, and also by their last terms.
     names: dict[int, Name] = {}
     #: For each shape, a fading count of the titles that had it, and the ordinal of the latest.
     shapes: dict[str, tuple[float, int]] = {}
@@ -50,20 +53,22 @@ class Outlets(Struct, array_like=True):
         text, source = record.text, record.source
         minor = [affix for affix in text.affixes if affix.is_minor]
         titled = Titled(
-            [affix.key for affix in minor],
+            [key for affix in minor for key in (affix.key, _last_term(affix, text))],
             [_shape(affix) for affix in minor],
             xxh3_64_intdigest(record.title.encode()),
             xxh3_64_intdigest(source.encode()) if source else 0,
         )
+        habits = [self._is_habit(affix, ordinal) for affix in text.affixes]
         found = [
             affix
-            for affix in text.affixes
-            if self._is_habit(affix, ordinal) or self._recurs(affix, text, titled, uses)
+            for affix, is_habit in zip(text.affixes, habits, strict=True)
+            if is_habit or self._recurs(affix, text, titled, uses)
         ]
-        if not found and minor and self._share(_ANY_SHAPE, ordinal, 0) >= MIXED_HABIT:
-            best = max(minor, key=lambda affix: self._likelihood(affix, ordinal))
+        if self._share(_ANY_SHAPE, ordinal, 0) >= MIXED_HABIT and not any(habits):
+            best = max(text.affixes, key=lambda affix: self._likelihood(affix, text, ordinal))
             if self._share(_ANY_SHAPE, ordinal, _doubt(best)) >= MIXED_HABIT:
-                found = [best]
+                # Of two parts, one is the headline.
+                found = [best, *(each for each in found if each.is_minor and best.is_minor)]
         return _without(text, found), titled
 
     def learn(self, titled: Titled, ordinal: int) -> None:
@@ -101,8 +106,13 @@ class Outlets(Struct, array_like=True):
         tokens = text.tokens[2 * start : 2 * (start + affix.tokens)]
         return uses(text.terms, tokens) <= name.titles
 
-    def _likelihood(self, affix: Affix, ordinal: int) -> tuple[bool, bool, float]:
-        return _is_signature(affix), affix.is_name_like, self._count(_shape(affix), ordinal)
+    def _likelihood(self, affix: Affix, text: Text, ordinal: int) -> tuple[float, ...]:
+        """Even new outlets mostly end in a word that has ended many, such as "Herald"."""
+        ending = self.names.get(_last_term(affix, text))
+        is_common = ending and ending.titles >= COMMON_ENDING and affix.depth < 2
+        endings = ending.titles if ending and is_common else 0
+        form = affix.is_minor, _is_signature(affix), affix.is_name_like
+        return endings, *form, self._count(_shape(affix), ordinal)
 
     def _share(self, shape: str, ordinal: int, doubt: int) -> float:
         """Of the latest titles, counting the one that is being read."""
@@ -128,6 +138,11 @@ def _doubt(affix: Affix) -> int:
 def _is_signature(affix: Affix) -> bool:
     """Whether it has the commonest form of an outlet's name, as in "... - The Daily Post"."""
     return affix.depth == 1 and affix.is_name_like and affix.separator not in _WEAK_SEPARATORS
+
+
+def _last_term(affix: Affix, text: Text) -> int:
+    place = text.title_tokens - 1 if affix.depth else max(affix.tokens - 1, 0)
+    return memoryview(text.terms).cast("I")[memoryview(text.tokens).cast("H")[place]]
 
 
 def _without(text: Text, affixes: list[Affix]) -> Text:
