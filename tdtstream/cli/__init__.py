@@ -9,6 +9,7 @@ from tdtstream.cli.commands import (
     check,
     dead_letters,
     demo,
+    digest,
     eval,
     replay,
     run,
@@ -32,6 +33,7 @@ app.command()(run.run)
 app.command()(demo.demo)
 app.command()(replay.replay)
 app.command("eval")(eval.evaluate)
+app.command()(digest.digest)
 app.command()(send.send)
 app.command()(check.check)
 app.add_typer(tagger.app, name="tagger")

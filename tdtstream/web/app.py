@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 
 from tdtstream.errors import RejectedError, TdtstreamError
-from tdtstream.web.api import dry_run, live, reading, steering, watches
+from tdtstream.web.api import digest, dry_run, live, reading, steering, watches
 from tdtstream.web.api.dispatch import Dispatcher
 from tdtstream.web.context import Context
 from tdtstream.web.guard import Access
@@ -49,6 +49,7 @@ def create_app(context: Context, registry: CollectorRegistry) -> FastAPI:
         dispatcher = Dispatcher(context.process, model)
         routers = [
             reading.router(model),
+            digest.router(model, context.settings.input.timezone),
             *routers,
             live.router(model, context.process, context.settings.input.timezone),
             steering.router(context, model, dispatcher),

@@ -25,10 +25,13 @@ class Client:
         self._trust_env = url is not None
 
     def get(self, path: str, **query: object) -> Any:
-        return self._request("GET", path, params=_given(query))
+        return self._read(self._request("GET", path, params=_given(query)))
+
+    def download(self, path: str, **query: object) -> bytes:
+        return self._request("GET", path, params=_given(query)).content
 
     def post(self, path: str, **body: object) -> Any:
-        return self._request("POST", path, json=_given(body))
+        return self._read(self._request("POST", path, json=_given(body)))
 
     def pages(self, path: str, key: str, most: int | None = None, **query: object) -> Iterator[Any]:
         """The items under `key` in each page, up to `most` of them."""
@@ -40,7 +43,7 @@ class Client:
             if (cursor := page["next"]) is None:
                 return
 
-    def _request(self, method: str, path: str, **content: Any) -> Any:
+    def _request(self, method: str, path: str, **content: Any) -> httpx.Response:
         try:
             reply = httpx.request(
                 method,
@@ -52,16 +55,22 @@ class Client:
             )
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise TdtstreamError(f"cannot ask the viewer at {self._url}: {error}") from error
-        try:
-            answer = reply.json()
-            if reply.is_success:
-                return answer
-            detail = answer["detail"]
-        except (ValueError, LookupError, TypeError):
-            detail = None
+        if reply.is_success:
+            return reply
+        answer = self._read(reply)
+        detail = answer.get("detail") if isinstance(answer, dict) else None
         if detail in (None, "Not Found"):
-            raise TdtstreamError(f"{self._url} is no viewer: it answered {reply.status_code}")
+            raise self._no_viewer(reply)
         raise TdtstreamError(detail)
+
+    def _read(self, reply: httpx.Response) -> Any:
+        try:
+            return reply.json()
+        except ValueError:
+            raise self._no_viewer(reply) from None
+
+    def _no_viewer(self, reply: httpx.Response) -> TdtstreamError:
+        return TdtstreamError(f"{self._url} is no viewer: it answered {reply.status_code}")
 
 
 def authorization(token: SecretStr | None) -> dict[str, str]:

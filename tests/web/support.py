@@ -11,7 +11,7 @@ import httpx
 from tdtstream.cli.commands.demo.body import SAMPLE
 from tdtstream.detection import Detector
 from tdtstream.metrics import Metrics
-from tdtstream.records import events
+from tdtstream.records import events, topics
 from tdtstream.records.analysed import Analysed, Tag
 from tdtstream.records.articles import InputRecord
 from tdtstream.settings import Settings
@@ -114,9 +114,9 @@ class Site:
             self.run(self.process.submit(analysed))
         self.run(self.model.settle())
 
-    def take(self, script):
-        """Give the read model the script's new events, past the detector."""
-        self.run(self.model.take(script.drain(), {}))
+    def take(self, script, *records):
+        """Give the read model the script's new events, and records, past the detector."""
+        self.run(self.model.take(script.drain(), {}, {r.key: topics.encode(r) for r in records}))
         self.run(self.model.settle())
 
     def get(self, path, **query):
@@ -178,6 +178,23 @@ class Script:
     def relabel(self, topic, headline, keywords=()):
         self.headlines[topic] = headline
         self.about(topic, events.TopicUpdated, keywords=list(keywords), parent_id=topic)
+
+    def record(self, topic, **fields):
+        label = {"headline": self.headlines[topic], "size": self.sizes[topic], "keywords": []}
+        plain = dict.fromkeys(("confirmed", "followed", "named"), False)
+        unknown = dict.fromkeys(("first_at", "last_at", "known_topic"))
+        return topics.TopicRecord(
+            **{"stream": self.stream, "seq": self.seq, "topic_id": topic, "parent_id": topic},
+            **{"state": "live", "importance": 0.0, "sources": [], "source_count": 0},
+            **{"languages": ["en"]} | label | plain | unknown | fields,
+        )
+
+    def storyline(self, parent, name):
+        self.emit(events.StorylineUpdated, parent_id=parent, name=name, size=1)
+
+    def alert(self, article, title, importance=0.5):
+        cause = {"article_id": article, "title": title, "url": None, "importance": importance}
+        self.about(self.homes[article], events.TopicTrending, sources=[], **cause)
 
     def tag(self, article, **shares):
         tags = [Tag(name, share, 0.9) for name, share in shares.items()]

@@ -60,7 +60,7 @@ def check(database, desk, removed_titles):
     assert {topic.topic_id for topic in served} >= {
         key for key, record in records.items() if record["type"] == "topic" and record["size"]
     }
-    output = [log.read_after(database, log.start(database), None, ())[0]]
+    output = [log.read_after(database, log.start(database), None, (), None)[0]]
     for topic in served:
         page = details.topic_articles(database, topic.topic_id, details.ArticleQuery(limit=500))
         held = [each for article in page.articles for each in (article, *article.reprints)]

@@ -16,7 +16,17 @@ from tests.web.support import EDIT_TOKEN, READ_TOKEN, TOKENS, Script, story
 pytestmark = pytest.mark.browser
 
 FERRY = story("ferry", "Ferry catches fire", "Crew rescued at Skerrow", "Hull towed to harbour")
-VIEWS = ("", "timeline", "hierarchy", "topics", "topics/quake", "try", "api")
+VIEWS = (
+    "",
+    "timeline",
+    "storylines",
+    "storylines/quake",
+    "digest",
+    "topics",
+    "topics/quake",
+    "try",
+    "api",
+)
 
 
 @pytest.fixture
@@ -27,6 +37,7 @@ def news(site, script):
     script.article("q3", "quake", "Quake hits province", duplicate_of="q1")
     script.about("quake", events.TopicTrending, sources=[])
     script.article("i1", "inquiry", f"Inquiry opens {'w' * 200}", ["Kelvara"], parent="quake")
+    script.storyline("quake", "Kelvara earthquake")
     script.article("j1", "boj", "日銀が利上げを決めた", lang="ja")
     other = Script("sport")
     other.article("c1", "cup", "Harrowgill win the cup")
@@ -103,7 +114,17 @@ def test_every_view_fits_a_phone_and_asks_no_other_server(news, page):
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     page.set_viewport_size({"width": 360, "height": 700})
-    marks = (".stories", ".ridges", ".branches", ".listing", ".articles", ".trial", ".reference")
+    marks = (
+        ".stories",
+        ".ridges",
+        ".branches",
+        ".chapters",
+        ".digest",
+        ".listing",
+        ".articles",
+        ".trial",
+        ".reference",
+    )
     for view, mark in zip(VIEWS, marks, strict=True):
         page.goto(f"{news.url}/#/{view}")
         expect(page.locator(mark)).to_be_visible()
@@ -131,11 +152,14 @@ def test_undated_articles_show_no_date(site, page, script):
         script.article(f"q{n}", "quake", "Earthquake strikes Kelvara")
     script.article("i1", "inquiry", "Inquiry opens", parent="quake")
     script.close("inquiry")
+    script.storyline("quake", "Kelvara earthquake")
     site.take(script)
-    for view in VIEWS[:5]:
+    for view in VIEWS[:7]:
         page.goto(f"{site.url}/#/{view}")
         page.reload()
-        expect(page.locator("main")).to_contain_text("no dates" if view == "timeline" else "Kelv")
+        expect(page.locator("main")).to_contain_text(
+            "no dates" if view in ("timeline", "digest") else "Kelv"
+        )
         assert not re.search("19(69|70)|NaN", page.content()), view
 
 
@@ -146,8 +170,9 @@ def test_markup_stays_text_and_only_web_links_are_links(site, page, script):
     script.article("b", "quake", "Data", url=" data:text/html,x")
     script.article("c", "quake", "Web")
     script.article("d", "other", markup, parent="quake")
+    script.storyline("quake", markup)
     site.take(script)
-    for view in VIEWS[:5]:
+    for view in VIEWS[:7]:
         page.goto(f"{site.url}/#/{view}")
         page.reload()
         expect(page.locator("main")).to_contain_text(markup)

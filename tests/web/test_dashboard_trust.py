@@ -82,7 +82,9 @@ def test_only_what_can_be_done_is_offered(site, page):
     site.send([*FERRY, *VOTE])
     site.post("topics", name="Rail strike", examples=[{"title": "Rail strike"}])
     page.goto(f"{site.url}/#/topics/{site.ids(followed=True)[0]}")
-    expect(page.locator(".topic > header button")).to_have_text(["Rename…", "Close…"])
+    expect(page.locator(".topic > header button")).to_have_text(
+        ["Rename…", "Join a storyline…", "Close…"]
+    )
     press(page, "Rename…")
     page.get_by_label("Headline").fill("Rail\tstrike")
     press(page, "Rename")

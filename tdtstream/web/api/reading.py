@@ -1,13 +1,23 @@
 """Looking at topics and articles."""
 
 import asyncio
+from difflib import get_close_matches
 from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, HTTPException, Query, params
 
+from tdtstream.records.articles import DEFAULT_STREAM
 from tdtstream.web.api.languages import Languages, translated
 from tdtstream.web.store import ReadModel
-from tdtstream.web.store.queries import answers, details, history, lists, storylines, timeline
+from tdtstream.web.store.queries import (
+    answers,
+    details,
+    history,
+    inventory,
+    lists,
+    storylines,
+    timeline,
+)
 from tdtstream.web.store.queries.selection import Name
 
 T = TypeVar("T")
@@ -32,6 +42,18 @@ def found(answer: T | None, id_: str, kind: str = "topic") -> T:
     if answer is None:
         raise HTTPException(404, f"there is no {kind} {id_!r}")
     return answer
+
+
+async def known_stream(model: ReadModel, name: str | None) -> str:
+    """With no name, the only stream or else the default one."""
+    streams = await model.ask(inventory.stream_names) or [DEFAULT_STREAM]
+    stream = name or (streams[0] if len(streams) == 1 else DEFAULT_STREAM)
+    if stream in streams:
+        return stream
+    if name is None:
+        raise HTTPException(409, "there are several streams: name one")
+    hint = "".join(f": did you mean {each!r}?" for each in get_close_matches(name, streams, 1))
+    raise HTTPException(404, f"there is no stream {name!r}{hint}")
 
 
 def router(model: ReadModel) -> APIRouter:

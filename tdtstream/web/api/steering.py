@@ -1,6 +1,5 @@
 """Corrections. Each becomes a command to the detector, and its events are the answer."""
 
-from difflib import get_close_matches
 from typing import Annotated
 
 from fastapi import APIRouter, Body, HTTPException, Response
@@ -10,7 +9,7 @@ from tdtstream.records.articles import DEFAULT_STREAM
 from tdtstream.records.tags import TagSpellings
 from tdtstream.web.api import bodies
 from tdtstream.web.api.dispatch import Dispatcher, Outcome, envelope
-from tdtstream.web.api.reading import caught_up, found
+from tdtstream.web.api.reading import caught_up, found, known_stream
 from tdtstream.web.context import Context
 from tdtstream.web.store import ReadModel
 from tdtstream.web.store.queries import details, history, inventory, lists, storylines
@@ -32,7 +31,7 @@ class _Steering:
         if body.new_stream or not await self._model.ask(inventory.stream_names):
             stream = body.stream or DEFAULT_STREAM
         else:
-            stream = await self._known_stream(body.stream)
+            stream = await known_stream(self._model, body.stream)
         analysed = await self._context.analyse(
             [
                 p.model_copy(update={"lang": body.lang or p.lang}).article(stream)
@@ -140,7 +139,7 @@ class _Steering:
     async def take_down(self, body: bodies.TakeDown, response: Response) -> Outcome:
         """Remove an article, erase its text, and refuse it if it is sent again."""
         everywhere = body.stream is None or body.everywhere
-        scope = await self._known_stream(body.stream) if body.stream else None
+        scope = await known_stream(self._model, body.stream) if body.stream else None
         url, targets = await self._doomed(body, None if everywhere else scope)
         # The detector forgets old articles, and then knows them by no URL. So each gets a command.
         return await self._carry_out(
@@ -191,7 +190,7 @@ class _Steering:
         if body.article_id is not None:
             named = await self._article(body.article_id, body.stream)
             if named is None:
-                return None, [(await self._known_stream(body.stream), body.article_id)]
+                return None, [(await known_stream(self._model, body.stream), body.article_id)]
             url = named.url
         known = await self._model.ask(details.find_articles, scope, None, url)
         if named and {a.topic_id for a in known if a.stream == named.stream} != {named.topic_id}:
@@ -212,17 +211,6 @@ class _Steering:
         if len(known) > 1:
             raise HTTPException(409, f"several streams have an article {article_id!r}: name one")
         return known[0] if known else None
-
-    async def _known_stream(self, name: str | None) -> str:
-        """With no name, the only stream or else the default one."""
-        streams = await self._model.ask(inventory.stream_names) or [DEFAULT_STREAM]
-        stream = name or (streams[0] if len(streams) == 1 else DEFAULT_STREAM)
-        if stream in streams:
-            return stream
-        if name is None:
-            raise HTTPException(409, "there are several streams: name one")
-        hint = "".join(f": did you mean {each!r}?" for each in get_close_matches(name, streams, 1))
-        raise HTTPException(404, f"there is no stream {name!r}{hint}")
 
 
 def _common_stream(one: details.Located, other: details.Located) -> str:

@@ -14,6 +14,7 @@ from tdtstream.records.commands import ChangeWatches
 from tdtstream.records.watches import WatchRecord
 from tdtstream.watching import WatchError, check_watch
 from tdtstream.watching.catalogue import Catalogue
+from tdtstream.web import atom
 from tdtstream.web.api import bodies, watch_feed
 from tdtstream.web.api.dispatch import Dispatcher, Outcome
 from tdtstream.web.api.reading import caught_up
@@ -129,7 +130,7 @@ class _Watching:
         )
         page = await self._model.ask(queries.group_matches, record, query)
         feed = watch_feed.atom_feed(record, page.groups, str(request.base_url), str(request.url))
-        return Response(feed, media_type=watch_feed.MEDIA_TYPE)
+        return Response(feed, media_type=atom.MEDIA_TYPE)
 
     async def set_watches(self, body: SetWatches, response: Response) -> Outcome:
         """Add watches, or give them new queries. They match the articles that come from now on."""

@@ -13,7 +13,10 @@ function inDateZone(time) {
   if (!readers.has(timeZone)) {
     const fields = ["year", "month", "day", "hour", "minute", "second"];
     const options = Object.fromEntries(fields.map((field) => [field, "numeric"]));
-    readers.set(timeZone, new Intl.DateTimeFormat("en", { timeZone, hourCycle: "h23", ...options }));
+    readers.set(
+      timeZone,
+      new Intl.DateTimeFormat("en", { timeZone, hourCycle: "h23", ...options }),
+    );
   }
   const parts = readers.get(timeZone).formatToParts(new Date(time));
   const { year, month, day, hour, minute, second } = Object.fromEntries(

@@ -13,17 +13,18 @@ import { filters, go, isHeld, linkTo, linkWith, refresh, route, state } from "./
 export const TABS = [
   ["", "Now"],
   ["timeline", "Timeline"],
-  ["hierarchy", "Hierarchy"],
+  ["storylines", "Storylines"],
   ["topics", "Topics"],
   ["try", "Dry run"],
   ["watches", "Watches"],
+  ["digest", "Digest"],
 ];
 const KEYS = [
   ["/", "Search"],
   ["j  k", "Next and previous item"],
   ["Enter", "Open it"],
   ["[  ]", "Earlier and later; ] is also the next page"],
-  ["1 … 6", "The views"],
+  ["1 … 7", "The views"],
   ["p", "Pause or resume updates"],
   ["t", "Light or dark"],
   ["?", "This list"],
@@ -149,6 +150,7 @@ function strip() {
       accessButton(),
       button("Theme", toggleTheme),
       button("Keys", showKeys, { class: "wide-only" }),
+      h("a", { href: linkTo("/commands") }, "Corrections"),
       h("a.wide-only", { href: "#/api" }, "API"),
     ),
   ];

@@ -10,18 +10,37 @@ import { empty } from "./parts/pieces.js";
 import * as places from "./places.js";
 import { watchSearch } from "./search.js";
 import { isHeld, route, state } from "./state.js";
+import * as alerts from "./views/alerts.js";
+import * as commands from "./views/commands.js";
+import * as digest from "./views/digest.js";
 import * as dryRun from "./views/dry-run.js";
-import * as hierarchy from "./views/hierarchy.js";
 import * as now from "./views/now.js";
 import * as reference from "./views/reference.js";
+import * as storyline from "./views/storyline.js";
+import * as storylines from "./views/storylines.js";
 import * as timeline from "./views/timeline.js";
 import * as topic from "./views/topic.js";
 import * as topics from "./views/topics.js";
 import * as watches from "./views/watches.js";
 
 const VIEWS = new Map(
-  Object.entries({ "": now, timeline, hierarchy, topics, watches, try: dryRun, api: reference }),
+  Object.entries({
+    "": now,
+    timeline,
+    storylines,
+    // Its address in release 0.1.0, which people may have kept.
+    hierarchy: storylines,
+    topics,
+    digest,
+    alerts,
+    commands,
+    watches,
+    try: dryRun,
+    api: reference,
+  }),
 );
+/** The views of one item, by the name of the list that it is in. */
+const ITEM_VIEWS = new Map(Object.entries({ topics: topic, storylines: storyline }));
 const RETRY_MS = 2000;
 /** How long the list of streams and tags is reused, for each stream in it. */
 const FILTERS_MS = 10;
@@ -45,7 +64,7 @@ const shown = {
 /** A view has `load(route)`, `title(data)` and `draw(data, route)`. */
 async function show() {
   const [request, here, address] = [++shown.request, route(), location.hash];
-  const view = here.name === "topics" && here.id ? topic : VIEWS.get(here.name);
+  const view = (here.id && ITEM_VIEWS.get(here.name)) || VIEWS.get(here.name);
   Object.assign(shown, { loading: true, version: state.status?.version, at: Date.now() });
   let [title, content] = ["", null];
   try {

@@ -27,6 +27,7 @@ export function filters() {
 
 export const linkTo = (path, query = {}) => `#${path}${queryString({ ...filters(), ...query })}`;
 export const topicLink = (id) => linkTo(`/topics/${encodeURIComponent(id)}`);
+export const storylineLink = (id) => linkTo(`/storylines/${encodeURIComponent(id)}`);
 
 /** This page with some parameters changed, from its first item. */
 export function linkWith(query) {

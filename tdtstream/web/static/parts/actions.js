@@ -7,23 +7,23 @@ import { filters, go, state, topicLink } from "../state.js";
 import * as commands from "./commands.js";
 import { figure } from "./controls.js";
 import { ask, field } from "./dialog.js";
-import { nameOf } from "./pieces.js";
+import { button, nameOf } from "./pieces.js";
 
 const ACTOR = "tdtstream.actor";
 const ERASURE =
-  "Its title and link are erased, and it is refused if it is sent again. This cannot be undone.";
+  "Its title and link are erased for good. It is refused in every stream until that ban is lifted.";
 
-const quote = (text) => h("blockquote", { dir: "auto" }, text);
+export const quote = (text) => h("blockquote", { dir: "auto" }, text);
 const list = (text) =>
   text
     .split(/[,、，]/)
     .map((item) => item.trim())
     .filter(Boolean);
-const input = (name, attributes) => h("input", { name, autocomplete: "off", ...attributes });
+export const input = (name, attributes) => h("input", { name, autocomplete: "off", ...attributes });
 
 /**
- * `send(form)` gives a path and its body. `opens(events)` may give the topic to go to.
- * `about` holds the topics and articles that a refusal may name.
+ * `send(form)` gives a path and its body. `opens(events)` may give the address to go to.
+ * `about` holds the topics, storylines and articles that a refusal may name.
  */
 export function command({ body, send, done, opens, about = [], ...question }) {
   const name = input("actor", {
@@ -39,8 +39,8 @@ export function command({ body, send, done, opens, about = [], ...question }) {
       localStorage.setItem(ACTOR, actor);
       const [path, fields] = send(form);
       const names = new Map(about.map(idAndName));
-      const chosen = dialog.querySelector("[name=topic]:checked");
-      if (chosen) names.set(chosen.value, chosen.nextSibling.textContent);
+      const choice = dialog.querySelector("[name=choice]:checked");
+      if (choice) names.set(choice.value, choice.nextSibling.textContent);
       const events = await commands.send({
         path,
         fields,
@@ -51,8 +51,8 @@ export function command({ body, send, done, opens, about = [], ...question }) {
         isWatched: () => dialog.open,
       });
       // A reader who has closed the dialog has moved on, and is taken nowhere.
-      const topic = events && dialog.open && opens?.(events);
-      if (topic) go(topicLink(topic));
+      const address = events && dialog.open && opens?.(events);
+      if (address) go(address);
     },
   });
 }
@@ -60,9 +60,26 @@ export function command({ body, send, done, opens, about = [], ...question }) {
 const idAndName = (subject) =>
   "article_id" in subject
     ? [subject.article_id, subject.title || "Untitled article"]
-    : [subject.topic_id, nameOf(subject)];
+    : [subject.topic_id ?? subject.parent_id, subject.name ?? nameOf(subject)];
 
-const opened = (type) => (events) => events.find((event) => event.type === type)?.topic_id;
+const opened =
+  (type, key = "topic_id") =>
+  (events) =>
+    topicLink(events.find((event) => event.type === type)[key]);
+
+export const option = (id, name, note, lang) =>
+  h(
+    "label",
+    { "data-key": id },
+    h("input", { type: "radio", name: "choice", value: id, required: true }),
+    h("bdi", { lang }, name),
+    h("small", null, note),
+  );
+
+export function chosen(form, what) {
+  if (!form.has("choice")) throw new Error(`Choose ${what}.`);
+  return form.get("choice");
+}
 
 /** Choose a live topic of the same stream: one close to `title`, or any by search. */
 function picker(topic, title) {
@@ -73,14 +90,8 @@ function picker(topic, title) {
     () => [],
   );
   const options = h("div.options", { role: "radiogroup", "aria-label": "Topic" });
-  const option = (other) =>
-    h(
-      "label",
-      { "data-key": other.topic_id },
-      h("input", { type: "radio", name: "topic", value: other.topic_id, required: true }),
-      h("bdi", { lang: other.lang }, nameOf(other)),
-      h("small", null, count(other.size, "article")),
-    );
+  const offer = (other) =>
+    option(other.topic_id, nameOf(other), count(other.size, "article"), other.lang);
   const search = async () => {
     const q = box.value;
     const { topics, next, total } = await api.topics({ q, stream, state: "live", limit: 30 });
@@ -88,12 +99,10 @@ function picker(topic, title) {
     if (q !== box.value) return;
     const offered = new Map([...suggested, ...topics].map((other) => [other.topic_id, other]));
     offered.delete(topic.topic_id);
-    const others = [...offered.values()].filter(
-      (other) => other.state === "live" && other.lang === lang,
-    );
+    const others = [...offered.values()].filter((other) => other.state === "live");
     update(
       options,
-      others.length ? others.map(option) : h("p.note", null, "No other live topic matches."),
+      others.length ? others.map(offer) : h("p.note", null, "No other live topic matches."),
       next && h("p.note", null, `Some of ${figure(total)} live topics. Type to find the others.`),
     );
   };
@@ -102,20 +111,15 @@ function picker(topic, title) {
   return [field("Find a topic", box), options];
 }
 
-function chosenTopic(form) {
-  if (!form.has("topic")) throw new Error("Choose a topic.");
-  return form.get("topic");
-}
-
-export function streamField(chosen = filters().stream) {
+export function streamField(preset = filters().stream) {
   const { streams } = state.filters;
-  const option = ({ name }) => h("option", { value: name, selected: name === chosen }, name);
+  const entry = ({ name }) => h("option", { value: name, selected: name === preset }, name);
   return (
     streams.length > 0 &&
     h(
       "div",
       { hidden: streams.length === 1 },
-      field("Stream", h("select", { name: "stream" }, streams.map(option))),
+      field("Stream", h("select", { name: "stream" }, streams.map(entry))),
     )
   );
 }
@@ -176,10 +180,10 @@ export function merge(topic) {
       h("p", null, effect),
       ...picker(topic, [topic.headline, ...topic.keywords].join(" ")),
     ],
-    send: (form) => [`${api.topicPath(topic.topic_id)}/merge`, { into: chosenTopic(form) }],
+    send: (form) => [`${api.topicPath(topic.topic_id)}/merge`, { into: chosen(form, "a topic") }],
     about: [topic],
     done: "Merged.",
-    opens: (events) => events.find((event) => event.type === "topic.merged")?.into,
+    opens: opened("topic.merged", "into"),
   });
 }
 
@@ -188,10 +192,7 @@ export function close(topic) {
     title: "Close this topic?",
     verb: "Close the topic",
     danger: true,
-    body: [
-      quote(nameOf(topic)),
-      h("p", null, "It stays searchable, but takes no more articles and cannot be reopened."),
-    ],
+    body: [quote(nameOf(topic)), h("p", null, "It stays searchable, but takes no more articles.")],
     send: () => [`${api.topicPath(topic.topic_id)}/close`, {}],
     about: [topic],
     done: "Closed.",
@@ -218,7 +219,7 @@ export function move(topic, article) {
     body: [quote(article.title), ...picker(topic, article.title)],
     send: (form) => [
       "articles/move",
-      { article_id: article.article_id, topic_id: chosenTopic(form) },
+      { article_id: article.article_id, topic_id: chosen(form, "a topic") },
     ],
     about: [topic, article],
     done: "Moved.",
@@ -258,20 +259,44 @@ export function retag(topic, article) {
 
 export function takeDown(topic, article) {
   const reprints =
-    article.reprint_count > 0 && h("p", null, "Its reprints stay until each is taken down too.");
+    article.reprint_count > 0 && h("p", null, "Its reprints stay. You will be offered them next.");
   command({
     title: "Take this article down?",
     verb: "Take down",
     danger: true,
     body: [quote(article.title), h("p", null, ERASURE), reprints],
-    send: () => ["articles/take-down", { article_id: article.article_id, stream: topic.stream }],
-    done: "Taken down.",
+    send: () => [
+      "articles/take-down",
+      { article_id: article.article_id, stream: topic.stream, everywhere: true },
+    ],
   });
+}
+
+/** For a command or an entry of history: the way to undo it, or else who has. */
+export function undoButton({ command_id: id, kind, can_undo: canUndo, undone_by: undoer }, what) {
+  if (undoer !== null)
+    return h("span.note", null, "undone", undoer && [" by ", h("bdi", null, undoer)]);
+  const isBan = ["take_down", "removed"].includes(kind);
+  const verb = isBan ? "Lift the ban" : "Undo";
+  const effect = isBan
+    ? "The article stays erased, but is taken if it is sent again."
+    : "What has happened since stays, as far as it can.";
+  const undo = () =>
+    command({
+      title: isBan ? "Lift this ban?" : "Undo this?",
+      verb,
+      body: [quote(what), h("p", null, effect)],
+      send: () => [commands.undoPath(id), {}],
+      done: isBan ? "The ban is lifted." : "Undone.",
+    });
+  return canUndo && state.status?.can_edit && button(`${verb}…`, undo, { class: "small" });
 }
 
 export function takeDownByName() {
   const preview = h("div", { "aria-live": "polite" });
-  const target = () => ({ [kind.value]: box.value.trim(), stream: filters().stream });
+  // An id means an article in one stream only, and a URL means the same in all.
+  const stream = () => (kind.value === "url" ? undefined : filters().stream);
+  const target = () => ({ [kind.value]: box.value.trim(), stream: stream() });
   let timer;
   const lookUp = async () => {
     const asked = JSON.stringify(target());
@@ -304,7 +329,6 @@ export function takeDownByName() {
       preview,
       h("p", null, ERASURE),
     ],
-    send: () => ["articles/take-down", target()],
-    done: "Taken down.",
+    send: () => ["articles/take-down", { ...target(), everywhere: true }],
   });
 }

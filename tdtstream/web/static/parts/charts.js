@@ -45,7 +45,7 @@ export function area(values, peak = Math.max(...values)) {
   );
 }
 
-export function columns(counts, since, until) {
+function columns(counts, since, until) {
   const peak = Math.max(...counts);
   const column = (articles, x) => {
     const height = (HEIGHT * articles) / peak;
@@ -87,6 +87,26 @@ export function axis(since, until) {
 export function grid(since, until) {
   const rule = ({ place }) => svg("line", { x1: place, x2: place, y1: 0, y2: HEIGHT });
   return canvas("svg.grid", 1, ticks(since, until).map(rule));
+}
+
+/** The articles of a topic or a storyline over its life, if that is long enough to show. */
+export function activity({ activity: counts, size, first_at: first, last_at: last }) {
+  const [since, until] = [Date.parse(first), Date.parse(last)];
+  if (size < 3 || !first || until - since < 60_000 || !counts.some(Boolean)) return null;
+  return h(
+    "figure.activity",
+    { "aria-label": "Articles over time" },
+    columns(counts, since, until),
+    axis(since, until),
+  );
+}
+
+/** Where a topic's period lies in its storyline's. */
+export function stretch(topic, storyline) {
+  const [first, last] = [Date.parse(storyline.first_at), Date.parse(storyline.last_at)];
+  const place = (at) => Math.min(Math.max((Date.parse(at) - first) / (last - first || 1), 0), 1);
+  const ends = { "--from": place(topic.first_at), "--to": place(topic.last_at) };
+  return topic.first_at && storyline.first_at && h("span.stretch", ends);
 }
 
 /** Rows of `{ label, share, figure, colour }`, with a bar for each share from 0 to 1. */

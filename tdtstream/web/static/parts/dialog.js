@@ -3,12 +3,12 @@
 import { h } from "../dom.js";
 import { button } from "./pieces.js";
 
-const TOAST_MS = 5000;
+const TOAST_MS = 8000;
 let toastTimer;
 
-export function toast(message) {
+export function toast(message, offer) {
   const box = document.getElementById("toast");
-  box.replaceChildren(h("p", null, message));
+  box.replaceChildren(h("p", null, message, offer));
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => box.replaceChildren(), TOAST_MS);
 }

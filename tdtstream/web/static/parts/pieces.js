@@ -1,8 +1,8 @@
 // Small things that several views draw.
 
 import { h } from "../dom.js";
-import { count, DAY, fullTime, shortTime } from "../format.js";
-import { filters, linkTo, linkWith, route, state, topicLink } from "../state.js";
+import { count, DAY, fullTime, percent, shortTime } from "../format.js";
+import { filters, linkTo, linkWith, route, state, storylineLink, topicLink } from "../state.js";
 
 const COLOURS = 10;
 
@@ -72,8 +72,12 @@ export function time(at, stream) {
 
 export const nameOf = (topic) => topic.headline || topic.keywords?.join(", ") || "Untitled topic";
 
+/** The language of the headline, which the server has chosen for this reader. */
+export const languageOf = ({ headline, headlines = {}, lang, named }) =>
+  (!named && Object.keys(headlines).find((each) => headlines[each] === headline)) || lang;
+
 export function headline(topic) {
-  const attributes = { href: topicLink(topic.topic_id), lang: topic.lang, dir: "auto" };
+  const attributes = { href: topicLink(topic.topic_id), lang: languageOf(topic), dir: "auto" };
   return h("a.headline.item", attributes, nameOf(topic));
 }
 
@@ -104,8 +108,34 @@ export function reach(topic) {
   return [
     count(topic.size, "article"),
     topic.sources > 1 && count(topic.sources, "source"),
-    state.filters.streams.length > 1 && !filters().stream && h("bdi", null, topic.stream),
+    streamOf(topic),
   ];
+}
+
+export const streamOf = ({ stream }) =>
+  state.filters.streams.length > 1 && !filters().stream && h("bdi", null, stream);
+
+export const storylineChip = ({ storyline: name, parent_id: id }) =>
+  name && h("a.storyline", { href: storylineLink(id), dir: "auto", title: "Storyline" }, name);
+
+/** An alert leads with the article that set it off, since the topic's headline may be older. */
+export function alertRow(alert) {
+  const { topic, at, title, source, importance } = alert;
+  const isRecent = isTrending({ ...topic, trending_at: at });
+  const isElsewhere = title && title !== topic.headline;
+  const link = { href: topicLink(topic.topic_id), dir: "auto" };
+  return h(
+    "li",
+    { "data-key": `${topic.topic_id} ${at} ${alert.article_id}`, class: isRecent && "bursting" },
+    isElsewhere ? h("a.headline.item", link, title) : headline(topic),
+    meta(
+      time(at, topic.stream),
+      alert.url && articleTitle({ title: source ?? "The article", url: alert.url }),
+      importance !== null && `importance ${percent(importance)}`,
+      storylineChip(topic) || (isElsewhere && h("a.storyline", link, nameOf(topic))),
+      streamOf(topic),
+    ),
+  );
 }
 
 export const tagChips = (topic) => topic.tags.slice(0, 2).map((tag) => tagChip(tag));

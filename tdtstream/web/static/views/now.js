@@ -6,6 +6,7 @@ import { duration } from "../format.js";
 import { area, smooth } from "../parts/charts.js";
 import { choices, rest } from "../parts/controls.js";
 import {
+  alertRow,
   badges,
   colourOf,
   headline,
@@ -14,6 +15,7 @@ import {
   nothing,
   reach,
   section,
+  storylineChip,
   tagChips,
   time,
   words,
@@ -28,7 +30,6 @@ const SPANS = [
 ];
 
 const LISTS = {
-  trending: { sort: "trending", state: "live" },
   followed: { followed: true, state: "live" },
   newest: { sort: "newest", followed: "false" },
 };
@@ -37,30 +38,25 @@ const storiesShown = () => (matchMedia("(width < 760px)").matches ? 6 : 15);
 
 export async function load({ query }) {
   const list = (name, limit) => api.topics({ ...filters(), ...LISTS[name], limit });
-  const [top, trending, followed, newest] = await Promise.all([
+  const [top, alerts, followed, newest] = await Promise.all([
     api.timeline({ ...filters(), hours: query.hours, limit: 40 }),
-    list("trending", 5),
+    api.get("alerts", { ...filters(), limit: 5 }),
     list("followed", 10),
     list("newest", 20),
   ]);
-  return { top, trending, followed, newest };
+  return { top, alerts, followed, newest };
 }
 
 export const title = () => "Now";
 
-export function draw({ top, ...lists }) {
-  const [trending, followed, newest] = [lists.trending, lists.followed, lists.newest].map(
-    ({ topics }) => topics,
-  );
+export function draw({ top, alerts, ...lists }) {
+  const [followed, newest] = [lists.followed.topics, lists.newest.topics];
   if (!newest.length && !followed.length) return nothing("No topics here", "");
   const span = duration(Date.parse(top.until) - Date.parse(top.since));
   const brief = (at) => (topic) =>
     h(
       "li",
-      {
-        "data-key": topic.topic_id,
-        class: at === "trending_at" && isTrending(topic) && "bursting",
-      },
+      { "data-key": topic.topic_id },
       headline(topic),
       meta(time(topic[at], topic.stream), topic.size !== 1 && reach(topic), tagChips(topic)),
     );
@@ -68,8 +64,10 @@ export function draw({ top, ...lists }) {
     h("ul.briefs", null, topics.map(brief(at))),
     rest(topics.length, lists[name].total, linkTo("/topics", LISTS[name])),
   ];
-  const bursting = trending.filter(isTrending);
-  const bursts = bursting.length ? bursting : trending.slice(0, 3);
+  const bursting = alerts.alerts.filter(({ topic, at }) =>
+    isTrending({ ...topic, trending_at: at }),
+  );
+  const bursts = bursting.length ? bursting : alerts.alerts.slice(0, 3);
   const stories = top.lanes.toSorted((a, b) => heat(b) - heat(a)).slice(0, storiesShown());
   return h(
     "div.two-columns",
@@ -89,7 +87,8 @@ export function draw({ top, ...lists }) {
         "Trending",
         !bursting.length &&
           (bursts.length ? "nothing in the last day; earlier:" : "nothing at the moment"),
-        briefs("trending", bursts, "trending_at"),
+        h("ul.briefs", null, bursts.map(alertRow)),
+        rest(bursts.length, alerts.count, linkTo("/alerts")),
       ),
       followed.length > 0 && section("Following", null, briefs("followed", followed, "last_at")),
       section("First stories", "newest first", briefs("newest", newest, "first_at")),
@@ -111,7 +110,13 @@ function story({ topic, counts }) {
       null,
       headline(topic),
       words(topic.keywords),
-      meta(badges(topic), reach(topic), time(topic.last_at, topic.stream), tagChips(topic)),
+      meta(
+        badges(topic),
+        storylineChip(topic),
+        reach(topic),
+        time(topic.last_at, topic.stream),
+        tagChips(topic),
+      ),
     ),
     topic.last_at && area(smooth(counts)),
   );

@@ -4,39 +4,33 @@ import * as api from "../api.js";
 import { h } from "../dom.js";
 import { count, number, percent, period } from "../format.js";
 import * as actions from "../parts/actions.js";
-import { axis, bars, columns } from "../parts/charts.js";
+import { activity, bars } from "../parts/charts.js";
 import { choices, pager, rest } from "../parts/controls.js";
+import { history } from "../parts/history.js";
 import {
   articleTitle,
   badges,
   button,
   colourOf,
   headline,
+  languageOf,
   meta,
   nameOf,
   reach,
   section,
+  storylineChip,
   tagChip,
   time,
   words,
 } from "../parts/pieces.js";
+import * as storylineActions from "../parts/storyline-actions.js";
 import * as ticks from "../parts/ticks.js";
-import { linkTo, refresh, state, topicLink } from "../state.js";
+import { linkTo, refresh, state, storylineLink, topicLink } from "../state.js";
 
 const ORDERS = [
   ["", "Newest"],
   ["oldest", "Oldest"],
 ];
-const MILESTONES = {
-  followed: "Followed",
-  confirmed: "Confirmed by independent reports",
-  trending: "Trending",
-  absorbed: "Absorbed another topic",
-  split_from: "Split from",
-  split_off: "Split off",
-  relabelled: "Label changed",
-  closed: "Closed",
-};
 /** How much of each list is shown at first. */
 const SHOWN = { related: 5, tags: 8, sources: 12, history: 20, mentions: 10, reprints: 100 };
 
@@ -136,34 +130,27 @@ function heading(topic, steerable) {
   return h(
     "header",
     null,
-    h("h1", { lang: topic.lang, dir: "auto" }, nameOf(topic)),
+    h("h1", { lang: languageOf(topic), dir: "auto" }, nameOf(topic)),
     words(topic.keywords),
     meta(
       badges(topic),
+      storylineChip(topic),
       topic.confirmed && h("span.badge.confirmed", null, "Confirmed"),
       reach(topic),
       period(topic.first_at, topic.last_at),
     ),
-    steerable &&
+    state.status?.can_edit &&
+      !topic.archived &&
       h(
         "div.tools",
         null,
-        act("Rename…", actions.rename),
-        // A followed topic is never absorbed.
-        !topic.followed && act("Merge…", actions.merge),
-        act("Close…", actions.close),
+        steerable && act("Rename…", actions.rename),
+        // A followed or known topic is never absorbed.
+        steerable && !topic.followed && !topic.known_topic && act("Merge…", actions.merge),
+        act("Join a storyline…", storylineActions.join),
+        topic.storyline !== null && act("Leave it…", storylineActions.leave),
+        steerable && act("Close…", actions.close),
       ),
-  );
-}
-
-function activity(topic) {
-  const [since, until] = [Date.parse(topic.first_at), Date.parse(topic.last_at)];
-  if (topic.size < 3 || !topic.first_at || until - since < 60_000) return null;
-  return h(
-    "figure.activity",
-    { "aria-label": "Articles over time" },
-    columns(topic.activity, since, until),
-    axis(since, until),
   );
 }
 
@@ -267,7 +254,11 @@ function related(topic) {
       "Related topics",
       null,
       h("ul.briefs", null, shown.map(relative)),
-      rest(shown.length, topic.related_count, linkTo("/topics", all)),
+      rest(
+        shown.length,
+        topic.related_count,
+        topic.storyline === null ? linkTo("/topics", all) : storylineLink(topic.parent_id),
+      ),
     )
   );
 }
@@ -286,7 +277,8 @@ function sidebar(topic) {
   }));
   return [
     tags.length > 0 && section("Tag shares", null, cut("tags", tags, topic.tag_count, bars)),
-    sources.length > 0 && section("Sources", null, cut("sources", sources, topic.top_source_count, bars)),
+    sources.length > 0 &&
+      section("Sources", null, cut("sources", sources, topic.top_source_count, bars)),
     section(
       "History",
       null,
@@ -296,22 +288,4 @@ function sidebar(topic) {
       h("p.note", null, "Id ", h("code", null, topic.topic_id)),
     ),
   ];
-}
-
-function history(topic, milestones) {
-  const entry = (at, ...what) =>
-    h("li", null, time(at, topic.stream) ?? h("span"), h("span", null, what));
-  const milestone = ({ at, kind, cause, actor, other_id: other }) =>
-    entry(
-      at,
-      MILESTONES[kind],
-      kind.startsWith("split") && [" ", h("a", { href: topicLink(other) }, "another topic")],
-      actor ? [" by ", h("bdi", null, actor)] : cause && ` (${cause})`,
-    );
-  return h(
-    "ol.history",
-    null,
-    !topic.followed && topic.first_at && entry(topic.first_at, "Earliest article"),
-    milestones.map(milestone),
-  );
 }

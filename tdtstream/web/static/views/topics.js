@@ -14,6 +14,7 @@ import {
   nothing,
   reach,
   section,
+  storylineChip,
   tagChips,
   time,
   words,
@@ -72,7 +73,10 @@ function whyNone(q, hidden) {
       h("a", { href: all }, "Clear the filters."),
     ]);
   }
-  return nothing("No topic matches", q && "All the words must be in one title or label. Try fewer.");
+  return nothing(
+    "No topic matches",
+    q && "All the words must be in one title or label. Try fewer.",
+  );
 }
 
 function row(topic) {
@@ -88,7 +92,13 @@ function row(topic) {
       "div",
       null,
       headline(topic),
-      meta(badges(topic), reach(topic).slice(1), tagChips(topic), words(topic.keywords)),
+      meta(
+        badges(topic),
+        storylineChip(topic),
+        reach(topic).slice(1),
+        tagChips(topic),
+        words(topic.keywords),
+      ),
     ),
     time(topic.last_at, topic.stream),
   );

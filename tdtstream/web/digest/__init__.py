@@ -1,0 +1,1 @@
+"""The digest: a period's top stories, chosen from the read model and written for a reader."""
