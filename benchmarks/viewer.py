@@ -27,7 +27,7 @@ import httpx
 from prometheus_client import CollectorRegistry
 
 from tdtstream.metrics import Metrics
-from tdtstream.records import events
+from tdtstream.records import events, topics
 from tdtstream.records.analysed import Tag
 from tdtstream.settings import Settings
 from tdtstream.settings.viewer import ViewerSettings
@@ -47,10 +47,9 @@ DASHBOARDS = 20
 FRONT_PAGE = (
     "filters",
     "timeline?limit=40",
-    "topics?sort=trending&state=live&limit=5",
+    "alerts?limit=5",
     "topics?followed=true&state=live&limit=10",
     "topics?sort=newest&followed=false&limit=20",
-    "topic-count?sort=trending&state=live",
     "topic-count?sort=newest&followed=false",
 )
 REFRESH_BEATS = 5
@@ -63,6 +62,7 @@ class Wire:
         self.dice, self.titles = random.Random(0), titles
         self.articles = self.seq = 0
         self.live, self.recent = [], []
+        self.changed, self.last_dates = {}, {}
 
     def emit(self, kind, **fields):
         self.seq += 1
@@ -80,12 +80,14 @@ class Wire:
             label = {"topic_id": f"{dice.getrandbits(96):024x}", "size": 0}
             label["headline"] = dice.choice(self.titles)
             tag = f"tag{min(int(dice.paretovariate(0.8)), 200)}"
-            self.live.append(topic := (label, tag))
+            parent = dice.choice(self.live[-5:])[0]["topic_id"] if self.live else label["topic_id"]
+            self.live.append(topic := (label, tag, parent, self.now))
         else:
             # A topic is chosen in proportion to its recent articles.
             topic = dice.choice(self.recent)
-        label, tag = topic
+        label, tag, parent, _ = topic
         label["size"] += 1
+        self.last_dates[label["topic_id"]] = self.now
         self.recent.append(topic)
         own, other = label["headline"], dice.choice(self.titles)
         article_id = f"{dice.getrandbits(64):016x}"
@@ -100,7 +102,6 @@ class Wire:
         }
         words = own.split()[:5]
         if is_new:
-            parent = dice.choice(self.live[-5:])[0]["topic_id"]
             yield self.emit(events.TopicNew, **label, **fields, keywords=words, parent_id=parent)
         else:
             yield self.emit(events.TopicTracked, **label, **fields, shared_words=words)
@@ -109,19 +110,39 @@ class Wire:
             events.ArticleTagged, article_id=article_id, tags=tags, keywords=words, model="m"
         )
         if label["size"] == 30:
-            yield self.emit(events.TopicTrending, **label, sources=[])
+            cause = {name: fields[name] for name in ("article_id", "title", "url")}
+            cause |= {"importance": 0.5, "parent_id": parent}
+            yield self.emit(events.TopicTrending, **label, **cause, sources=[])
+        self.changed[label["topic_id"]] = topic, self.seq, "live"
         if len(self.live) > LIVE_TOPICS + 100:
             yield from self.close_oldest()
 
     def close_oldest(self):
         closing, self.live = self.live[:100], self.live[100:]
-        gone = {label["topic_id"] for label, _ in closing}
+        gone = {label["topic_id"] for label, *_ in closing}
         self.recent = [topic for topic in self.recent[-5000:] if topic[0]["topic_id"] not in gone]
-        for label, _ in closing:
-            yield self.emit(events.TopicClosed, **label, cause="quiet")
+        for topic in closing:
+            yield self.emit(events.TopicClosed, **topic[0], cause="quiet")
+            self.changed[topic[0]["topic_id"]] = topic, self.seq, "closed"
 
     def batch(self, articles):
-        return [event for _ in range(articles) for event in self.article()]
+        """The arguments of `ReadModel.take`: events, no positions, and the records that changed."""
+        self.changed = {}
+        told = [event for _ in range(articles) for event in self.article()]
+        return told, {}, {key: self.record(*change) for key, change in self.changed.items()}
+
+    def record(self, topic, seq, state):
+        label, _, parent, first_at = topic
+        last_at = self.last_dates[label["topic_id"]]
+        record = topics.TopicRecord(
+            **label,
+            **{"stream": "default", "seq": seq, "state": state, "parent_id": parent},
+            **{"first_at": first_at, "last_at": last_at, "importance": min(label["size"] / 100, 1)},
+            **{"keywords": label["headline"].split()[:5], "languages": ["en"], "known_topic": None},
+            **{"sources": ["outlet 1"], "source_count": 1},
+            **dict.fromkeys(("confirmed", "followed", "named"), False),
+        )
+        return topics.encode(record)
 
     def query_words(self, japanese):
         """A word or two from a headline, so that common words are asked for most."""
@@ -138,7 +159,7 @@ async def grow(model, wire, articles):
         batches = [wire.batch(1000) for _ in range(min(50, (articles - wire.articles) // 1000))]
         started = time.process_time()
         for batch in batches or [wire.batch(articles - wire.articles)]:
-            await model.take(batch, {})
+            await model.take(*batch)
         await model.settle()
         spent += time.process_time() - started
     return (articles - first) / spent
@@ -149,7 +170,7 @@ async def latencies(client, model, wire):
     seconds, cursor = defaultdict(list), None
     for _ in range(ROUNDS):
         # A write in between, so that no answer is reused.
-        await model.take(wire.batch(1), {})
+        await model.take(*wire.batch(1))
         await model.settle()
         tag = f"tag{wire.dice.randint(1, 60)}"
         topic = wire.dice.choice(wire.recent)[0]["topic_id"]
@@ -165,7 +186,8 @@ async def latencies(client, model, wire):
             ("topic", f"topics/{topic}", {}),
             ("topic's articles", f"topics/{topic}/articles", {}),
             ("timeline", "timeline", {}),
-            ("hierarchy", "parents", {}),
+            ("parents", "parents", {}),
+            ("alerts", "alerts", {"limit": 5}),
         ):
             started, cpu = time.perf_counter(), time.process_time()
             reply = await client.get(f"/api/{path}", params=query)
@@ -227,7 +249,9 @@ async def measure_size(data, articles):
 
 
 async def measure_removal(model, wire, directory):
-    article_id = json.loads(wire.batch(1)[0])["article_id"]
+    article_id = json.loads((batch := wire.batch(1))[0][0])["article_id"]
+    await model.take(*batch)
+    await model.settle()
     started = time.perf_counter()
     removal = wire.emit(events.ArticleRemoved, article_id=article_id, cause="takedown")
     await model.take([removal], {})

@@ -77,7 +77,7 @@ class Site:
         sections["http"] = {"port": 0, **sections.get("http", {})}
         self.settings = Settings(**sections)
         self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever)
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
         self._stack = contextlib.AsyncExitStack()
         try:
@@ -192,9 +192,10 @@ class Script:
     def storyline(self, parent, name):
         self.emit(events.StorylineUpdated, parent_id=parent, name=name, size=1)
 
-    def alert(self, article, title, importance=0.5):
+    def alert(self, article, title="", importance=0.5):
         cause = {"article_id": article, "title": title, "url": None, "importance": importance}
-        self.about(self.homes[article], events.TopicTrending, sources=[], **cause)
+        topic = self.homes[article]
+        self.about(topic, events.TopicTrending, sources=[], parent_id=topic, **cause)
 
     def tag(self, article, **shares):
         tags = [Tag(name, share, 0.9) for name, share in shares.items()]

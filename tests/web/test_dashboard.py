@@ -9,7 +9,6 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from tdtstream.records import events
 from tests.web.browsing import confirm, on_article, press
 from tests.web.support import EDIT_TOKEN, READ_TOKEN, TOKENS, Script, story
 
@@ -35,7 +34,7 @@ def news(site, script):
     script.tag("q1", disaster=1.0)
     script.article("q2", "quake", "Rescuers reach Dunmarrow", ["aftershock"], source="Post")
     script.article("q3", "quake", "Quake hits province", duplicate_of="q1")
-    script.about("quake", events.TopicTrending, sources=[])
+    script.alert("q1")
     script.article("i1", "inquiry", f"Inquiry opens {'w' * 200}", ["Kelvara"], parent="quake")
     script.storyline("quake", "Kelvara earthquake")
     script.article("j1", "boj", "日銀が利上げを決めた", lang="ja")
@@ -62,7 +61,7 @@ def test_from_empty_to_live_to_disconnected_and_back(make_site, page, script):
     page.goto(site.url)
     expect(page.get_by_text("No news yet")).to_be_visible()
     script.article("a", "T", "Dam fails at Orrin")
-    script.about("T", events.TopicTrending, sources=[])
+    script.alert("a")
     site.take(script)
     for name in ("Top stories", "Trending", "First stories"):
         expect(page.get_by_role("region", name=name)).to_contain_text("Dam fails at Orrin")

@@ -61,7 +61,7 @@ def test_a_story_ranks_by_its_importance_in_the_period(news):
 def test_a_story_is_told_as_it_stood_then(news):
     crash, aid, postings = news.get("digest", day="2025-03-02")["stories"]
     assert crash["headline"] == "Shares close down 22% after record trading"
-    assert [each["article_id"] for each in crash["developments"]] == ["c1", "ja"]
+    assert [each["article_id"] for each in crash["developments"]] == ["c1", "ja", "c2"]
     assert (crash["is_new"], crash["articles"], crash["sources"]) == (True, 6, 3)
     assert aid["storyline"] == {"parent_id": "quake", "name": "Kelvara earthquake"}
     assert (aid["is_new"], aid["earlier_articles"]) == (False, 9)

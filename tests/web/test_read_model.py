@@ -189,6 +189,15 @@ def test_unreadable_events_and_odd_text_stop_nothing(build, script):
     assert len(articles(database, "T")) == 2
 
 
+def test_an_alert_of_the_first_release_is_read(build, script):
+    script.article("a", "T", "Ferry fire")
+    script.about("T", events.TopicConfirmed, sources=[])
+    first, second = script.drain()
+    database = build([first, second.replace(b"topic.confirmed", b"topic.trending")])
+    [alert] = details.topic_detail(database, "T").milestones
+    assert (alert.kind, alert.article_id, alert.importance) == ("trending", None, None)
+
+
 def test_retention_drops_closed_topics_only(build, script):
     for name in ("live", "closed", "merged"):
         script.article(name, name, f"A {name} story")

@@ -20,7 +20,7 @@ def news():
     script.article("q2", "quake", "Rescuers reach Dunmarrow café", ["Kelvara"], source="Post")
     script.tag("q2", disaster=0.5, health=0.5)
     script.article("q3", "quake", "Quake hits Kelvara", duplicate_of="q1")
-    script.about("quake", events.TopicTrending, sources=["Wire", "Post"])
+    script.alert("q2")
     script.article("i1", "inquiry", "Inquiry into earthquakes opens", parent="quake")
     script.close("inquiry")
     script.article("j1", "boj", "日銀が利上げを決めた", lang="ja")
@@ -135,7 +135,7 @@ def test_a_topics_cut_lists_have_counts_and_can_be_had_whole(site, script):
     for n in range(110):
         script.article(f"r{n}", "T", "Storm nears", duplicate_of="a", source=f"Paper {n}")
         script.tag(f"r{n}", **{f"tag {n}": 1.0})
-        script.about("T", events.TopicTrending, sources=[])
+        script.alert("a")
         script.article(f"k{n}", f"kin{n}", "Relief", parent="T")
         script.article(f"m{n}", f"kin{n}", "Roundup", shares=[events.TopicShare("T", 0.5)])
     site.take(script)

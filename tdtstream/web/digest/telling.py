@@ -50,8 +50,7 @@ def _merits(titles: Sequence[set[str]]) -> list[float]:
     """A title is good if it has the words that the others have, and if it is late."""
     counts = Counter(word for words in titles for word in words)
     return [
-        sum(counts[word] - 1 for word in words)
-        / sqrt(len(words) or 1)
+        sqrt(1 + sum(counts[word] - 1 for word in words) / sqrt(len(words) or 1))
         * (_STALEST + (1 - _STALEST) * (n + 1) / len(titles))
         for n, words in enumerate(titles)
     ]

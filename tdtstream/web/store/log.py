@@ -17,6 +17,7 @@ import msgspec
 from tdtstream.records import events
 from tdtstream.records.events import AnyEvent
 from tdtstream.web.store.database import Database, to_json
+from tdtstream.web.store.decoding import decode_lines
 
 #: How many events a live stream can fall behind and still resume.
 KEPT_EVENTS = 100_000
@@ -24,8 +25,6 @@ BLOCK_EVENTS = 1000
 
 #: The fields by which `blocks_about` finds events.
 _SUBJECTS = ("article_id", "topic_id", "parent_id", "headline", "name")
-
-_decode_lines = msgspec.json.Decoder(AnyEvent).decode_lines
 
 
 class Place(NamedTuple):
@@ -165,7 +164,7 @@ def _read(database: Database, number: int) -> Block | None:
         first=place.number,
         next=_block_start(number) + BLOCK_EVENTS,
     )
-    return Block(place, _decode_lines(lines))
+    return Block(place, decode_lines(lines))
 
 
 def _insert(database: Database, block: Block) -> None:

@@ -62,8 +62,8 @@ class History:
     ) -> Milestone:
         at, cause = int(event.time.timestamp()), getattr(event, "cause", None)
         milestone = Milestone(topic, at, kind, cause, event.actor, event.command_id, other_id)
-        milestone.article_id = getattr(event, "article_id", None)
-        milestone.importance = getattr(event, "importance", None)
+        milestone.article_id = getattr(event, "article_id", None) or None
+        milestone.importance = getattr(event, "importance", None) or None
         self._milestones.append(milestone)
         self._noted_commands.add(event.command_id)
         return milestone

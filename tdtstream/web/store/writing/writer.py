@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from tdtstream.records import events, topics
+from tdtstream.records import topics
 from tdtstream.settings.viewer import ViewerSettings
 from tdtstream.web.store.database import Database, to_json
+from tdtstream.web.store.decoding import decode_event
 from tdtstream.web.store.writing import archive, erasure
 from tdtstream.web.store.writing.projection import Projection
 
@@ -52,7 +53,7 @@ class Writer:
         records: Mapping[str, bytes | None],
     ) -> int:
         """Store events, the positions after them, and records. Returns the articles read."""
-        batch = _decode_all(events.decode, encoded, "events")
+        batch = _decode_all(decode_event, encoded, "events")
         given = _decode_all(topics.decode, list(filter(None, records.values())), "topic records")
         standing: dict[str, topics.AnyRecord | None] = {record.key: record for record in given}
         standing |= {key: None for key, body in records.items() if body is None}
