@@ -150,6 +150,7 @@ function article(match) {
     articleTitle(match, match.lang),
     meta(
       match.source && h("bdi", null, match.source),
+      state.filters.streams.length > 1 && !filters().stream && h("bdi", null, match.stream),
       time(match.published_at, match.stream),
       match.duplicate_of && h("span.badge", null, "Reprint"),
     ),
