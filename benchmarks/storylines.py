@@ -18,10 +18,10 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.detection.corpora import SETTINGS, Options, analyse, print_table, read
 from tdtstream.detection import Detector
-from tdtstream.detection.rules.measures import kinship
-from tdtstream.detection.rules.measures.kinship import KINSHIP, Kinship
+from tdtstream.detection.rules import storylines
+from tdtstream.detection.rules.measures.kinship import KINSHIP, Kinship, evidence_for
 from tdtstream.evaluation import Corpus, Grouping, score
-from tdtstream.evaluation.corpus import BigStory, Key, key_of
+from tdtstream.evaluation.corpus import BigStory, Key
 from tdtstream.evaluation.storylines import score_storylines
 
 STREAMS = ("wikinews_en", "reuters21578_stream", "wikinews_ja")
@@ -60,16 +60,21 @@ def read_stream(options: Options, name: str) -> Labelled:
 
 
 def run(corpus: Corpus, weights: Kinship) -> tuple[Grouping, list[tuple[Key, Key, Kinship]]]:
-    """Also gives all the evidence weighed, each with the latest article of its two outlines."""
-    detector, gather, weighed = Detector(SETTINGS.detector, kinship=weights), kinship.gather, []
+    """Also gives all the evidence weighed, each with an article from either side."""
+    detector, seek = Detector(SETTINGS.detector, kinship=weights), storylines.seek_storyline
+    weighed = []
 
-    def record(own, other, *rest):
-        evidence = gather(own, other, *rest)
-        ours, theirs = (key_of(corpus.articles[each.count - 1]) for each in (own, other))
-        weighed.append((ours, theirs, evidence))
-        return evidence
+    def record(turn, topic, language, ordinal, candidates):
+        ledger = turn.ledger
+        for number, evidence in language.engine.lend(evidence_for)(ordinal, candidates):
+            parent_id = language.parents.ids[number]
+            kin = ledger.storylines[parent_id].topics if parent_id in ledger.storylines else []
+            other = max(map(ledger.topics.get, kin or [parent_id]), key=lambda each: each.size)
+            ours, theirs = (("default", next(iter(each.articles))) for each in (topic, other))
+            weighed.append((ours, theirs, evidence))
+        seek(turn, topic, language, ordinal, candidates)
 
-    with patch.object(kinship, "gather", record):
+    with patch.object(storylines, "seek_storyline", record):
         return Grouping.of(e for a in corpus.articles for e in detector.process(a)), weighed
 
 

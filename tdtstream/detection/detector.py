@@ -15,12 +15,11 @@ from tdtstream.detection.rules import (
     watches,
 )
 from tdtstream.detection.rules.measures import merging, ranking
-from tdtstream.detection.rules.measures.kinship import KINSHIP, Kinship
+from tdtstream.detection.rules.measures.kinship import KINSHIP, Kinship, closest_kin
 from tdtstream.detection.rules.policy import WEIGHTS, Policy, Weights
 from tdtstream.detection.rules.turn import Turn, Turns
 from tdtstream.detection.signals import watches as watch_signal
 from tdtstream.detection.signals.meaning import signal as meaning_signal
-from tdtstream.detection.signals.outlines import terms
 from tdtstream.detection.signals.words.engine.engine import Engine
 from tdtstream.detection.state import CommonState, StreamState
 from tdtstream.detection.storage import snapshot
@@ -265,8 +264,5 @@ def warm_up(for_watches: bool = True, for_meanings: bool = True) -> None:
     engine = Engine(Engine().freeze().image())
     engine.lend(ranking.rank)
     engine.lend(ranking.evidence_for)
-    engine.lend(terms.gist_of)
-    engine.lend(terms.cosine)
-    engine.lend(terms.overlap)
-    terms.add(b"", b"", 1.0)
+    engine.lend(closest_kin)
     engine.lend(merging.twins)

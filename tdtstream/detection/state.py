@@ -7,7 +7,6 @@ from tdtstream.detection.change import Change
 from tdtstream.detection.ledger import bans, effects, watches
 from tdtstream.detection.ledger.stream import Ledger
 from tdtstream.detection.signals.meaning import signal as meaning
-from tdtstream.detection.signals.outlines import signal as outlines
 from tdtstream.detection.signals.watches import WatchSignal
 from tdtstream.detection.signals.words import signal as words
 
@@ -32,20 +31,14 @@ class State:
 
 
 class StreamState(State):
-    EFFECTS = _by_change(
-        ledger=effects.EFFECTS,
-        words=words.EFFECTS,
-        meaning=meaning.EFFECTS,
-        outlines=outlines.EFFECTS,
-    )
+    EFFECTS = _by_change(ledger=effects.EFFECTS, words=words.EFFECTS, meaning=meaning.EFFECTS)
 
     def __init__(self, stream: str) -> None:
         super().__init__()
         self.ledger = Ledger(stream)
         self.words = words.WordsSignal(self.ledger)
         self.meaning = meaning.MeaningSignal(self.ledger)
-        self.outlines = outlines.OutlinesSignal(self.ledger)
-        self.ledger.listeners = [self.words, self.outlines]
+        self.ledger.listeners = [self.words]
 
 
 class CommonState(State):

@@ -382,6 +382,8 @@ def _adopt(ledger: Ledger, change: changes.Adopt) -> None:
     is_last = former_id not in ledger.storylines
     if is_last:
         _supersede(ledger, former_id, topic.parent_id)
+    for listener in ledger.listeners:
+        listener.adopted(topic)
     if storyline and topic.id not in storyline.topics:
         storyline.topics[topic.id] = None
         if is_last or left is topic:

@@ -30,6 +30,9 @@ class Listener:
     def forgotten(self, article: Article, topic: Topic) -> None:
         """An article is no longer remembered, but its topic keeps what it gave."""
 
+    def adopted(self, topic: Topic) -> None:
+        """A topic has a new `parent_id`."""
+
     def superseded(self, parent_id: str, by: str | None) -> None:
         """No topic has this `parent_id` any more. Its articles are now under `by`, or are gone."""
 

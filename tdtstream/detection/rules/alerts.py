@@ -6,8 +6,8 @@ from itertools import islice
 from tdtstream.detection.ledger import changes
 from tdtstream.detection.ledger.clock import DAY
 from tdtstream.detection.ledger.model import Topic
+from tdtstream.detection.rules.choice import Choice
 from tdtstream.detection.rules.turn import Turn
-from tdtstream.detection.signals.outlines.terms import Gist, cosine
 from tdtstream.records import events
 from tdtstream.records.analysed import Analysed
 
@@ -36,34 +36,34 @@ WIRE = 200
 _DIGITS = re.compile(r"\d+")
 
 
-def warm(turn: Turn, topic: Topic, record: Analysed, gist: Gist, time: float) -> bool:
+def warm(turn: Turn, topic: Topic, record: Analysed, choice: Choice) -> bool:
     """Count a new, independent article towards its story's burst, for as much as it is news.
 
     Returns whether it may set off an alert.
     """
+    time, figures, fit = choice.time, choice.reading.figures, 1.0
     if turn.late or not time:
         return False
-    lang = record.text.lang
-    outline = turn.state.outlines.languages[lang].by_parent[topic.parent_id]
-    weight = max(1 - (max(gist.figures, outline.figures) / ROUTINE_FIGURES) ** 2, 0.0)
-    fit = 1.0
-    if weight and outline.articles > 1:
-        fit = turn.words.languages[lang].engine.lend(cosine)(gist.terms, outline.terms)
-        pause = time - turn.ledger.burst_of(topic).time
-        is_reissue = pause > REISSUE_PAUSE and (fit > REISSUE_COSINE or _repeats_title(turn, topic))
-        weight *= 0.0 if is_reissue else min(fit / CENTRAL, 1.0)
+    burst = turn.ledger.burst_of(topic)
+    if burst.time:
+        language = turn.words.languages[record.text.lang]
+        fit, usual_figures = language.engine.standing(language.ordinals[record.id])
+        figures = max(figures, usual_figures)
+    weight = 1 - (figures / ROUTINE_FIGURES) ** 2 if figures < ROUTINE_FIGURES else 0.0
+    if fit < CENTRAL:
+        weight *= fit / CENTRAL
+    elif burst.time and time > burst.time + REISSUE_PAUSE and _is_reissue(turn, topic, fit):
+        weight = 0.0
     is_telling = fit >= TELLING_COSINE and weight >= TELLING_WEIGHT
     if record.source and turn.ledger.scale.run < WIRE:
         weight /= topic.sources.get(record.source, 1)
     turn.commit(changes.Warm(topic.id, weight, time, record.source))
-    return is_telling
+    return is_telling and burst.level >= MIN_LEVEL
 
 
 def alert_if_bursting(turn: Turn, topic: Topic, record: Analysed) -> None:
-    """Call it after the outcome of an article that has warmed its story."""
+    """Call it after the outcome of an article that `warm` has let through."""
     burst, scale = turn.ledger.burst_of(topic), turn.ledger.scale
-    if burst.level < MIN_LEVEL:
-        return
     importance = scale.importance(burst.level)
     if importance >= max(burst.alerted + ESCALATION, FIRST_ALERT + RESTRAINT * scale.overdraft**2):
         turn.commit(changes.Alert(topic.id, importance))
@@ -88,7 +88,9 @@ def confirm_if_due(turn: Turn, topic: Topic, confirmed: bool = False) -> None:
         turn.emit_about(topic, events.TopicConfirmed, {"sources": sources})
 
 
-def _repeats_title(turn: Turn, topic: Topic) -> bool:
+def _is_reissue(turn: Turn, topic: Topic, fit: float) -> bool:
+    if fit > REISSUE_COSINE:
+        return True
     latest = [turn.ledger.articles[i].headline for i in islice(reversed(topic.articles), 2)]
     return len(latest) == 2 and _DIGITS.sub("", latest[0]) == _DIGITS.sub("", latest[1])
 

@@ -87,7 +87,7 @@ def open_split(turn: Turn, first: Article, source: Topic, cause: Cause) -> Topic
     topic = new_topic(turn.new_id(f"split\0{first.id}"), first)
     turn.commit(changes.Open(topic))
     if first.topic_id == source.id:
-        storylines.relate(turn, topic, source)
+        storylines.relate(turn, topic, source, first)
     label = {"lang": topic.lang, "keywords": topic.keywords, "parent_id": topic.parent_id}
     turn.emit_about(topic, events.TopicSplit, {"from_topic_id": source.id, "cause": cause, **label})
     return topic

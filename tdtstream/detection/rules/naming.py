@@ -9,6 +9,8 @@ from tdtstream.detection.ledger.model import Topic
 from tdtstream.detection.ledger.stream import Ledger
 from tdtstream.detection.signals.words.signal import to_words
 
+#: Fewer headlines than this show no phrase that is more than chance.
+ENOUGH_HEADLINES = 6
 #: The name comes from the largest topics, and from the latest articles of each.
 TOPICS, ARTICLES = 8, 4
 #: Words that agree in this many letters count as one, as "bombers" and "bombings" do.
@@ -30,6 +32,21 @@ _UNSPACED = "\u0e00"
 def name_for(ledger: Ledger, topics: list[Topic]) -> str:
     """It reads only what the ledger still holds, so a removed article has no say."""
     topics = sorted(topics, key=lambda topic: -topic.size)[:TOPICS]
+    if sum([topic.size for topic in topics]) < ENOUGH_HEADLINES:
+        name = _from_keywords(topics)
+    else:
+        name = _from_headlines(ledger, topics)
+    return name or next((topic.headline for topic in topics if topic.headline), "")
+
+
+def _from_keywords(topics: list[Topic]) -> str:
+    """The largest topic's two best keywords, with those first that the others have too."""
+    others = " ".join([f"{each.headline} {each.keywords}" for each in topics[1:]]).casefold()
+    keywords = sorted(topics[0].keywords, key=lambda keyword: keyword.casefold() not in others)
+    return _join([[keyword] for keyword in keywords[:2]])
+
+
+def _from_headlines(ledger: Ledger, topics: list[Topic]) -> str:
     headlines, keywords = _sample(ledger, topics)
     spelling = {word.casefold(): word for word, _ in reversed(keywords.most_common())}
     lines = [_split(headline, spelling) for headline in headlines]
@@ -49,7 +66,7 @@ def name_for(ledger: Ledger, topics: list[Topic]) -> str:
             break
         if not any(stem in word or word in stem for word in taken):
             parts.append(_phrase_around(stem, lines, taken, merit))
-    return _join(parts) or next((topic.headline for topic in topics if topic.headline), "")
+    return _join(parts)
 
 
 def _sample(ledger: Ledger, topics: list[Topic]) -> tuple[list[str], Counter[str]]:
@@ -67,7 +84,7 @@ def _sample(ledger: Ledger, topics: list[Topic]) -> tuple[list[str], Counter[str
 
 def _split(headline: str, spelling: dict[str, str]) -> list[str]:
     """In a script without spaces, only the keywords can be told apart."""
-    if max(headline, default="") < _UNSPACED or headline.count(" ") > len(headline) / 12:
+    if headline.isascii() or max(headline) < _UNSPACED or headline.count(" ") > len(headline) / 12:
         return [
             _respell(word, spelling, headline.isupper())
             for word in _WORD.findall(_ASIDE.sub("", headline))

@@ -14,10 +14,8 @@ from tdtstream.detection.rules import (
 )
 from tdtstream.detection.rules.choice import Choice, choose
 from tdtstream.detection.rules.turn import Turn
-from tdtstream.detection.signals.outlines.signal import Sketch
-from tdtstream.detection.signals.outlines.terms import gist_of
 from tdtstream.detection.signals.words.changes import Learn
-from tdtstream.detection.signals.words.signal import Language, packed, to_words
+from tdtstream.detection.signals.words.signal import Language, to_words
 from tdtstream.errors import RejectedError
 from tdtstream.records import events
 from tdtstream.records.analysed import Analysed
@@ -84,6 +82,7 @@ def admit(
                 reading.self_contained,
                 choice.time,
                 is_new and choice.decided_by == "score",
+                reading.figures,
                 choice.titled if is_new else None,
             )
         )
@@ -162,14 +161,12 @@ def _join_topic(
 
 
 def _add_to_story(turn: Turn, record: Analysed, choice: Choice, topic: Topic, seek: bool) -> bool:
-    """Add an article to its story's outline and burst, and say whether it may set off an alert.
+    """Add an article to its story's burst, and say whether it may set off an alert.
 
-    With `seek`, look for the topic's storyline too.
+    With `seek`, look for the topic's storyline first.
     """
-    text = record.text
-    find_gist = turn.words.languages[text.lang].engine.lend(gist_of)
-    gist = find_gist(packed(text), choice.reading.vector, choice.ranking.candidates)
-    turn.commit(Sketch(record.id, gist.terms, gist.figures, choice.time))
     if seek and choice.decided_by == "score":
-        storylines.seek_storyline(turn, topic, text.lang, gist)
-    return alerts.warm(turn, topic, record, gist, choice.time)
+        language = turn.words.languages[record.text.lang]
+        ordinal = language.ordinals[record.id]
+        storylines.seek_storyline(turn, topic, language, ordinal, choice.ranking.candidates)
+    return alerts.warm(turn, topic, record, choice)

@@ -1,87 +1,45 @@
 """Gathers related topics into storylines."""
 
-from collections.abc import Iterable
-
 from tdtstream.detection.ledger import changes
-from tdtstream.detection.ledger.model import Storyline, Topic
-from tdtstream.detection.rules.measures import kinship
+from tdtstream.detection.ledger.model import Article, Storyline, Topic
+from tdtstream.detection.rules.measures.kinship import ROUTINE_FIGURES, closest_kin
 from tdtstream.detection.rules.naming import name_for
 from tdtstream.detection.rules.turn import Turn
-from tdtstream.detection.signals.outlines.signal import Outlines
-from tdtstream.detection.signals.outlines.terms import Gist, cosine, overlap
 from tdtstream.detection.signals.words.signal import Language
 from tdtstream.records import events
 
 #: A name is chosen again whenever its storyline has grown by this factor.
-GROWTH = 2
-#: Articles that have this share of figures are routine reports, and make no storyline.
-ROUTINE_FIGURES = 0.11
+GROWTH = 2.5
 
 
-def seek_storyline(turn: Turn, topic: Topic, lang: str, gist: Gist) -> None:
-    """Call it for a topic that has just opened or grown, with the gist of its latest article."""
-    storylines = turn.ledger.storylines
-    if not topic.adopted_by_hand and (kin := _closest_kin(turn, topic.parent_id, lang, gist)):
-        own, other = storylines.get(topic.parent_id), storylines.get(kin)
-        if own and other:
-            merge(turn, *sorted((own, other), key=lambda s: (s.named_by_hand, len(s.topics))))
-        elif own:
-            join(turn, turn.ledger.topics[kin], own)
-        else:
-            join(turn, topic, other or storyline_of(turn, turn.ledger.topics[kin]))
-    if storyline := storylines.get(topic.parent_id):
+def seek_storyline(
+    turn: Turn, topic: Topic, language: Language, ordinal: int, candidates: bytes
+) -> None:
+    """Call it for a topic that has just opened or grown, with the ranking of its latest article."""
+    number = language.engine.lend(closest_kin)(ordinal, candidates, turn.policy.kinship)
+    if number and not topic.adopted_by_hand:
+        _unite(turn, topic, language.parents.ids[number])
+    if storyline := turn.ledger.storylines.get(topic.parent_id):
         _rename_if_grown(turn, storyline)
 
 
-def relate(turn: Turn, part: Topic, source: Topic) -> None:
-    """Two stories that have been split apart are of one storyline, unless they are routine."""
-    outlines = turn.state.outlines.languages.get(source.lang)
-    outline = outlines.by_parent.get(source.parent_id) if outlines else None
-    if outline is None or outline.figures <= ROUTINE_FIGURES:
+def relate(turn: Turn, part: Topic, source: Topic, first: Article) -> None:
+    """Two stories that are being split apart are of one storyline, unless they are routine."""
+    if turn.words.figures(first) <= ROUTINE_FIGURES:
         join(turn, part, storyline_of(turn, source))
 
 
-def _closest_kin(turn: Turn, parent_id: str, lang: str, gist: Gist) -> str | None:
-    """The `parent_id` whose outline is of the same storyline as this one's, if any is."""
-    language, outlines = turn.words.languages[lang], turn.state.outlines.languages[lang]
-    own = outlines.by_parent[parent_id]
-    if own.figures > ROUTINE_FIGURES:
-        return None
-    closest, best, engine = None, 0.0, language.engine
-    for candidate in _candidates(language, outlines, gist):
-        other = outlines.by_parent.get(candidate)
-        if other is None or other is own or other.figures > ROUTINE_FIGURES:
-            continue
-        likeness = engine.lend(cosine)(own.terms, other.terms)
-        if likeness > kinship.MIN_COSINE and _may_unite(turn, parent_id, candidate):
-            shared = engine.lend(overlap)(own.terms, other.terms)
-            topics = _count_topics(turn, parent_id), _count_topics(turn, candidate)
-            evidence = kinship.gather(own, other, likeness, shared, topics)
-            if (score := kinship.weigh(evidence, turn.policy.kinship)) > best:
-                closest, best = candidate, score
-    return closest
-
-
-def _candidates(language: Language, outlines: Outlines, gist: Gist) -> Iterable[str]:
-    """The parents of the topics that an article resembles, and those that its terms anchor."""
-    found = [language.topics[slot].parent_id for slot in memoryview(gist.near).cast("q")]
-    for listed in filter(None, map(outlines.by_anchor.get, memoryview(gist.lookups).cast("I"))):
-        found += listed
-    return dict.fromkeys(found) if len(found) > 1 else found
-
-
-def _may_unite(turn: Turn, parent_id: str, other_id: str) -> bool:
-    """Whether that would leave alone all that people have done."""
-    own, other = map(turn.ledger.storylines.get, (parent_id, other_id))
-    if other:
-        return not (own and own.named_by_hand and other.named_by_hand)
-    topic = turn.ledger.topics.get(other_id)
-    return topic is not None and not (topic.adopted_by_hand or topic.permanent)
-
-
-def _count_topics(turn: Turn, parent_id: str) -> int:
-    storyline = turn.ledger.storylines.get(parent_id)
-    return storyline.past_topics + len(storyline.topics) if storyline else 1
+def _unite(turn: Turn, topic: Topic, parent_id: str) -> None:
+    """Bring a topic and another parent together, unless that would undo what a person did."""
+    own, other = map(turn.ledger.storylines.get, (topic.parent_id, parent_id))
+    if other is None:
+        kin = turn.ledger.topics.get(parent_id)
+        if kin and not (kin.adopted_by_hand or kin.permanent):
+            join(turn, kin if own else topic, own or storyline_of(turn, kin))
+    elif own is None:
+        join(turn, topic, other)
+    elif not (own.named_by_hand and other.named_by_hand):
+        merge(turn, *sorted((own, other), key=lambda each: (each.named_by_hand, len(each.topics))))
 
 
 def storyline_of(turn: Turn, topic: Topic) -> Storyline:

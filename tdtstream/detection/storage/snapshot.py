@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from tdtstream.detection.state import CommonState, StreamState
-from tdtstream.detection.storage import envelope, ledger, meaning, outlines, watches, words
+from tdtstream.detection.storage import envelope, ledger, meaning, watches, words
 from tdtstream.detection.storage.format1 import migration
 
 D = TypeVar("D")
@@ -36,7 +36,6 @@ _STREAM_PARTS = {
     "ledger": _Part(1, ledger.freeze, ledger.fill),
     "archive": _Part(1, ledger.freeze_archive, ledger.fill_archive),
     "words": _Part(1, words.freeze, words.fill),
-    "outlines": _Part(1, outlines.freeze, outlines.fill),
     "meaning": _Part(1, meaning.freeze, meaning.fill),
 }
 

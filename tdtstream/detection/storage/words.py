@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from tdtstream.detection.signals.words.engine.engine import Engine
 from tdtstream.detection.signals.words.engine.image import ARRAYS, Image
 from tdtstream.detection.signals.words.outlets import Outlets
+from tdtstream.detection.signals.words.parents import Parents
 from tdtstream.detection.signals.words.signal import Language
 from tdtstream.detection.state import StreamState
 
@@ -38,9 +39,13 @@ _LAYOUTS: Layouts = {
     "slots": np.dtype("<i4"),
     "articles": fields("time:f8 floor:f4 tokens:u2 self_contained:u2"),
     "topics": fields(
-        "norm:f4 permanent:i2 parked:i2 latest:i8 tokens:f4 size:i4 earliest_time:f8 latest_time:f8"
+        "norm:f4 permanent:i2 parked:i2 latest:i8 tokens:f4 size:i4 earliest_time:f8 "
+        "latest_time:f8 outline:i8"
     ),
     "pinned": np.dtype("<i8"),
+    "outlines": fields("length:i4 articles:i4 topics:i4 figures:f4 time:f8 latest:i8"),
+    "outline_terms": fields("term:u4 weight:f4 articles:u4"),
+    "anchors": np.dtype("<i4"),
     "entries": fields("term:u4 weight:f4 articles:u4 count:u2 kind:u2"),
     "lengths": np.dtype("<i8"),
 }
@@ -54,22 +59,18 @@ class StoredLanguage(Struct):
     slots: dict[str, int]
     ordinals: dict[str, int]
     outlets: Outlets = msgspec.field(default_factory=Outlets)
+    parents: Parents = msgspec.field(default_factory=Parents)
 
 
 def freeze(state: StreamState) -> Callable[[], dict[str, StoredLanguage]]:
+    memories = {lang: each.engine.freeze() for lang, each in state.words.languages.items()}
     copies = {
-        lang: (
-            language.engine.freeze(),
-            language.slots.copy(),
-            language.ordinals.copy(),
-            language.outlets.copy(),
+        lang: StoredLanguage(
+            0, {}, each.slots.copy(), each.ordinals.copy(), each.outlets.copy(), each.parents.copy()
         )
-        for lang, language in state.words.languages.items()
+        for lang, each in state.words.languages.items()
     }
-    return lambda: {
-        lang: _store(memory.image(), slots, ordinals, outlets)
-        for lang, (memory, slots, ordinals, outlets) in copies.items()
-    }
+    return lambda: {lang: _with_image(copies[lang], memories[lang].image()) for lang in copies}
 
 
 def fill(state: StreamState, data: Raw) -> None:
@@ -80,6 +81,8 @@ def fill(state: StreamState, data: Raw) -> None:
 def load(state: StreamState, lang: str, stored: StoredLanguage, layouts: Layouts) -> None:
     arrays = {
         name: _convert(np.frombuffer(stored.arrays[name], layouts[name]), layout).copy()
+        if name in layouts
+        else np.zeros(0, layout)
         for name, layout in ARRAYS.items()
     }
     ledger = state.ledger
@@ -88,17 +91,16 @@ def load(state: StreamState, lang: str, stored: StoredLanguage, layouts: Layouts
         {slot: ledger.topics[topic_id] for topic_id, slot in stored.slots.items()},
         {ordinal: ledger.articles[article_id] for article_id, ordinal in stored.ordinals.items()},
         stored.outlets,
+        stored.parents,
     )
 
 
-def _store(
-    image: Image, slots: dict[str, int], ordinals: dict[str, int], outlets: Outlets
-) -> StoredLanguage:
+def _with_image(stored: StoredLanguage, image: Image) -> StoredLanguage:
     arrays = {
         name: _convert(image.arrays[name], layout).view(np.uint8).data
         for name, layout in _LAYOUTS.items()
     }
-    return StoredLanguage(image.oldest, arrays, slots, ordinals, outlets)
+    return msgspec.structs.replace(stored, oldest=image.oldest, arrays=arrays)
 
 
 def _convert(array: NDArray[Any], layout: np.dtype[Any]) -> NDArray[Any]:

@@ -1,12 +1,15 @@
 """The evidence that two outlines are of one storyline, weighed up."""
 
 from math import log, log1p
-from operator import mul
 from typing import NamedTuple
 
-from tdtstream.detection.ledger.clock import DAY
-from tdtstream.detection.signals.outlines.signal import Outline
+from tdtstream.detection.signals.words.engine import outlines, table
+from tdtstream.detection.signals.words.engine.layout import DAY, Memory
+from tdtstream.detection.signals.words.engine.vectors import seek
+from tdtstream.jit import kernel
 
+#: Articles that have this share of figures are routine reports, and make no storyline.
+ROUTINE_FIGURES = 0.11
 #: Outlines that have less than this cosine are not weighed.
 MIN_COSINE = 0.17
 #: A storyline with more articles than this may be a standing theme, and so asks for more.
@@ -32,46 +35,73 @@ class Kinship(NamedTuple):
 
 #: `python -m benchmarks.storylines` fits these.
 KINSHIP = Kinship(
-    bias=2.08,
-    cosine=0.96,
-    breadth=0.79,
-    exclusive=0.4,
-    figures=-3.15,
-    days=-0.39,
-    articles_since=-0.2,
-    size=-0.17,
-    oversize=-0.57,
-    topics=0.03,
-    own_topics=-0.35,
+    bias=1.7,
+    cosine=1.3,
+    breadth=0.75,
+    exclusive=0.46,
+    figures=-1.2,
+    days=-0.33,
+    articles_since=-0.15,
+    size=-0.45,
+    oversize=-0.65,
+    topics=0.22,
+    own_topics=-0.34,
 )
 
 
-def gather(
-    own: Outline,
-    other: Outline,
-    cosine: float,
-    overlap: tuple[float, float],
-    topics: tuple[int, int],
-) -> Kinship:
-    """`overlap` is from `terms.overlap`, and `topics` says how many each of the two has."""
-    strongest, exclusive = overlap
-    size = max(own.articles, other.articles)
+@kernel
+def closest_kin(memory: Memory, ordinal: int, candidates: bytes, weights: Kinship) -> int:
+    """The outline that is of one storyline with an article's own, or 0 if none is."""
+    closest, best = 0, 0.0
+    for number, evidence in evidence_for(memory, ordinal, candidates):
+        score = 0.0
+        for i in range(len(evidence)):
+            score += evidence[i] * weights[i]
+        if score > best:
+            closest, best = number, score
+    return closest
+
+
+@kernel
+def evidence_for(memory: Memory, ordinal: int, candidates: bytes) -> list[tuple[int, Kinship]]:
+    """The outlines that are worth weighing against an article's own, each with its evidence."""
+    own = outlines.outline_of(memory, ordinal)
+    found = [(0, KINSHIP) for _ in range(0)]
+    if memory.outlines[own]["figures"] <= ROUTINE_FIGURES:
+        terms = outlines.terms_of(memory, own)
+        for other in outlines.nearby(memory, ordinal, candidates):
+            cosine = outlines.cosine(terms, outlines.terms_of(memory, other))
+            if cosine > MIN_COSINE and memory.outlines[other]["figures"] <= ROUTINE_FIGURES:
+                found.append((other, _gather(memory, own, other, cosine)))
+    return found
+
+
+@kernel
+def _gather(memory: Memory, own: int, other: int, cosine: float) -> Kinship:
+    others = outlines.terms_of(memory, other)
+    product = strongest = exclusive = 0.0
+    j = 0
+    for entry in outlines.terms_of(memory, own):
+        j, shared = seek(others, j, entry["term"])
+        if shared:
+            part = entry["weight"] * others[j]["weight"]
+            uses = memory.terms[table.find(memory.terms, entry["term"] + 1)]["articles"]
+            held = float(entry["articles"] + others[j]["articles"])
+            product, strongest = product + part, max(strongest, part)
+            exclusive += part * held / max(uses, held)
+    ours, theirs = memory.outlines[own], memory.outlines[other]
+    size = float(max(ours["articles"], theirs["articles"]))
     return Kinship(
-        1.0,
-        log(cosine / 0.3),
+        bias=1.0,
+        cosine=log(cosine / 0.3),
         # One shared term, such as a country's name, makes a theme and not a story.
-        log((cosine * (1 - strongest) + 0.03) / 0.2),
-        log(exclusive / 0.3 + 0.1),
-        5 * max(own.figures, other.figures),
-        log1p(abs(own.time - other.time) / DAY),
-        log((20 + abs(own.count - other.count)) / 100),
-        log(min(size, LARGE)),
-        log(max(size / LARGE, 1)),
-        log(min(max(topics), LARGE / 2)),
-        log(min(topics)),
+        breadth=log((cosine * (1 - strongest / product) + 0.03) / 0.2),
+        exclusive=log(exclusive / product / 0.3 + 0.1),
+        figures=5.0 * max(ours["figures"], theirs["figures"]),
+        days=log1p(abs(ours["time"] - theirs["time"]) / DAY),
+        articles_since=log((20 + abs(ours["latest"] - theirs["latest"])) / 100),
+        size=log(min(size, LARGE)),
+        oversize=log(max(size / LARGE, 1.0)),
+        topics=log(min(max(ours["topics"], theirs["topics"]), LARGE / 2)),
+        own_topics=log(float(min(ours["topics"], theirs["topics"]))),
     )
-
-
-def weigh(evidence: Kinship, weights: Kinship) -> float:
-    """Over 0 if they are of one storyline."""
-    return float(sum(map(mul, evidence, weights)))

@@ -37,6 +37,8 @@ class Learn(Change, tag=100):
     time: float
     #: Whether a measure placed it, and not a person.
     scored: bool
+    #: The share of its tokens that are numbers.
+    figures: float = 0.0
     titled: Titled | None = None
 
 

@@ -9,9 +9,11 @@ from tdtstream.detection.ledger.model import Article, Topic
 from tdtstream.detection.ledger.stream import Ledger, Listener
 from tdtstream.detection.signals.words import changes
 from tdtstream.detection.signals.words.engine.engine import Engine
+from tdtstream.detection.signals.words.engine.outlines import ANCHORED_SIZE
 from tdtstream.detection.signals.words.engine.updates import Addition
 from tdtstream.detection.signals.words.engine.words import PackedWords
 from tdtstream.detection.signals.words.outlets import Outlets
+from tdtstream.detection.signals.words.parents import Parents
 from tdtstream.records.analysed import Text
 
 #: A known topic whose articles are all forgotten is no longer in the index, so it is scored for
@@ -44,8 +46,9 @@ class Language:
         topics: dict[int, Topic],
         articles: dict[int, Article],
         outlets: Outlets,
+        parents: Parents,
     ) -> None:
-        self.outlets = outlets
+        self.outlets, self.parents = outlets, parents
         self.engine, self.topics, self.articles = engine, topics, articles
         self.slots = {topic.id: slot for slot, topic in topics.items()}
         self.ordinals = {article.id: ordinal for ordinal, article in articles.items()}
@@ -90,12 +93,17 @@ class WordsSignal(Listener):
 
     def language(self, lang: str) -> Language:
         """A language that has had no article is blank, and is not kept."""
-        return self.languages.get(lang) or Language(Engine(lang=lang), {}, {}, Outlets())
+        return self.languages.get(lang) or Language(Engine(lang=lang), {}, {}, Outlets(), Parents())
 
     def centrality(self, article: Article) -> float:
         """An article's cosine with its topic, or 0 if it has no say there."""
         language = self._holder(article)
         return language.engine.centrality(language.ordinals[article.id]) if language else 0.0
+
+    def figures(self, article: Article) -> float:
+        """The share of figures in an article's story, or 0 if it has no say there."""
+        language = self._holder(article)
+        return language.engine.standing(language.ordinals[article.id])[1] if language else 0.0
 
     def central_words(self, topic: Topic, lang: str, sample: list[Article]) -> list[str]:
         """Those of some articles' key words that weigh most in a topic."""
@@ -130,6 +138,20 @@ class WordsSignal(Listener):
             for engine, slot in self._places(topic):
                 engine.pin(slot)
 
+    def adopted(self, topic: Topic) -> None:
+        for language in self.languages.values():
+            if (slot := language.slots.get(topic.id)) is not None:
+                language.engine.assign(slot, language.parents.numbers.get(topic.parent_id, 0))
+
+    def superseded(self, parent_id: str, by: str | None) -> None:
+        for language in self.languages.values():
+            if parent_id in language.parents.numbers:
+                number = language.parents.release(parent_id)
+                # If `by` has no outline yet, it claims the one that has just been released.
+                into = language.parents.claim(by) if by else 0
+                if into != number:
+                    language.engine.unite(number, into)
+
     def parked(self, topic: Topic) -> None:
         for engine, slot in self._places(topic):
             engine.park(slot, topic.parked)
@@ -141,11 +163,14 @@ class WordsSignal(Listener):
                     if article_id in language.ordinals:
                         language.engine.retire(language.release(self._ledger.articles[article_id]))
                 language.free_slot(topic)
+        # With no anchors and no live topic, nothing leads to an outline any more.
+        if topic.size < ANCHORED_SIZE and topic.parent_id not in self._ledger.storylines:
+            self.superseded(topic.parent_id, None)
 
     def _learn(self, change: changes.Learn) -> None:
         article = self._ledger.articles[change.article_id]
         language = self.languages.get(article.lang) or self._add_language(article.lang)
-        slot = language.claim_slot(self._ledger.topics[article.topic_id])
+        topic = self._ledger.topics[article.topic_id]
         addition = Addition(
             change.vector,
             change.terms,
@@ -153,8 +178,10 @@ class WordsSignal(Listener):
             change.self_contained,
             change.time,
             change.scored,
+            change.figures,
+            language.parents.claim(topic.parent_id) if change.terms else 0,
         )
-        ordinal = language.engine.add(slot, addition)
+        ordinal = language.engine.add(language.claim_slot(topic), addition)
         language.enrol(article, ordinal)
         if change.titled:
             language.outlets.learn(change.titled, ordinal)

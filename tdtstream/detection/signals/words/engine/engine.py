@@ -8,6 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from tdtstream.detection.signals.words.engine import (
     image,
     keywords,
+    outlines,
     questions,
     structure,
     updates,
@@ -43,6 +44,7 @@ class Engine:
         self.central_words = bind(keywords.central, memory)
         self.breakaway = bind(structure.breakaway, memory)
         self.centrality = bind(structure.centrality, memory)
+        self.standing = bind(outlines.standing, memory)
 
         # Only these change the memory.
         self.open = bind(updates.open_topic, memory)
@@ -55,6 +57,8 @@ class Engine:
         self.redate = bind(updates.redate_article, memory)
         self.withdraw = bind(updates.withdraw_article, memory)
         self.retire = bind(updates.retire_article, memory)
+        self.assign = bind(outlines.assign, memory)
+        self.unite = bind(outlines.unite, memory)
         self.prune = bind(updates.prune, memory)
 
     def lend(self, kernel: Callable[Concatenate[Memory, P], R]) -> Callable[P, R]:

@@ -29,6 +29,9 @@ ARRAYS: dict[str, np.dtype[Any]] = {
     "articles": layout.ARTICLE,
     "topics": layout.TOPIC,
     "pinned": np.dtype(np.int64),
+    "outlines": layout.OUTLINE,
+    "outline_terms": ENTRY,
+    "anchors": np.dtype(np.int32),
     # The articles' vectors and then the profiles, end to end.
     "entries": ENTRY,
     # The length of each. A profile that is an article's own vector has -1 - its position.
@@ -53,6 +56,7 @@ def thaw(image: Image) -> Memory:
     _fill_tables(
         memory, *map(arrays.__getitem__, ("totals", "counts", "passages", "topics", "pinned"))
     )
+    _fill_outlines(memory, *map(arrays.__getitem__, ("outlines", "outline_terms", "anchors")))
     _fill_vectors(
         memory, image.oldest, *map(arrays.__getitem__, ("slots", "articles", "entries", "lengths"))
     )
@@ -69,6 +73,7 @@ def _freeze(memory: Memory) -> Memory:
         memory.topics.copy(),
         memory.pinned,
     )
+    _fill_outlines(copy, memory.outlines.copy(), memory.outline_terms.copy(), memory.anchors.copy())
     copy.oldest, copy.next_ordinal = memory.oldest, memory.next_ordinal
     copy.vectors = layout.blank_vectors(memory, 0)
     for vector in memory.vectors:
@@ -127,6 +132,9 @@ def _flatten(memory: Memory) -> tuple[Any, ...]:
         articles,
         memory.topics[:slots],
         memory.pinned,
+        memory.outlines,
+        memory.outline_terms,
+        memory.anchors,
         entries,
         lengths,
     )
@@ -151,6 +159,11 @@ def _fill_tables(
         term["holders"] = counted["holders"]
         memory.vocabulary += counted["holders"] > 0
         term["articles"], term["count"] = counted["articles"], counted["count"]
+
+
+@kernel
+def _fill_outlines(memory: Memory, rows: Rows, terms: Vector, anchors: NDArray[np.int32]) -> None:
+    memory.outlines, memory.outline_terms, memory.anchors = rows, terms, anchors
 
 
 @kernel

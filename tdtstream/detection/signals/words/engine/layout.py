@@ -65,6 +65,18 @@ TOPIC = np.dtype(
         ("size", "<i4"),
         ("earliest_time", "<f8"),
         ("latest_time", "<f8"),
+        ("outline", "<i8"),
+    ]
+)
+#: `time` and `latest` are those of its latest article, and `figures` is the mean of them all.
+OUTLINE = np.dtype(
+    [
+        ("length", "<i4"),
+        ("articles", "<i4"),
+        ("topics", "<i4"),
+        ("figures", "<f4"),
+        ("time", "<f8"),
+        ("latest", "<i8"),
     ]
 )
 #: What the stream as a whole has shown so far.
@@ -107,6 +119,10 @@ class Memory(structref.StructRefProxy):  # type: ignore[misc]
     #: By slot.
     topics: Rows
     profiles: list[Vector]
+    #: These three are explained in `outlines`.
+    outlines: Rows
+    outline_terms: Vector
+    anchors: NDArray[np.int32]
     #: Scratch space, all 0 between searches. It has one more item, for the articles in no topic.
     tallies: NDArray[np.float32]
     #: Slots that are scored for every article, because the index cannot be relied on for them.
@@ -145,6 +161,9 @@ _MEMORY_TYPE = _MemoryType(
         ("next_ordinal", types.int64),
         ("topics", _array(TOPIC)),
         ("profiles", types.ListType(VECTOR_TYPE)),
+        ("outlines", _array(OUTLINE)),
+        ("outline_terms", VECTOR_TYPE),
+        ("anchors", types.int32[::1]),
         ("tallies", types.float32[::1]),
         ("pinned", types.int64[::1]),
         ("everyday", types.uint32[::1]),
@@ -168,6 +187,8 @@ def new_memory() -> Memory:
     memory.oldest = memory.next_ordinal = 0
     memory.topics = np.zeros(0, TOPIC)
     memory.profiles = blank_vectors(memory, 0)
+    memory.outlines, memory.outline_terms = np.zeros(0, OUTLINE), memory.nothing
+    memory.anchors = np.zeros(0, np.int32)
     memory.tallies = np.zeros(1, np.float32)
     memory.pinned = np.zeros(0, np.int64)
     memory.everyday = np.zeros(0, np.uint32)

@@ -14,6 +14,9 @@ from tdtstream.detection.signals.words.engine.vectors import pack, unpack
 from tdtstream.detection.signals.words.engine.weighting import weigh
 from tdtstream.detection.signals.words.engine.words import PackedWords, view
 from tdtstream.jit import kernel
+from tdtstream.records.analysed import TermKind
+
+_NUMBER = int(TermKind.NUMBER)
 
 
 class Reading(NamedTuple):
@@ -22,6 +25,8 @@ class Reading(NamedTuple):
     vector: bytes
     passages: bytes
     self_contained: bool
+    #: The share of its tokens that are numbers. Routine reports are full of figures.
+    figures: float
     #: Its heaviest terms as uint32, and their words in UTF-8, one to a line.
     key_terms: bytes
     key_words: bytes
@@ -51,7 +56,13 @@ def read(
         vector = weigh(memory, words, left_out, passages.NOTHING_FIXED, max_terms)
     key_terms, key_words = keywords.telling(packed.terms, packed.spellings, vector, memory.nothing)
     self_contained = passages.is_self_contained(words)
-    return Reading(pack(vector), keys.tobytes(), self_contained, key_terms, key_words, original)
+    numbers = 0
+    for token in words.tokens:
+        numbers += words.kinds[token] == _NUMBER
+    figures = numbers / max(len(words.tokens), 1)
+    return Reading(
+        pack(vector), keys.tobytes(), self_contained, figures, key_terms, key_words, original
+    )
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.detection.signals.words.engine import index, passages, table, usual
+from tdtstream.detection.signals.words.engine import index, outlines, passages, table, usual
 from tdtstream.detection.signals.words.engine.layout import (
     RESERVOIR,
     RETIRED,
@@ -48,7 +48,7 @@ def open_topic(memory: Memory, slot: int, permanent: bool) -> None:
         memory.topics, memory.tallies = grown, np.zeros(len(grown) + 1, np.float32)
     topic = memory.topics[slot]
     topic["size"], topic["latest"], topic["permanent"] = 0, -1, permanent
-    topic["parked"] = False
+    topic["parked"], topic["outline"] = False, 0
     topic["earliest_time"], topic["latest_time"] = np.inf, -np.inf
     _set_profile(memory, slot, memory.nothing)
 
@@ -87,6 +87,9 @@ class Addition(NamedTuple):
     self_contained: bool
     time: float
     scored: bool
+    figures: float = 0.0
+    #: The number of the outline that it adds to, or 0.
+    outline: int = 0
 
 
 @kernel
@@ -112,6 +115,8 @@ def add_article(memory: Memory, slot: int, addition: Addition) -> int:
         partner = memory.vectors[place_of(memory, topic["latest"])]
         usual.learn_mixing(stream, memory.terms, vector, partner)
     _enter(memory, ordinal, slot)
+    if addition.outline:
+        outlines.sketch(memory, ordinal, addition.outline, addition.figures)
     if memory.next_ordinal % HALF_LIFE == 0:
         _fade(memory)
     return ordinal

@@ -24,7 +24,7 @@ ENTRY = np.dtype(
 )
 #: The bits of `places`. They count only in an article that is being placed, and are not stored.
 #: `OVER_BODY` marks the title of an article that has a body, even if all of that is left out.
-IN_TITLE, OPENS_TITLE, OVER_BODY, IN_BODY = 1, 2, 4, 8
+IN_TITLE, OPENS_TITLE, OVER_BODY, IN_BODY, IN_LEAD = 1, 2, 4, 8, 16
 Vector = NDArray[np.void]
 
 #: A profile that grows past this many terms keeps its heaviest three quarters.
@@ -74,7 +74,7 @@ def combine(profile: Vector, vector: Vector, sign: int) -> Vector:
             new["term"], new["kind"], new["places"] = old["term"], old["kind"], 0
             new["weight"] = old["weight"] + sign * change["weight"]
             new["count"] = min(max(1, old["count"] + sign * change["count"]), 0xFFFF)
-            new["articles"] = old["articles"] + sign
+            new["articles"] = old["articles"] + sign * change["articles"]
             size += new["articles"] > 0 and new["weight"] > 0
             i += 1
             j += 1

@@ -11,6 +11,7 @@ from tdtstream.detection.signals.words.engine.table import Rows
 from tdtstream.detection.signals.words.engine.vectors import (
     ENTRY,
     IN_BODY,
+    IN_LEAD,
     IN_TITLE,
     OPENS_TITLE,
     OVER_BODY,
@@ -19,7 +20,7 @@ from tdtstream.detection.signals.words.engine.vectors import (
     totals,
 )
 from tdtstream.detection.signals.words.engine.words import SUBJECT_TOKENS, Words
-from tdtstream.jit import kernel
+from tdtstream.jit import inlined, kernel
 from tdtstream.records.analysed import TermKind
 
 TITLE_EMPHASIS, BODY_EMPHASIS = 2.5, 0.5
@@ -58,7 +59,7 @@ def weigh(
                 use = uses[token]
                 use["emphasis"] += BODY_EMPHASIS + LEAD_TOKENS / (LEAD_TOKENS + place)
                 use["count"] += 1
-                use["places"] |= IN_BODY * (is_whole or place < LEAD_TOKENS)
+                use["places"] |= IN_BODY | IN_LEAD if place < LEAD_TOKENS else IN_BODY * is_whole
                 place += 1
         start = end
     for place, token in enumerate(words.tokens[: words.title_tokens]):
@@ -88,6 +89,11 @@ def weigh_evenly(
     return _unit_vector(memory, words, uses, limit)
 
 
+@inlined
+def rarity(articles: float, holders: float) -> float:
+    return math.sqrt(math.log((articles + PRIOR_ARTICLES) / (holders + 0.5)))
+
+
 @kernel
 def _unit_vector(memory: Memory, words: Words, uses: Rows, limit: int) -> Vector:
     terms, articles, everyday = memory.terms, memory.totals[0]["articles"], memory.everyday
@@ -100,13 +106,12 @@ def _unit_vector(memory: Memory, words: Words, uses: Rows, limit: int) -> Vector
             while head_start and j < len(everyday) and everyday[j] <= term:
                 holders += head_start * (everyday[j] == term)
                 j += 1
-            rarity = math.log((articles + PRIOR_ARTICLES) / (holders + 0.5))
             entry = vector[size]
             entry["term"], entry["kind"], entry["articles"] = term, words.kinds[i], 1
             entry["count"], entry["places"] = uses[i]["count"], uses[i]["places"]
             entry["weight"] = (
                 math.log(1 + uses[i]["emphasis"] / SATURATION)
-                * math.sqrt(rarity)
+                * rarity(articles, holders)
                 * (1.0 if words.kinds[i] == _WORD else FACT_WEIGHT)
             )
             size += 1

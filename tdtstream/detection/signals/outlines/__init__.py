@@ -1,1 +1,0 @@
-"""What each storyline is about, in a few terms. Unlike a topic's profile, it outlives topics."""
