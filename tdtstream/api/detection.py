@@ -94,6 +94,9 @@ def detect(
     `TdtstreamError`.
     """
     settings = resolve_settings(settings, tagger)
+    if isinstance(data, Iterator):
+        # It would be read in another thread, which a database's cursor does not allow.
+        data = list(data)
     source, queries = Input(data, settings.input), resolve_watches(watches)
     with tqdm(total=source.length, unit=" articles", disable=not progress) as bar:
         outcomes, records = _run(source, settings, queries, bar.update)

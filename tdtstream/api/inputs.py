@@ -60,10 +60,11 @@ class Input:
     def _rows(self, frame: nw.DataFrame[Any]) -> Iterator[dict[str, Any]]:
         rows = frame.iter_rows(named=True)
         index = nw.maybe_get_index(frame)
-        if index is None or index.name is None or index.name in frame.columns:
+        if index is None or not any(index.names):
             return rows
         # pandas users often keep the id or the date there.
-        return (row | {index.name: value} for row, value in zip(rows, index, strict=True))
+        labels = index.to_frame().loc[:, [name for name in index.names if name]].to_dict("records")
+        return (label | row for label, row in zip(labels, rows, strict=True))
 
 
 def to_record(article: object, settings: InputSettings) -> InputRecord:

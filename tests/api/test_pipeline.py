@@ -1,6 +1,7 @@
 """`tdtstream.Pipeline`."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -47,7 +48,11 @@ def test_each_kind_of_missing_value_is_missing(missing, caplog):
 
 def test_frames_are_read_with_a_named_index():
     frame = pd.DataFrame({"id": ["a"], "title": ["Dam bursts"], "published_at": [NOON]})
-    for data in (frame.set_index("id"), frame.set_index("published_at"), pl.from_pandas(frame)):
+    for data in (
+        frame.set_index("id"),
+        frame.set_index(["published_at", "id"]),
+        pl.from_pandas(frame),
+    ):
         [event] = Pipeline().process_all(data)
         assert (event.article_id, event.published_at) == ("a", NOON)
 
@@ -87,6 +92,11 @@ def test_a_followed_topic_takes_articles_like_its_examples(pipeline):
 def test_a_retag_gives_each_tag_once(pipeline):
     [event] = pipeline.retag("dam-0", ["Sport", "ＳＰＯＲＴ ", "café", "cafe\u0301"])
     assert [tag.tag for tag in event.tags] == ["Sport", "café"]
+
+
+def test_a_snapshot_of_the_first_release_opens():
+    state = (Path(__file__).parents[1] / "fixtures" / "detector-1.snapshot").read_bytes()
+    assert Pipeline(state=state).topics()[0].size > 1
 
 
 def test_topics_and_watches_are_saved_and_loaded(pipeline, tmp_path):
