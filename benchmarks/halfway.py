@@ -28,7 +28,8 @@ def replay(program: Sequence[str], articles: list[Article], *options: str) -> li
     lines = "".join(json.dumps(article) + "\n" for article in blind).encode()
     command = [*program, "replay", "-", *options]
     output = subprocess.run(command, input=lines, capture_output=True, check=True).stdout
-    return [decode(line) for line in output.splitlines()]
+    # Alerts have no bearing on topics, and have gained fields since.
+    return [decode(line) for line in output.splitlines() if b'"topic.trending"' not in line]
 
 
 def measure(articles: list[Article], old: Sequence[str]) -> list[float]:
