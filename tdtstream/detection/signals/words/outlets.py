@@ -79,13 +79,14 @@ class Outlets(Struct, array_like=True):
             self.shapes.pop(shape, None)
             self.shapes[shape] = count, ordinal
         for key in titled.keys:
-            name = self.names[key] = self.names.pop(key, None) or Name(0, 0, titled.source)
+            name = self.names[key] = self.names.pop(key, Name(0, 0, titled.source))
             name.titles += name.latest_headline != titled.headline
             name.latest_headline = titled.headline
             name.source *= name.source == titled.source
-        for table, limit in ((self.names, MAX_NAMES), (self.shapes, MAX_SHAPES)):
-            while len(table) > limit:
-                del table[next(iter(table))]  # type: ignore[attr-defined]
+        while len(self.names) > MAX_NAMES:
+            del self.names[next(iter(self.names))]
+        while len(self.shapes) > MAX_SHAPES:
+            del self.shapes[next(iter(self.shapes))]
 
     def copy(self) -> "Outlets":
         return Outlets({key: replace(name) for key, name in self.names.items()}, self.shapes.copy())
