@@ -117,12 +117,16 @@ def find_faults(names: Names, found: Mapping[str, TopicFacts]) -> list[str]:
     if len(set(counts.values())) > 1:
         listed = ", ".join(f"{name} has {count}" for name, count in counts.items())
         faults.append(f"these Kafka topics must have the same number of partitions: {listed}")
-    needed = max(counts.values(), default=1)
-    if names.topics in found and found[names.topics].partitions < needed:
-        faults.append(f"give the Kafka topic {names.topics} {needed} partitions")
     if names.register in found and found[names.register].partitions < _REGISTER_PARTITIONS:
         faults.append(f"give the Kafka topic {names.register} {_REGISTER_PARTITIONS} partitions")
     return faults
+
+
+def find_shortage(names: Names, found: Mapping[str, TopicFacts], detectors: int) -> str | None:
+    """The remedy, if ``NAME.topics`` lacks a partition for each detector."""
+    if names.topics in found and found[names.topics].partitions < detectors:
+        return f"give the Kafka topic {names.topics} {detectors} partitions, one for each detector"
+    return None
 
 
 def _aligned(names: Names) -> tuple[str, ...]:

@@ -13,7 +13,13 @@ from tdtstream.kafka.client.connections import closing, start_admin
 from tdtstream.kafka.client.reader import read_records, to_input_record
 from tdtstream.kafka.deployment.charter import draft_charter
 from tdtstream.kafka.deployment.creating import create_topic
-from tdtstream.kafka.deployment.topics import Names, find_faults, partitions_for, plan_topics
+from tdtstream.kafka.deployment.topics import (
+    Names,
+    find_faults,
+    find_shortage,
+    partitions_for,
+    plan_topics,
+)
 from tdtstream.kafka.tools.requests import find_missing_requests, rehearse
 from tdtstream.kafka.tools.rights import find_missing_rights
 from tdtstream.records.analysed import Analysed
@@ -81,6 +87,9 @@ async def _check_topics(
     kafka, names = settings.kafka, Names(settings)
     plans = plan_topics(names)
     faults, creatable = find_faults(names, found), []
+    detectors = partitions_for(names.topics, names, found) or kafka.partitions
+    if shortage := find_shortage(names, found, detectors):
+        faults.append(shortage)
     for name in (name for name in plans if name not in found):
         partitions = partitions_for(name, names, found) or kafka.partitions
         try:

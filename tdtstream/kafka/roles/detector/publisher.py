@@ -12,7 +12,7 @@ from tdtstream.kafka.client.cursor import Cursor, GapError
 from tdtstream.kafka.client.writer import Outgoing
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.retrying import SetbackError
-from tdtstream.kafka.deployment.topics import ensure_topics
+from tdtstream.kafka.deployment.topics import ensure_topics, find_shortage
 from tdtstream.kafka.stage.step import Emit, Output
 from tdtstream.kafka.state.replica import Replica, State
 from tdtstream.records.topics import AnyRecord, Tombstone, encode
@@ -39,8 +39,8 @@ class Publisher:
         """The state holds all that the Kafka topic does, so one that was deleted is made again."""
         name, needed = self.target.topic, self._deployment.partitions
         found = await ensure_topics(self._deployment.settings, [name], needed)
-        if found[name].partitions < needed:
-            raise TopicError(f"give the Kafka topic {name} {needed} partitions")
+        if shortage := find_shortage(self._deployment.names, found, needed):
+            raise TopicError(shortage)
 
     async def fill(self, state: State, emit: Emit) -> None:
         """Write every record, unless the checkpoint shows that this edition has had them."""
