@@ -42,6 +42,8 @@ INTAKE_RUNS = 5
 INTAKE_BATCH = 4000
 LIVE_TOPICS = 3000
 ROUNDS = 100
+#: Intake is timed over this many articles, up to each size.
+RATE_ARTICLES = 30_000
 DASHBOARDS = 20
 #: What the front page asks for, and how often it does so while the stream is busy.
 FRONT_PAGE = (
@@ -236,6 +238,8 @@ async def measure_size(data, articles):
             httpx.AsyncClient(base_url=url, trust_env=False, timeout=60) as client,
         ):
             for size in (articles // 10, articles):
+                # The first articles are cheap, since no topic closes and no event leaves the log.
+                await grow(model, wire, size - min(RATE_ARTICLES, size // 3))
                 rate = await grow(model, wire, size)
                 megabytes = sum(f.stat().st_size for f in Path(directory).iterdir()) / 1e6
                 print(f"{size:,} tagged articles: {rate:,.0f} a CPU second, {megabytes:,.0f} MB")

@@ -33,7 +33,7 @@ def news():
         "Shares slide as trading opens",
         "Minister appeals for calm",
         "Shares slide further in heavy trading",
-        "Shares close down 22% after record trading",
+        "Shares slide 22% in record trading",
     )
     for n, title in enumerate(titles):
         script.article(f"c{n}", "crash", title, source=f"P{n % 3}", **on(1, n))
@@ -60,12 +60,32 @@ def test_a_story_ranks_by_its_importance_in_the_period(news):
 
 def test_a_story_is_told_as_it_stood_then(news):
     crash, aid, postings = news.get("digest", day="2025-03-02")["stories"]
-    assert crash["headline"] == "Shares close down 22% after record trading"
-    assert [each["article_id"] for each in crash["developments"]] == ["c1", "ja", "c2"]
+    assert crash["headline"] == "Shares slide 22% in record trading"
+    assert [each["article_id"] for each in crash["developments"]] == ["c1", "ja"]
     assert (crash["is_new"], crash["articles"], crash["sources"]) == (True, 6, 3)
     assert aid["storyline"] == {"parent_id": "quake", "name": "Kelvara earthquake"}
     assert (aid["is_new"], aid["earlier_articles"]) == (False, 9)
     assert postings["developments"] == []
+
+
+def test_a_routine_sinks_and_one_event_takes_one_place(site, script):
+    def burst(topic, importance, *titles):
+        for n, title in enumerate(titles):
+            script.article(f"{topic}{n}", topic, title, **on(1, n))
+        script.alert(f"{topic}0", importance=importance)
+
+    for n in range(20):
+        script.article(
+            f"old{n}", f"old{n}", f"Firm{n} files offering" if n % 2 else f"W{n}x", **on(0)
+        )
+    burst("files", 0.6, *(f"{firm} files offering" for firm in ("Acme", "Bolt", "Core", "Dyn")))
+    burst("raid", 0.55, *(f"Navy raids {target}" for target in ("rig", "port", "base", "dock")))
+    burst("fall", 0.5, *(f"Stocks {verb}" for verb in ("fall", "dive", "sink", "slump")))
+    burst("halt", 0.4, *(f"{city} halts stocks" for city in ("Tokyo", "Paris", "Oslo", "Rome")))
+    site.take(script)
+    stories = site.get("digest", day="2025-03-02")["stories"]
+    assert [story["articles"] for story in stories] == [8, 4, 4]
+    assert [story["topic_id"] for story in stories[1:]] == ["raid", "files"]
 
 
 def test_it_prefers_the_readers_language(news):

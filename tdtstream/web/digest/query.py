@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from tdtstream.web.digest import ranking, telling
 from tdtstream.web.digest.shapes import Digest, DigestQuery, Link, Story, StorylineName
+from tdtstream.web.digest.titles import Background
 from tdtstream.web.store.database import Database, to_json
 from tdtstream.web.store.queries.answers import select
 from tdtstream.web.store.queries.selection import summaries
@@ -21,14 +22,17 @@ def digest(
     since, until = _period(database, query, zone)
     values = query.model_dump(exclude={"day"}) | {"since": since, "until": until}
     stories = ranking.candidates(database, query, values)
+    background = Background(database, since)
+    articles = sum(story.articles for story in stories)
+    ranked = ranking.best(database, stories, (since, until), background)
     return Digest(
         since=datetime.fromtimestamp(since, UTC) if until else None,
         until=datetime.fromtimestamp(until, UTC),
-        articles=sum(story.articles for story in stories),
-        story_count=len(stories),
+        articles=articles,
+        story_count=len(stories) - sum(story.parts for story in ranked),
         stories=[
-            _story(database, query, values, story, languages)
-            for story in ranking.best(database, stories, until - since, query.limit)
+            _story(database, query, values, story, languages, background)
+            for story in ranked[: query.limit]
         ],
     )
 
@@ -54,6 +58,7 @@ def _story(
     values: dict[str, Any],
     story: ranking.Candidate,
     languages: tuple[str, ...],
+    background: Background,
 ) -> Story:
     values = values | {"id": story.id, "topics": to_json(story.topics)}
     own = f"""FROM articles a CROSS JOIN topics t ON t.key = a.topic
@@ -66,7 +71,8 @@ def _story(
         {reports} ORDER BY a.at DESC, a.key DESC LIMIT {_ARTICLES_READ}""",
         values,
     )[::-1]
-    lead, developments = telling.tell(articles, languages)
+    headlines = set(database.column(f"SELECT DISTINCT t.headline AS found {own}", values))
+    lead, developments = telling.tell(articles, headlines, languages, background)
     key = database.value("SELECT key FROM topics WHERE id = :id", id=lead.topic_id)
     [topic] = summaries(database, [key])
     first_at = database.value(
@@ -74,7 +80,7 @@ def _story(
     )
     return Story(
         headline=topic.headline if topic.named else lead.title,
-        importance=story.importance,
+        importance=round(story.importance, 3),
         stream=topic.stream,
         topic_id=topic.topic_id,
         storyline=StorylineName(parent_id=story.id, name=story.name) if story.name else None,

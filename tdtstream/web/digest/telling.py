@@ -1,62 +1,69 @@
-"""Which of a story's articles tell it best. The viewer has only their titles to go by."""
+"""Which of a story's articles tell it best."""
 
-import re
 from collections import Counter
-from collections.abc import Sequence
-from math import sqrt
+from collections.abc import Container, Sequence
 
 from tdtstream.web.digest.shapes import Link
-from tdtstream.web.store.search import respell
+from tdtstream.web.digest.titles import Background, dot, total
 
 MOST_DEVELOPMENTS = 4
-#: A title adds nothing if this share of its words is in those already chosen.
-_REPEATS = 0.6
+#: A title adds nothing if this share of its words' weight is in those already chosen.
+_REPEATS = 0.5
+#: An article of another topic is off the subject if it is this much less typical than the best.
+_STRAYS = 0.3
 #: The period's first article is worth this much of its last, as news of where things stand.
-_STALEST = 0.5
-#: Words count as one if they begin alike this far, which stands in for stemming in any language.
-_STEM = 5
+_STALEST = 0.7
+#: A title gains this much if the detector, which has read the whole text, made it a headline.
+_HEADLINE = 1.5
+#: An article gains by its topic's articles in the period, to this power.
+_BUSINESS = 0.25
+#: A later title with this cosine is the same news brought up to date, as when a toll rises.
+_UPDATES = 0.6
 
 
-def tell(articles: Sequence[Link], languages: Sequence[str]) -> tuple[Link, list[Link]]:
+def tell(
+    articles: Sequence[Link],
+    headlines: Container[str],
+    languages: Sequence[str],
+    background: Background,
+) -> tuple[Link, list[Link]]:
     """The lead article and the developments, from a story's articles in order of time."""
-    readable = next(
-        (found for lang in languages if (found := [a for a in articles if a.lang == lang])),
-        articles,
-    )
-    words = [_words(article.title) for article in readable]
-    merits = _merits(words)
     sizes = Counter(article.topic_id for article in articles)
-    ranked = sorted(
-        range(len(readable)),
-        key=lambda n: (sizes[readable[n].topic_id], merits[n], n),
-        reverse=True,
-    )
-    # Each topic has its turn before any has a second.
-    turns: Counter[str] = Counter()
-    turn_of = {}
-    for n in ranked:
-        turn_of[n] = turns[readable[n].topic_id]
-        turns[readable[n].topic_id] += 1
-    lead, *others = sorted(ranked, key=turn_of.__getitem__)
-    said, chosen = set(words[lead]), []
-    for n in others:
-        if len(chosen) < MOST_DEVELOPMENTS and len(words[n] & said) < _REPEATS * len(words[n]):
+    in_each = ([article for article in articles if article.lang == lang] for lang in languages)
+    articles = next(filter(None, in_each), articles)
+    vectors = [background.read(article.title) for article in articles]
+    whole = total(vectors)
+    # How much each title has in common with the others.
+    typicality = [max(dot(vector, whole) - 1, 0.0) for vector in vectors]
+
+    def merit(n: int) -> float:
+        article = articles[n]
+        freshness = _STALEST + (1 - _STALEST) * (n + 1) / len(articles)
+        standing = _HEADLINE if article.title in headlines and sizes[article.topic_id] > 2 else 1
+        return float(
+            (1 + typicality[n]) * freshness * standing * sizes[article.topic_id] ** _BUSINESS
+        )
+
+    ranked = sorted(range(len(articles)), key=merit, reverse=True)
+    best = ranked[0]
+    lead = max(n for n in ranked if n == best or dot(vectors[n], vectors[best]) >= _UPDATES)
+    others = [n for n in ranked if n != lead]
+    said, chosen = set(vectors[lead]), list[int]()
+    floor = _STRAYS * max(typicality)
+    for n in _taking_turns(others, articles):
+        belongs = articles[n].topic_id == articles[lead].topic_id or typicality[n] >= floor
+        repeated = sum(weight**2 for word, weight in vectors[n].items() if word in said)
+        if belongs and vectors[n] and repeated < _REPEATS and len(chosen) < MOST_DEVELOPMENTS:
             chosen.append(n)
-            said |= words[n]
-    return readable[lead], [readable[n] for n in sorted(chosen)]
+            said.update(vectors[n])
+    return articles[lead], [articles[n] for n in sorted(chosen)]
 
 
-def _merits(titles: Sequence[set[str]]) -> list[float]:
-    """A title is good if it has the words that the others have, and if it is late."""
-    counts = Counter(word for words in titles for word in words)
-    return [
-        sqrt(1 + sum(counts[word] - 1 for word in words) / sqrt(len(words) or 1))
-        * (_STALEST + (1 - _STALEST) * (n + 1) / len(titles))
-        for n, words in enumerate(titles)
-    ]
-
-
-def _words(title: str) -> set[str]:
-    """Short words of an alphabet are mostly grammar. Other scripts come as pairs of characters."""
-    words = re.findall(r"\w+", (respell(title) or title).casefold())
-    return {word[:_STEM] for word in words if len(word) > (3 if word.isascii() else 1)}
+def _taking_turns(ranked: list[int], articles: Sequence[Link]) -> list[int]:
+    """Each topic has two turns before any has a third."""
+    turns: Counter[str] = Counter()
+    round_of = {}
+    for n in ranked:
+        round_of[n] = turns[articles[n].topic_id] // 2
+        turns[articles[n].topic_id] += 1
+    return sorted(ranked, key=round_of.__getitem__)
