@@ -85,8 +85,8 @@ def measure_outlets(options: Options) -> None:
         for style in STYLES:
             figures = (judge(analyse(sign(headlines, count, style))).b3_f1 for count in OUTLETS)
             rows.append([f"`{name}`", style, clean, *figures])
-    header = ["corpus", "names", "clean", *(f"{count:,} outlets" for count in OUTLETS)]
-    print_table("B-cubed F1 of headlines alone, with outlets' names added", header, rows)
+    header = ["corpus", "names", "clean", *(f"{count:,}" for count in OUTLETS)]
+    print_table("B-cubed F1 of headlines alone, with so many outlets' names added", header, rows)
 
 
 def measure_forms(options: Options) -> None:

@@ -26,7 +26,8 @@ WORD_LIKE, NAME_LIKE, UNCLEAR, SHOUTED = range(4)
 # Shapes of a word: police, Police, iPhone, NASA.
 _PLAIN, _CAPITALISED, _MIXED, _ALL_CAPITALS = range(4)
 
-_QUOTE, _APOSTROPHE, _COLON = map(ord, "\"':")
+_QUOTE, _APOSTROPHE, _SPACE = map(ord, "\"' ")
+_SEPARATORS = tuple(map(ord, ":]|-·"))
 #: In a headline of capitals, a word this short may well be an acronym.
 _LONGEST_ACRONYM = 3
 
@@ -106,5 +107,6 @@ def _is_stop_word(role: int, shape: int, shouting: bool) -> bool:
 
 @inlined
 def _opens(codes: Codes, start: int) -> bool:
-    """Whether a word opens a quotation or follows a colon, where any word may have a capital."""
-    return bool(codes[start - 1] in (_QUOTE, _APOSTROPHE) or codes[start - 2] == _COLON)
+    """Whether a word opens a quotation or follows a separator, where any may have a capital."""
+    follows_separator = codes[start - 1] == _SPACE and codes[start - 2] in _SEPARATORS
+    return bool(codes[start - 1] in (_QUOTE, _APOSTROPHE) or follows_separator)
