@@ -1,6 +1,7 @@
 """Watches through the API, the command line and the dashboard."""
 
 import json
+from pathlib import Path
 from xml.etree import ElementTree
 
 import httpx
@@ -9,9 +10,10 @@ from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 from tdtstream.cli import app
+from tdtstream.detection import Detector
 from tdtstream.errors import TdtstreamError
 from tdtstream.records import events
-from tdtstream.records.commands import Join
+from tdtstream.records.commands import Join, Move
 from tests.web.support import EDIT_TOKEN, READ_TOKEN, TOKENS, bearer, story
 
 ATOM = {"": "http://www.w3.org/2005/Atom"}
@@ -78,6 +80,18 @@ def test_matches_follow_edits_and_takedowns_and_narrow_the_topics(watched):
         (NAME, 3),
         ("tanker", 1),
     ]
+
+
+def test_a_watch_that_was_a_keyword_follow_has_the_articles_of_its_topic(site):
+    stored = (Path(__file__).parents[1] / "fixtures" / "detector-1.snapshot").read_bytes()
+    detector = Detector.restore(stored, site.settings.detector)
+    followed = detector.watches()["Ferries"].former_topic
+    site.process.start(detector)
+    site.send([*story("old", "Harbour dues rise"), *story("new", "Ferries now sail by night")])
+    move = Move(id="move", stream="default", actor="a", article_id="old0", topic_id=followed)
+    site.run(site.process.submit(move))
+    site.run(site.model.settle())
+    assert matches(site, "Ferries") == ["new0", "old0"]
 
 
 def test_names_that_go_on_in_a_further_event_are_added(site, script):
@@ -147,6 +161,15 @@ def test_the_event_stream_of_a_watch_has_its_articles_outcomes_and_matches(watch
     assert watched.http.get("/api/events?watch=none").status_code == 404
 
 
+def test_a_digest_can_be_limited_to_a_watch(watched):
+    watched.post("watches", name="fish", query="fish")
+    watched.send(story("fish", "Fish quotas are cut", "Fleet protests at fish quotas"))
+    digest = watched.http.get("/api/digest", params={"watch": "fish"}).raise_for_status().text
+    assert "quotas" in digest
+    assert "OPEC" not in digest
+    assert "OPEC" in watched.http.get("/api/digest").text
+
+
 def test_mistakes_are_explained(watched):
     def refusal(path, **body):
         reply = watched.post(path, **body)
@@ -205,6 +228,7 @@ def test_the_dashboard_adds_shows_changes_and_removes_a_watch(site, page):
     page.get_by_label("Query").fill("OPEC OR oil")
     press("Change", dialog)
     expect(page.locator(".query")).to_have_text("OPEC OR oil")
+    assert site.post("dry-run", title="Oil prices fall").json()["watches"] == [NAME]
     page.get_by_role("link", name="Dry run").click()
     page.get_by_label("Title").fill("Oil prices fall")
     press("Try it")
