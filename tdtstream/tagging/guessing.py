@@ -35,6 +35,8 @@ _RUNNER_UP = 0.2
 _UNSURE = 0.1
 #: How far the correction from known tags is shrunk, and the corrected score that a tag needs.
 _RIDGE, _ENOUGH = 1.0, 0.4
+#: The weight of the guesses of tags that the known articles lack, and a part that they may lack.
+_ANCHOR, _LITTLE = 4.0, 0.2
 _BLOCK = 1024
 
 
@@ -72,7 +74,16 @@ def _corrected(scores: Floats, features: Floats, truth: Flags) -> Floats:
     features = np.hstack([features, scores])
     known = truth.any(axis=1)
     seen = features[known]
-    gram = seen.T @ seen + _RIDGE * np.eye(features.shape[1], dtype=np.float32)
+    # People often tag only a few subjects. Guesses of the others then count as right, or the
+    # regression would learn that no article has those.
+    best = scores.argmax(axis=1)
+    guesses = np.bincount(best[~known], minlength=truth.shape[1])
+    fair = known.sum() * guesses / guesses.sum()
+    lacking = np.maximum(fair - 3 * truth.sum(axis=0), 0)
+    # If little is lacking, the known articles are a fair sample, and it is the guesses that err.
+    lacking *= _ANCHOR * max(lacking.sum() / known.sum() - _LITTLE, 0)
+    weights = np.where(known, 1, (lacking / np.maximum(guesses, 1))[best]).astype(np.float32)
+    gram = (features.T * weights) @ features + _RIDGE * np.eye(features.shape[1], dtype=np.float32)
     corrected: Floats = scores + features @ np.linalg.solve(gram, seen.T @ (truth - scores)[known])
     return corrected
 

@@ -55,6 +55,7 @@ def test_tagged_articles_overrule_the_names(encoder_model):
     assert share(plain, "sport") > 0.6 > 0.2 > share(plain, "business")
     assert share(steered, "business") > 0.6 > 0.3 > share(steered, "sport")
     assert set(steered.tags) <= set(NAMES)
+    assert {"politics", "disaster", "crime"} <= set(steered.tags)
     assert steered.expected == {"en": None, "ja": None}
 
 
