@@ -51,11 +51,9 @@ def keys_of(words: Words) -> NDArray[np.int64]:
     """
     keys = np.zeros(len(words.sentence_ends) - _OPENING_KEY, np.int64)
     for i in range(len(words.sentence_ends)):
-        keys[i] = _key(np.int64(words.sentence_hashes[i]))
+        keys[i] = _key(words.sentence_hashes[i])
     start, end = words.title_tokens, min(words.title_tokens + OPENING, len(words.tokens))
-    keys[_OPENING_KEY] = _key(
-        _hash(words, 0 if start == end else start, end, np.int64(_NUMBER + 1))
-    )
+    keys[_OPENING_KEY] = _key(_hash(words, 0 if start == end else start, end, _NUMBER + 1))
     if len(words.tokens) - start >= COLUMN_TOKENS:
         plain, named = _hash(words, 0, start, WORDS_FIXED), _hash(words, 0, start, NAMES_FIXED)
         keys[_WORDS_KEY] = _key(plain ^ 2) if plain else 0
