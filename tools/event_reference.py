@@ -64,7 +64,8 @@ def _fields(kind: type, names: Sequence[str]) -> str:
     # A field is commented where it first appears, and again wherever it means something else.
     bases = [base for base in reversed(kind.__mro__) if base.__module__ == kind.__module__]
     meanings: dict[str, str] = {}
-    for source in map(inspect.getsource, [sys.modules[kind.__module__], *bases]):
+    module = sys.modules[kind.__module__]
+    for source in (inspect.getsource(module), *map(inspect.getsource, bases)):
         meanings |= {name: meaning for meaning, name in reversed(_COMMENTED_FIELD.findall(source))}
     rows = [
         (
