@@ -2,15 +2,17 @@
 
 import hashlib
 import re
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import numba
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import cgutils, event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 P = ParamSpec("P")
@@ -81,17 +83,44 @@ def prefetch(_typing: object, array: Any, index: Any) -> Any:
     return numba.void(array, numba.int64), emit
 
 
-def _compile_and_cache(function: Callable[..., object], **options: Any) -> Any:
-    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
-        dispatcher.enable_caching()
+@contextmanager
+def on_compiling(report: Callable[[], object]) -> Iterator[None]:
+    """Meanwhile, call `report` whenever a function has been compiled, in any thread."""
+    with event.install_listener("numba:compile", _Reporter(report)):
+        yield
+
+
+class _Reporter(event.Listener):  # type: ignore[misc]
+    def __init__(self, report: Callable[[], object]) -> None:
+        self._report = report
+
+    def on_start(self, _: object) -> None:
+        pass
+
+    def on_end(self, _: object) -> None:
+        self._report()
+
+
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., object]) -> None:
+        super().__init__(function)
         # numba watches only the kernel's own file. After an upgrade that changed a kernel which
         # it calls, it would go on running the old code.
-        index = dispatcher._cache._cache_file
-        index._source_stamp = (
-            index._source_stamp,
-            _sources_digest(Path(function.__code__.co_filename)),
-        )
+        digest = _sources_digest(Path(function.__code__.co_filename))
+        self._cache_file._source_stamp = self._cache_file._source_stamp, digest
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would first import its whole compiler, which is a third of our start-up."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+def _compile_and_cache(function: Callable[..., object], **options: Any) -> Any:
+    compile_ = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    dispatcher = compile_(function)
+    with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
+        dispatcher._cache = _KernelCache(function)
     return dispatcher
 
 
@@ -103,7 +132,12 @@ def _sources_digest(file: Path) -> bytes:
         if (source := pending.pop()) not in found:
             found.add(source)
             pending += _imports(source)
-    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(found)))).digest()
+    return hashlib.sha256(b"".join(map(_digest, sorted(found)))).digest()
+
+
+@cache
+def _digest(file: Path) -> bytes:
+    return hashlib.sha256(file.read_bytes()).digest()
 
 
 @cache

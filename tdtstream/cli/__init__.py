@@ -1,5 +1,6 @@
 """The command line. `commands` holds the commands, and the modules beside it what they share."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -62,6 +63,8 @@ def _take_options(
 
 
 def main() -> None:
+    # Modules and the detector's state are large and have few cycles, so scans find nothing.
+    gc.set_threshold(100_000, 50, 100)
     try:
         app(prog_name="tdtstream")
     except TdtstreamError as error:

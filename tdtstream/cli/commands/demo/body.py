@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from tdtstream.cli.commands.demo.ticker import Ticker
+from tdtstream.cli.compiling import showing_compilation
 from tdtstream.cli.inputs import read_batches, read_records
 from tdtstream.detection import Detector, warm_up
 from tdtstream.metrics import Metrics
@@ -84,7 +85,8 @@ async def _run(
         print(f"Dashboard: {address}/", flush=True)
         ticker = await stack.enter_async_context(Ticker.showing(model, address))
 
-        ticker.say("Starting. The very first run also compiles for about a minute.")
+        ticker.say("Starting.")
+        stack.enter_context(showing_compilation(ticker.say))
         if to_train:
             ticker.say("Training a tagger on the fictional sample.")
             await asyncio.to_thread(train_on_sample, settings, to_train)

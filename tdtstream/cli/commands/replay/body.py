@@ -49,9 +49,7 @@ def print_events(
         detector.change_watches(queries)
         outcomes = Outcomes(detector) if tables.articles else None
         pool.ready.result()
-        # The detector's state is large and has no cycles, so scanning it often is wasted time.
-        gc.freeze()
-        gc.set_threshold(100_000, 50, 100)
+        gc.freeze()  # Nothing that is loaded by now need ever be scanned again.
         signals = stack.enter_context(_stopping_on_signals(playback))
         failure = None
         try:
@@ -77,9 +75,11 @@ def print_events(
 
 def _open_detector(settings: Settings, state: Path | None) -> "Detector":
     # Imported only now, so that the workers start meanwhile.
+    from tdtstream.cli.compiling import showing_compilation
     from tdtstream.detection import Detector, warm_up
 
-    warm_up(for_watches=False, for_meanings=False)
+    with showing_compilation(say) if sys.stderr.isatty() else contextlib.nullcontext():
+        warm_up(for_watches=False, for_meanings=False)
     saved = load_state(state) if state else None
     if saved is None:
         return Detector(settings.detector)
