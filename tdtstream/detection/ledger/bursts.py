@@ -7,8 +7,8 @@ from msgspec import Struct
 from tdtstream.detection.ledger.clock import DAY
 
 #: Heat falls to 1/e once the days and the articles that have passed have this geometric mean.
-#: That is two weeks at four articles a day, 30 hours at 500, and half an hour at two million.
-COOLING = 28.0
+#: That is 25 days at four articles a day, two days at 500, and 50 minutes at two million.
+COOLING = 50.0
 #: A story's usual flow is taken over this many times as long.
 USUAL_SPAN = 4
 #: Heat is counted in levels, each this much above the last.
@@ -22,7 +22,7 @@ MEMORY = 200_000
 #: An importance of 1 is reached once in 10 to this power articles.
 DECADES = 5
 #: Each article pays off this much of an alert.
-ALLOWANCE = 0.009
+ALLOWANCE = 0.0085
 
 _LOG_STEP = log(STEP)
 

@@ -16,7 +16,7 @@ MAX_SOURCES = 20
 #: An article that is this far behind its stream is part of a backfill.
 LATE = 7 * DAY
 #: A burst alerts at this importance, and again whenever it has become ten times as rare.
-FIRST_ALERT, ESCALATION = 0.37, 0.2
+FIRST_ALERT, ESCALATION = 0.375, 0.2
 #: The bar rises by this much, times the square of the overdraft, which bounds the rate of alerts.
 RESTRAINT = 0.0013
 #: No burst is under this level, about three fresh reports, however quiet the stream.
@@ -49,7 +49,7 @@ def warm(turn: Turn, topic: Topic, record: Analysed, choice: Choice) -> bool:
         language = turn.words.languages[record.text.lang]
         fit, usual_figures = language.engine.standing(language.ordinals[record.id])
         figures = max(figures, usual_figures)
-    weight = 1 - (figures / ROUTINE_FIGURES) ** 2 if figures < ROUTINE_FIGURES else 0.0
+    weight = 1 - (figures / ROUTINE_FIGURES) ** 3 if figures < ROUTINE_FIGURES else 0.0
     if fit < CENTRAL:
         weight *= fit / CENTRAL
     elif burst.time and time > burst.time + REISSUE_PAUSE and _is_reissue(turn, topic, fit):
