@@ -28,8 +28,9 @@ STREAMS = ("wikinews_en", "reuters21578_stream", "wikinews_ja")
 #: The evidence that a rule meets depends on its own earlier choices, so it is fitted in rounds.
 ROUNDS = 3
 FIRST_GUESS = Kinship(*[0.0] * len(Kinship._fields))._replace(bias=-0.4, cosine=1.0)
-#: A pair that is left apart stays apart, so the rule leans towards joining. Set on all streams.
-LEANING = 0.45
+#: The fit counts each pair alike, but one wrong merge of two storylines spoils both for good. These
+#: are added to its weights. They were chosen on all the streams.
+ADJUSTMENTS = {"bias": 0.2, "own_topics": -0.6, "articles_since": -0.12}
 #: Two of Reuters' earnings reports are a pair to keep apart. They are many, so each counts less.
 ROUTINE, ROUTINE_WEIGHT = "routine", 0.1
 
@@ -99,7 +100,8 @@ def fit(corpora: Sequence[Labelled]) -> Kinship:
         pairs += [pair for each in corpora for pair in pairs_of(each, weights)]
         model = LogisticRegression(C=0.3 / round_, fit_intercept=False, max_iter=500)
         weights = Kinship(*model.fit(*map(np.array, zip(*pairs, strict=True))).coef_[0].tolist())
-    return Kinship(*(round(each, 2) for each in weights._replace(bias=weights.bias + LEANING)))
+    adjusted = (each + ADJUSTMENTS.get(name, 0) for name, each in weights._asdict().items())
+    return Kinship(*(round(each, 2) for each in adjusted))
 
 
 def report(title: str, streams: dict[str, Labelled], weights: dict[str, Kinship]) -> None:

@@ -44,7 +44,7 @@ _LAYOUTS: Layouts = {
     ),
     "pinned": np.dtype("<i8"),
     "outlines": fields("length:i4 articles:i4 topics:i4 figures:f4 time:f8 latest:i8"),
-    "outline_terms": fields("term:u4 weight:f4 articles:u4"),
+    "outline_terms": fields("term:u4 weight:f4 articles:u4 kind:u1"),
     "anchors": np.dtype("<i4"),
     "entries": fields("term:u4 weight:f4 articles:u4 count:u2 kind:u2"),
     "lengths": np.dtype("<i8"),

@@ -7,6 +7,7 @@ from tdtstream.detection.signals.words.engine import outlines, table
 from tdtstream.detection.signals.words.engine.layout import DAY, Memory
 from tdtstream.detection.signals.words.engine.vectors import seek
 from tdtstream.jit import kernel
+from tdtstream.records.analysed import TermKind
 
 #: Articles that have this share of figures are routine reports, and make no storyline.
 ROUTINE_FIGURES = 0.11
@@ -14,6 +15,8 @@ ROUTINE_FIGURES = 0.11
 MIN_COSINE = 0.17
 #: A storyline with more articles than this may be a standing theme, and so asks for more.
 LARGE = 30
+
+_NAME = int(TermKind.NAME)
 
 
 class Kinship(NamedTuple):
@@ -23,6 +26,8 @@ class Kinship(NamedTuple):
     bias: float
     cosine: float
     breadth: float
+    names: float
+    words: float
     exclusive: float
     figures: float
     days: float
@@ -35,17 +40,19 @@ class Kinship(NamedTuple):
 
 #: `python -m benchmarks.storylines` fits these.
 KINSHIP = Kinship(
-    bias=1.7,
-    cosine=1.3,
-    breadth=0.75,
-    exclusive=0.46,
-    figures=-1.2,
-    days=-0.33,
-    articles_since=-0.15,
-    size=-0.45,
-    oversize=-0.65,
-    topics=0.22,
-    own_topics=-0.34,
+    bias=1.82,
+    cosine=0.67,
+    breadth=0.77,
+    names=0.83,
+    words=0.75,
+    exclusive=0.51,
+    figures=-0.11,
+    days=-0.35,
+    articles_since=-0.31,
+    size=-0.44,
+    oversize=-0.9,
+    topics=0.21,
+    own_topics=-0.71,
 )
 
 
@@ -79,7 +86,7 @@ def evidence_for(memory: Memory, ordinal: int, candidates: bytes) -> list[tuple[
 @kernel
 def _gather(memory: Memory, own: int, other: int, cosine: float) -> Kinship:
     others = outlines.terms_of(memory, other)
-    product = strongest = exclusive = 0.0
+    product = strongest = exclusive = named = 0.0
     j = 0
     for entry in outlines.terms_of(memory, own):
         j, shared = seek(others, j, entry["term"])
@@ -88,6 +95,7 @@ def _gather(memory: Memory, own: int, other: int, cosine: float) -> Kinship:
             uses = memory.terms[table.find(memory.terms, entry["term"] + 1)]["articles"]
             held = float(entry["articles"] + others[j]["articles"])
             product, strongest = product + part, max(strongest, part)
+            named += part * (entry["kind"] == _NAME and others[j]["kind"] == _NAME)
             exclusive += part * held / max(uses, held)
     ours, theirs = memory.outlines[own], memory.outlines[other]
     size = float(max(ours["articles"], theirs["articles"]))
@@ -96,6 +104,9 @@ def _gather(memory: Memory, own: int, other: int, cosine: float) -> Kinship:
         cosine=log(cosine / 0.3),
         # One shared term, such as a country's name, makes a theme and not a story.
         breadth=log((cosine * (1 - strongest / product) + 0.03) / 0.2),
+        # A story is something that befell someone, so its topics share both names and other words.
+        names=log((cosine * named / product + 0.02) / 0.15),
+        words=log((cosine * (1 - named / product) + 0.02) / 0.15),
         exclusive=log(exclusive / product / 0.3 + 0.1),
         figures=5.0 * max(ours["figures"], theirs["figures"]),
         days=log1p(abs(ours["time"] - theirs["time"]) / DAY),
