@@ -18,7 +18,7 @@ languages: .venv/.encoder  ## The demo, with stories joined across languages (do
 	TDTSTREAM_ENCODER__MODEL=$(ENCODER) $(BIN)/tdtstream demo --fast $(ARGS)
 
 test: .venv/.dev  ## Run every test (ARGS go to pytest)
-	$(BIN)/pytest -ra $(ARGS)
+	$(BIN)/pytest -ra --numprocesses=2 --dist=loadgroup $(ARGS)
 
 lint: .venv/.dev  ## Check style, types and import layers
 	$(BIN)/ruff check .

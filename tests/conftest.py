@@ -88,6 +88,9 @@ def pytest_collection_modifyitems(items):
             item.add_marker("kafka")
         if "encoder_model" in item.fixturenames:
             item.add_marker("encoder")
+        # Tests that share a download, a broker or a file's fixtures run in one process.
+        shared = [name for name in ("kafka", "encoder") if item.get_closest_marker(name)]
+        item.add_marker(pytest.mark.xdist_group(shared[0] if shared else item.path.stem))
 
 
 @pytest.hookimpl(wrapper=True)
