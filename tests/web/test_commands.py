@@ -57,6 +57,28 @@ def test_every_correction_from_the_command_line(site, tmp_path):
         first("close", followed)
 
 
+def test_undo_takedowns_and_storylines_from_the_command_line(site):
+    def run(*arguments):
+        result = CliRunner().invoke(app, [*arguments, "--server", site.url], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return [json.loads(line) for line in result.stdout.splitlines()], result.stderr
+
+    site.send(FERRY + story("vote", "Parliament backs rent cap"))
+    ferry, vote = site.topic_of("ferry0"), site.topic_of("vote0")
+    _, advice = run("topics", "close", ferry)
+    run(*advice.partition("to undo it: tdtstream")[2].split())
+    assert [each["kind"] for each in run("topics", "history")[0]] == ["undo", "close"]
+    assert "removed nothing" in run("topics", "take-down", "--id", "nope")[1]
+    assert "removed 'ferry1' from the stream" in run("topics", "take-down", "--id", "ferry1")[1]
+
+    run("storylines", "join", vote, ferry)
+    [listed], _ = run("storylines", "list")
+    run("storylines", "rename", listed["parent_id"], "A bad week")
+    run("storylines", "leave", vote)
+    (storyline, topic), _ = run("storylines", "show", listed["parent_id"])
+    assert (storyline["name"], topic["topic_id"], topic["state"]) == ("A bad week", ferry, "live")
+
+
 def test_export_joins_corrections_with_the_articles_in_their_own_shape(site, tmp_path):
     site.send(FERRY)
     topics(site.url, "retag", "ferry0", "wrong")
