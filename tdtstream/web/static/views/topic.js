@@ -125,8 +125,11 @@ function selection(topic) {
   );
 }
 
+/** Without a key, a redraw that drops one button would hand the focus of the next to another. */
+const tool = (label, onclick) => button(label, onclick, { "data-key": label });
+
 function heading(topic, steerable) {
-  const act = (label, action) => button(label, () => action(topic));
+  const act = (label, action) => tool(label, () => action(topic));
   return h(
     "header",
     null,
@@ -165,7 +168,7 @@ function articleRow(topic, article, steerable) {
     checked: ticks.has(article),
     onchange,
   };
-  const act = (label, action, target = article) => button(label, () => action(topic, target));
+  const act = (label, action, target = article) => tool(label, () => action(topic, target));
   const canEdit = state.status?.can_edit;
   const reprint = (each) =>
     h(
