@@ -9,7 +9,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from pydantic import SecretStr
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders, QueryParams
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -66,9 +66,9 @@ class Guard:
             await send(message)
 
         headers = Headers(scope=scope)
-        access = self._access(headers, _is_feed(scope["method"], scope["path"]))
+        access = self._access(headers, _is_feed(scope))
         scope.setdefault("state", {})["access"] = access
-        refusal = self._refuse(scope["method"], scope["path"], headers, access)
+        refusal = self._refuse(scope, headers, access)
         await (refusal or self._app)(scope, receive, send_safely)
 
     def _access(self, headers: Headers, is_feed: bool) -> Access:
@@ -83,14 +83,15 @@ class Guard:
         reads = _matches(offered, self._settings.read_token)
         return Access.EDIT if edits else Access.READ if reads else anonymous
 
-    def _refuse(self, method: str, path: str, headers: Headers, access: Access) -> Response | None:
+    def _refuse(self, scope: Scope, headers: Headers, access: Access) -> Response | None:
+        method, path = scope["method"], scope["path"]
         if self._anonymous and not self._is_own_name(headers.get("host", "")):
             return _refusal(403, "this host name is served only once http.read_token is set")
         if not path.startswith("/api/"):
             return None
         if _is_cross_site(headers):
             return _refusal(403, "requests from other sites' pages are refused")
-        if access is Access.NONE and _is_feed(method, path):
+        if access is Access.NONE and _is_feed(scope):
             return _refusal(401, "send http.read_token as the password", 'Basic realm="tdtstream"')
         if access is Access.NONE:
             return _refusal(401, "send http.read_token or http.edit_token as a bearer token")
@@ -124,9 +125,17 @@ def _matches(offered: str, token: SecretStr | None) -> bool:
     )
 
 
-def _is_feed(method: str, path: str) -> bool:
-    """Feed readers know no bearer tokens. A browser resends a password, so it opens no more."""
-    return method in ("GET", "HEAD") and path == "/api/matches/feed.atom"
+def _is_feed(scope: Scope) -> bool:
+    """Whether this asks for an Atom feed, for which the token may come as a password.
+
+    Feed readers cannot send a bearer token. Nothing else takes a password, because a browser
+    would send it again by itself.
+    """
+    if scope["method"] not in ("GET", "HEAD"):
+        return False
+    if scope["path"] == "/api/digest":
+        return QueryParams(scope["query_string"]).get("format") == "atom"
+    return bool(scope["path"] == "/api/matches/feed.atom")
 
 
 def _password_in(credentials: str) -> str:

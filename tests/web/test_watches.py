@@ -1,6 +1,7 @@
 """Watches through the API, the command line and the dashboard."""
 
 import json
+from importlib.resources import files
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -16,6 +17,7 @@ from tdtstream.records import events
 from tdtstream.records.commands import Join, Move
 from tests.web.support import EDIT_TOKEN, READ_TOKEN, TOKENS, bearer, story
 
+SAMPLE = files("tdtstream") / "sample" / "news.jsonl"
 ATOM = {"": "http://www.w3.org/2005/Atom"}
 NAME = "Oil & gas / <b>100%"
 NEWS = [
@@ -49,6 +51,19 @@ def watch(site, *arguments):
     )
     assert result.exit_code == 0, result.output
     return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def told(site, watch):
+    """The types and articles in a watch's event stream, up to its first removal."""
+    said, query = [], {"watch": watch, "after": "start"}
+    with httpx.stream("GET", f"{site.url}/api/events", params=query, trust_env=False) as reply:
+        for line in reply.iter_lines():
+            if line.startswith("data: "):
+                event = json.loads(line.removeprefix("data: "))
+                said.append((event["type"], event["article_id"]))
+                if event["type"] == "article.removed":
+                    break
+    return said
 
 
 def test_articles_are_grouped_by_storyline_and_topic_and_paged(watched):
@@ -131,33 +146,42 @@ def test_a_feed_reader_gives_the_token_as_a_password_which_opens_only_feeds(make
     site = make_site(http=TOKENS)
     body = {"name": "a", "query": "oil"}
     assert site.http.post("/api/watches", json=body, headers=bearer(EDIT_TOKEN)).is_success
-    feed = "/api/matches/feed.atom?watch=a"
-    assert site.http.get(feed).headers["www-authenticate"].startswith("Basic")
-    assert site.http.get(feed, auth=("any", READ_TOKEN)).is_success
-    assert site.http.get(feed, auth=("any", "wrong")).status_code == 401
+    for feed in ("/api/matches/feed.atom?watch=a", "/api/digest?watch=a&format=atom"):
+        assert site.http.get(feed).headers["www-authenticate"].startswith("Basic")
+        assert site.http.get(feed, auth=("any", READ_TOKEN)).is_success
+        assert site.http.get(feed, auth=("any", "wrong")).status_code == 401
+    assert site.http.get("/api/digest", auth=("any", READ_TOKEN)).status_code == 401
     assert site.http.get("/api/watches", auth=("any", READ_TOKEN)).status_code == 401
     assert site.http.delete("/api/watches/a.atom", auth=("any", EDIT_TOKEN)).status_code == 401
     assert site.http.delete("/api/watches/a", headers=bearer(READ_TOKEN)).status_code == 403
     assert site.http.delete("/api/watches/a", headers=bearer(EDIT_TOKEN)).is_success
 
 
+def test_a_watch_has_the_alerts_of_its_own_articles_only(site):
+    site.post("watches", name="bank", query="Corrandel")
+    site.send([json.loads(line) for line in SAMPLE.read_bytes().splitlines()])
+    command = ["topics", "alerts", "--server", site.url, "--watch"]
+    printed = CliRunner().invoke(app, [*command, "bank"]).stdout.splitlines()
+    alerts = [json.loads(line) for line in reversed(printed)]
+    assert {alert["topic"]["topic_id"] for alert in alerts} == {site.topic_of("nc-0313-1036")}
+    assert site.get("alerts")["count"] > len(alerts)
+    assert "there is no watch" in str(CliRunner().invoke(app, [*command, "bnak"]).exception)
+
+    site.post("articles/take-down", article_id="hk-0303-0710")
+    streamed = [event for event in told(site, "bank") if event[0] == "topic.trending"]
+    assert streamed == [("topic.trending", alert["article_id"]) for alert in alerts]
+
+
 def test_the_event_stream_of_a_watch_has_its_articles_outcomes_and_matches(watched):
     watched.post("articles/take-down", article_id="spill0")
-    told, query = [], {"watch": NAME, "after": "start"}
-    with httpx.stream("GET", f"{watched.url}/api/events", params=query, trust_env=False) as reply:
-        for line in reply.iter_lines():
-            if line.startswith("data: "):
-                event = json.loads(line.removeprefix("data: "))
-                told.append((event["type"], event["article_id"]))
-                if event["type"] == "article.removed":
-                    break
-    assert told[:4] == [
+    said = told(watched, NAME)
+    assert said[:4] == [
         ("topic.new", "talks0"),
         ("article.matched", "talks0"),
         ("topic.tracked", "talks2"),
         ("article.matched", "talks2"),
     ]
-    assert len(told) == 9
+    assert len(said) == 9
     assert watched.http.get("/api/events?watch=none").status_code == 404
 
 

@@ -94,7 +94,8 @@ def router(model: ReadModel, process: Process, date_zone: ZoneInfo) -> APIRouter
 
         To resume, send the last message's id as `after` or `Last-Event-ID`; `start` gives all
         that are kept. If events were missed, a `reset` message says so, and new ones follow.
-        With `watch`, it gives each match of that watch after its article's outcome, and removals.
+        With `watch`, it gives each match of that watch after its article's outcome, the alerts
+        that matching articles set off, and all removals.
         """
         if watch is not None and process.watches.is_ready and not process.watches.get(watch):
             raise HTTPException(404, f"there is no watch {watch!r}")

@@ -107,8 +107,14 @@ def read_after(
 
 
 def _for_watch(database: Database, block: Block, index: int, watch: str) -> list[AnyEvent]:
-    """A match comes with its article's outcome, which has the title. Every removal is told."""
+    """What a watch's stream says of one event.
+
+    A match comes with its article's outcome, which has the title. An alert is told if a matching
+    article set it off. Every removal is told.
+    """
     event = block.events[index]
+    if isinstance(event, events.TopicTrending):
+        return [event] if _was_matched(database, block, index, event, watch) else []
     if not (isinstance(event, events.ArticleMatched) and watch in event.watches):
         return [event] if isinstance(event, events.ArticleRemoved) else []
     for earlier in _before(database, block, index, event.article_id):
@@ -117,6 +123,21 @@ def _for_watch(database: Database, block: Block, index: int, watch: str) -> list
         ):
             return [earlier, event]
     return [event]
+
+
+def _was_matched(
+    database: Database, block: Block, index: int, alert: events.TopicTrending, watch: str
+) -> bool:
+    """An article's matches lie between its outcome and its alert."""
+    for earlier in _before(database, block, index, alert.article_id):
+        if isinstance(earlier, events.Placement | events.ArticleMatched) and (
+            (earlier.stream, earlier.article_id) == (alert.stream, alert.article_id)
+        ):
+            if isinstance(earlier, events.Placement):
+                return False
+            if watch in earlier.watches:
+                return True
+    return False
 
 
 def _before(database: Database, block: Block, index: int, subject: str) -> Iterator[AnyEvent]:

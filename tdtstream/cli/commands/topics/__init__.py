@@ -206,10 +206,19 @@ def history(
 
 @app.command()
 def alerts(
-    stream: Stream = None, limit: Limit = 20, server: Server = None, config: ConfigOption = None
+    stream: Stream = None,
+    watch: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only topics that this watch has matched.")
+    ] = None,
+    limit: Limit = 20,
+    server: Server = None,
+    config: ConfigOption = None,
 ) -> None:
     """Print the latest alerts, each with the article that set it off."""
-    print_lines(connect(server, config).pages("alerts", "alerts", limit, stream=stream))
+    client = connect(server, config)
+    if watch is not None:
+        client.get(path_to("watches", watch))  # A misspelt name is an error, not an empty list.
+    print_lines(client.pages("alerts", "alerts", limit, stream=stream, watch=watch))
 
 
 @app.command()
