@@ -8,7 +8,7 @@ labels:
     includeSelectors: true
 
 images:
-  - {name: tdtstream, newTag: 0.1.0}
+  - {name: tdtstream, newTag: 0.2.0}
 
 # Its name carries a hash of its content, so a change restarts the pods.
 configMapGenerator:
