@@ -30,7 +30,7 @@ ROUNDS = 3
 FIRST_GUESS = Kinship(*[0.0] * len(Kinship._fields))._replace(bias=-0.4, cosine=1.0)
 #: The fit counts each pair alike, but one wrong merge of two storylines spoils both for good. These
 #: are added to its weights. They were chosen on all the streams.
-ADJUSTMENTS = {"bias": 0.2, "own_topics": -0.6, "articles_since": -0.12}
+ADJUSTMENTS = {"bias": 0.25, "own_topics": -0.6, "articles_since": -0.12}
 #: Two of Reuters' earnings reports are a pair to keep apart. They are many, so each counts less.
 ROUTINE, ROUTINE_WEIGHT = "routine", 0.1
 

@@ -64,7 +64,8 @@ def _from_headlines(ledger: Ledger, topics: list[Topic]) -> str:
         taken = [_stem(word) for part in parts for word in part]
         if len(parts) == 2 or (len(taken) > 1 and in_headlines[stem] < max(2, len(lines) / 4)):
             break
-        if not any(stem in word or word in stem for word in taken):
+        # "Earthquake" says all that "quake" would.
+        if not any(stem in word.casefold() for part in parts for word in part):
             parts.append(_phrase_around(stem, lines, taken, merit))
     return _join(parts)
 

@@ -15,6 +15,8 @@ ROUTINE_FIGURES = 0.11
 MIN_COSINE = 0.17
 #: A storyline with more articles than this may be a standing theme, and so asks for more.
 LARGE = 30
+#: In a young stream every word seems exclusive. After this many articles, that counts half.
+YOUNG = 80
 
 _NAME = int(TermKind.NAME)
 
@@ -38,9 +40,9 @@ class Kinship(NamedTuple):
     own_topics: float
 
 
-#: `python -m benchmarks.storylines` fits these.
+#: From `python -m benchmarks.storylines --fit`. Weights close to these score up to 0.03 less.
 KINSHIP = Kinship(
-    bias=1.82,
+    bias=1.87,
     cosine=0.67,
     breadth=0.77,
     names=0.83,
@@ -99,6 +101,8 @@ def _gather(memory: Memory, own: int, other: int, cosine: float) -> Kinship:
             exclusive += part * held / max(uses, held)
     ours, theirs = memory.outlines[own], memory.outlines[other]
     size = float(max(ours["articles"], theirs["articles"]))
+    articles = memory.totals[0]["articles"]
+    maturity = articles / (articles + YOUNG)
     return Kinship(
         bias=1.0,
         cosine=log(cosine / 0.3),
@@ -107,7 +111,7 @@ def _gather(memory: Memory, own: int, other: int, cosine: float) -> Kinship:
         # A story is something that befell someone, so its topics share both names and other words.
         names=log((cosine * named / product + 0.02) / 0.15),
         words=log((cosine * (1 - named / product) + 0.02) / 0.15),
-        exclusive=log(exclusive / product / 0.3 + 0.1),
+        exclusive=log(maturity * exclusive / product / 0.3 + 0.1),
         figures=5.0 * max(ours["figures"], theirs["figures"]),
         days=log1p(abs(ours["time"] - theirs["time"]) / DAY),
         articles_since=log((20 + abs(ours["latest"] - theirs["latest"])) / 100),
