@@ -33,3 +33,13 @@ def address_of(url: str) -> str:
         address += f"?{'&'.join(kept)}"
     # A site that is a single page tells its articles apart by such a fragment.
     return f"{address}#{fragment}" if fragment.startswith(("/", "!")) else address
+
+
+def without_tracking(url: str) -> str:
+    """The URL as it was written, less its tracking parameters. Other text stays as it is."""
+    located, hash_sign, fragment = url.partition("#")
+    page, _, query = located.partition("?")
+    if not query or not page.lower().startswith(("http://", "https://")):
+        return url
+    kept = [part for part in query.split("&") if not _TRACKING.match(part)]
+    return f"{page}{'?' if kept else ''}{'&'.join(kept)}{hash_sign}{fragment}"

@@ -14,6 +14,7 @@ import xxhash
 from msgspec import Struct
 
 from tdtstream.errors import TdtstreamError
+from tdtstream.records.addresses import without_tracking
 from tdtstream.records.articles import InputRecord
 from tdtstream.records.dates import DateReader
 from tdtstream.settings.input import InputSettings, find_encoding
@@ -157,19 +158,20 @@ def _escape(text: str | None) -> str:
 
 def _entries(document: _Document, base: str, site: str, settings: InputSettings) -> list[Entry]:
     paths, dates = settings.fields.model_dump(), DateReader(settings.timezone, settings.date_order)
-    uses = Counter(item.guid for item in document.items)
+    uses = Counter(item.guid and without_tracking(item.guid) for item in document.items)
     dated = []
     for number, item in enumerate(document.items, 1):
         digest = xxhash.xxh3_64_intdigest(msgspec.json.encode((item.title, item.text)))
         link = _resolve(base, item.link)
         # Unlike a URI, a bare "1234" is unique only within its own site.
         guid = f"{site}/{item.guid}" if site and item.guid and ":" not in item.guid else item.guid
-        entry_id = guid or link or f"{site}/{digest:016x}"
+        guid = guid and without_tracking(guid)
+        entry_id = guid or (link and without_tracking(link)) or f"{site}/{digest:016x}"
         readable = (date for date in item.dates if dates.read(date) is not None)
         date = next(readable, None) or next(filter(None, item.dates), None)
         article = {
             # An id that is only in the record's key is one that others may share.
-            "id": guid if uses[item.guid] == 1 else None,
+            "id": guid if item.guid and uses[without_tracking(item.guid)] == 1 else None,
             "title": item.title,
             "text": "" if _only_names_itself(item) else item.text,
             "published_at": date,

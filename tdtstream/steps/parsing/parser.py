@@ -10,6 +10,7 @@ import msgspec
 import xxhash
 
 from tdtstream.errors import RejectedError
+from tdtstream.records.addresses import without_tracking
 from tdtstream.records.articles import DEFAULT_STREAM, Article, InputRecord, Rejection
 from tdtstream.records.dates import DateReader, read_arrival
 from tdtstream.records.limits import MAX_LENGTHS, MAX_PASS_THROUGH_BYTES
@@ -98,7 +99,7 @@ class Parser:
         url, source = as_label(get(paths.url)), as_label(get(paths.source))
         deleted = get(paths.deleted) in _REMOVED
         own_id = as_name(get(paths.id), paths.id, record)
-        article_id = own_id or self._key_as_id(record.key or b"") or url
+        article_id = own_id or self._key_as_id(record.key or b"") or (url and without_tracking(url))
         if title is None and text is None:
             if not deleted:
                 raise UnmappedError(
