@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from contextlib import suppress
 from datetime import date
 from typing import Any, TypeAlias
 
@@ -100,6 +101,10 @@ def report_rejections(reasons: Sequence[str], total: int) -> None:
 
 def _fields_of(article: Any, paths: FieldPaths) -> dict[str, Any] | None:
     if isinstance(article, str):
+        # The lines of an open JSON Lines file would otherwise be grouped by their keys.
+        if article.startswith("{"):
+            with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
+                return _decode_object(article)
         is_title = len(article) <= _LONGEST_TITLE and "\n" not in article.strip()
         return {paths.title if is_title else paths.text: article}
     if hasattr(article, "_asdict"):  # A row from `itertuples`.
@@ -154,4 +159,5 @@ def _plain(value: Any) -> Any:
     return str(value) if _has_a_spelling(value) else None
 
 
+_decode_object = msgspec.json.Decoder(dict[str, Any]).decode
 _encoder = msgspec.json.Encoder(enc_hook=_plain)

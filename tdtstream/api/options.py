@@ -21,8 +21,10 @@ def resolve_settings(settings: AnySettings, tagger: AnyTagger = None) -> Setting
     """Whatever is not given comes from the environment or the defaults."""
     if isinstance(settings, Mapping):
         settings = load_settings(flags=dict(settings))
-    elif not isinstance(settings, Settings):
+    elif isinstance(settings, str | PathLike | None):
         settings = load_settings(None if settings is None else fspath(settings))
+    elif not isinstance(settings, Settings):
+        raise TdtstreamError("settings must be a dict of values by their keys, or a file's path")
     if tagger is None:
         return settings
     section = settings.tagger.model_copy(update={"model": Path(fspath(tagger))})
@@ -32,6 +34,10 @@ def resolve_settings(settings: AnySettings, tagger: AnyTagger = None) -> Setting
 def resolve_watches(watches: Watches) -> Mapping[str, str | None]:
     if isinstance(watches, str | PathLike):
         return read_watches(str(watches))
-    if isinstance(watches, Mapping | None):
-        return watches or {}
+    if watches is None:
+        return {}
+    if isinstance(watches, Mapping) and all(
+        isinstance(name, str) and isinstance(query, str | None) for name, query in watches.items()
+    ):
+        return watches
     raise TdtstreamError("watches must be a dict of queries by their names, or a file's path")

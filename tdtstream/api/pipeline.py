@@ -109,7 +109,7 @@ class Pipeline:
 
     def watch(self, name: str, query: str) -> None:
         """Add or replace a standing query. Articles that match it cause `article.matched`."""
-        self._detector.change_watches({name: query})
+        self._detector.change_watches(resolve_watches({name: query}))
 
     def unwatch(self, name: str) -> None:
         self._detector.change_watches({name: None})

@@ -75,7 +75,7 @@ def load_settings(file: Path | str | None = None, flags: dict[str, Any] | None =
     layers = {
         str(file): _read_file(Path(file)) if file else {},
         "the environment": _read_environment(),
-        "the command line": _nest(given),
+        "the arguments": _nest(given),
     }
     tree: Tree = {}
     for layer in layers.values():

@@ -128,3 +128,24 @@ def test_strings_are_grouped_and_shown_as_text():
 def test_data_that_cannot_be_used_says_why(data, message):
     with pytest.raises(TdtstreamError, match=message):
         detect(data)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"watches": {1: "ferry"}}, "watches must be"),
+        ({"watches": {"boats": ["ferry"]}}, "watches must be"),
+        ({"settings": ["detector.granularity"]}, "settings must be"),
+        ({"settings": {"granularity": "saga"}}, "granularity in the arguments"),
+    ],
+)
+def test_options_that_cannot_be_used_say_why(options, message):
+    with pytest.raises(TdtstreamError, match=message):
+        detect(FERRY, **options)
+
+
+def test_lines_of_json_are_records_and_not_texts(expected):
+    with PATH.open(encoding="utf-8") as lines:
+        articles = detect(lines).articles
+
+    assert list(zip(articles.topic_id, articles.parent_id, strict=True)) == expected
