@@ -90,7 +90,7 @@ def test_a_killed_process_costs_no_record(pool, folder, killed):
 def test_a_worker_that_hangs_is_replaced(pool, folder, monkeypatch, words):
     os.kill(pids(pool, folder)[0], signal.SIGKILL)
     with monkeypatch.context() as patch:
-        patch.setattr(handles, "_PATIENCE_SECONDS", 1)
+        patch.setattr(handles, "PATIENCE_SECONDS", 1)
         worker, _ = pids(pool, folder)
     os.kill(worker, signal.SIGSTOP)
     future = pool.submit(records("a", unread="word " * words))

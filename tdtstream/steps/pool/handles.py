@@ -24,7 +24,7 @@ from tdtstream.steps.pool.messages import AnalysedBatch, Logged, Reply, WorkerEr
 #: What talking to a process raises if it has died or hangs.
 DEATH = (EOFError, OSError)
 #: A process that is silent for this long counts as dead. A first start has kernels to compile.
-_PATIENCE_SECONDS = 240
+PATIENCE_SECONDS = 240
 
 _replies = msgspec.msgpack.Decoder(Reply)
 
@@ -139,5 +139,5 @@ def _connect() -> tuple[Connection, Connection]:
     ours.setblocking(True)
     theirs.setblocking(True)
     for limit in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
-        ours.setsockopt(socket.SOL_SOCKET, limit, struct.pack("ll", _PATIENCE_SECONDS, 0))
+        ours.setsockopt(socket.SOL_SOCKET, limit, struct.pack("ll", PATIENCE_SECONDS, 0))
     return Connection(ours.detach()), Connection(theirs.detach())
