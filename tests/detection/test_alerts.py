@@ -56,6 +56,15 @@ def test_a_regular_report_never_alerts(desk):
     assert not desk.of_type("topic.trending")
 
 
+def test_a_run_of_stock_titles_raises_no_alert(desk):
+    desk.fill(100, published_at=day(0))
+    for n, when in enumerate([0, 0, 1, 1, 1, 1, 1, 1, 1, 1]):
+        title = f"Fund {words(n, 1)[0]} sets monthly payout"
+        desk.send(report("payout", n, title=title, published_at=day(when)))
+    assert desk.of_type("topic.confirmed")
+    assert not desk.of_type("topic.trending")
+
+
 def test_a_flood_of_figures_never_alerts(desk):
     desk.fill(30, published_at=day(0))
     for n in range(20):

@@ -30,10 +30,13 @@ TELLING_COSINE, TELLING_WEIGHT = 0.25, 0.3
 #: After a pause this long, an article is the next issue of a regular report if it has this cosine,
 #: or the last one's title with other numbers.
 REISSUE_COSINE, REISSUE_PAUSE = 0.9, DAY / 2
+#: A title is compared with this many others, and is like one if half its words and this many agree.
+STOCK_SAMPLE, STOCK_WORDS = 30, 3
 #: After this many articles in a row from one source, the stream is that source's wire.
 WIRE = 200
 
 _DIGITS = re.compile(r"\d+")
+_WORD = re.compile(r"[^\W\d]{3,}")
 
 
 def warm(turn: Turn, topic: Topic, record: Analysed, choice: Choice) -> bool:
@@ -65,7 +68,8 @@ def alert_if_bursting(turn: Turn, topic: Topic, record: Analysed) -> None:
     """Call it after the outcome of an article that `warm` has let through."""
     burst, scale = turn.ledger.burst_of(topic), turn.ledger.scale
     importance = scale.importance(burst.level)
-    if importance >= max(burst.alerted + ESCALATION, FIRST_ALERT + RESTRAINT * scale.overdraft**2):
+    bar = max(burst.alerted + ESCALATION, FIRST_ALERT + RESTRAINT * scale.overdraft**2)
+    if importance >= bar and not _has_stock_title(turn, topic, record.headline, burst.time):
         turn.commit(changes.Alert(topic.id, importance))
         fields = {
             "article_id": record.id,
@@ -93,6 +97,23 @@ def _is_reissue(turn: Turn, topic: Topic, fit: float) -> bool:
         return True
     latest = [turn.ledger.articles[i].headline for i in islice(reversed(topic.articles), 2)]
     return len(latest) == 2 and _DIGITS.sub("", latest[0]) == _DIGITS.sub("", latest[1])
+
+
+def _has_stock_title(turn: Turn, topic: Topic, title: str, time: float) -> bool:
+    """Whether its story had much the same title on earlier days, as "X sets monthly payout" has."""
+    ledger, words = turn.ledger, set(_WORD.findall(title.casefold()))
+    storyline = ledger.storylines.get(topic.parent_id)
+    relatives = islice(reversed(storyline.topics), STOCK_SAMPLE) if storyline else ()
+    ids = {*islice(reversed(topic.articles), STOCK_SAMPLE)}
+    for relative in relatives:
+        ids.update(islice(reversed(ledger.topics[relative].articles), 2))
+    earlier = (
+        article.headline.casefold()
+        for article in map(ledger.articles.__getitem__, ids)
+        if (article.published_at or time) < time - REISSUE_PAUSE
+    )
+    enough = max(STOCK_WORDS, len(words) / 2)
+    return sum(len(words.intersection(_WORD.findall(each))) >= enough for each in earlier) > 1
 
 
 def _latest_sources(turn: Turn, topic: Topic) -> list[str]:

@@ -42,19 +42,19 @@ class Kinship(NamedTuple):
 
 #: From `python -m benchmarks.storylines --fit`. Weights close to these score up to 0.03 less.
 KINSHIP = Kinship(
-    bias=1.87,
-    cosine=0.67,
-    breadth=0.77,
-    names=0.83,
-    words=0.75,
-    exclusive=0.51,
-    figures=-0.11,
-    days=-0.35,
+    bias=1.89,
+    cosine=0.62,
+    breadth=0.73,
+    names=0.84,
+    words=0.81,
+    exclusive=0.44,
+    figures=-0.06,
+    days=-0.36,
     articles_since=-0.31,
-    size=-0.44,
-    oversize=-0.9,
+    size=-0.43,
+    oversize=-0.87,
     topics=0.21,
-    own_topics=-0.71,
+    own_topics=-0.67,
 )
 
 
