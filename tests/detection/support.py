@@ -67,7 +67,7 @@ class Consumer:
         self.ids, self.seq = set(), {}
         self.topic_of, self.dates, self.headlines, self.parents = {}, {}, {}, {}
         self.live, self.announced, self.confirmed = set(), set(), set()
-        self.storylines = {}
+        self.storylines, self.merged_storylines = {}, set()
 
     def members(self, topic_id):
         return {article for (_, article), topic in self.topic_of.items() if topic == topic_id}
@@ -116,10 +116,12 @@ class Consumer:
                 self.topic_of[event["stream"], moved] = event["into"]
 
     def _follow_storyline(self, event):
+        assert event.get("parent_id") not in self.merged_storylines
         if event["type"] == "storyline.updated":
             self.storylines[event["parent_id"]] = event["name"]
         if event["type"] == "storyline.merged":
             del self.storylines[event["parent_id"]]
+            self.merged_storylines.add(event["parent_id"])
             for topic, parent in self.parents.items():
                 if parent == event["parent_id"]:
                     self.parents[topic] = event["into"]

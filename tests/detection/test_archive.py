@@ -3,6 +3,7 @@
 import pytest
 
 from tdtstream.detection import Detector
+from tdtstream.records.analysed import Tagging
 from tdtstream.records.commands import Merge, Rename, Retag
 from tests.detection.support import Desk, analyse, day, report
 
@@ -70,3 +71,40 @@ def test_a_standby_has_the_same_archive(desk):
     standby.apply_journal(desk.detector.take_journal())
     assert standby.freeze().encode() == desk.detector.freeze().encode()
     assert standby.process(analyse(edited(report("dam"))))[0].reason == "unchanged"
+
+
+def test_a_removal_after_an_undone_merge_leaves_no_topic_smaller_than_what_it_holds(desk):
+    dam = desk.send_all(report("dam", n) for n in range(8))[0]["topic_id"]
+    vote = desk.send(report("vote"))["topic_id"]
+    desk.undo(desk.command(Merge, topic_id=dam, into=vote))
+    desk.send({"id": "dam-0", "deleted": True})
+    assert desk.records[dam]["size"] == len(desk.consumer.members(dam))
+
+
+def test_a_removal_keeps_the_language_of_the_articles_that_are_left(desk):
+    french = desk.send(report("barrage", lang="fr"))["topic_id"]
+    dam = desk.send(report("dam"))["topic_id"]
+    desk.command(Merge, topic_id=french, into=dam)
+    desk.command(Rename, topic_id=dam, headline="The dam")
+    desk.send_all(report("dam", n) for n in range(1, 7))
+    desk.send({"id": "barrage-0", "deleted": True})
+    assert desk.records[dam]["languages"] == ["en"]
+
+
+def test_a_headline_goes_with_its_article_even_if_the_id_has_been_used_again(desk):
+    dam = report("dam", id="1", url="https://a.example/dam", known_topic="dam")
+    topic = desk.send(dam)["topic_id"]
+    desk.fill(10)
+    desk.send(report("vote", id="1", url="https://b.example/vote"))
+    desk.fill(10)
+    desk.send({"id": "1", "deleted": True})
+    assert desk.records[topic]["headline"] == ""
+
+
+def test_undoing_a_retag_never_brings_back_the_keywords_of_a_removed_article(desk):
+    desk.send(report("dam"))
+    previous = Tagging([], ["secret"], "model")
+    answer = desk.command(Retag, article_id="dam-0", tags=("water",), previous=previous)
+    desk.send({"id": "dam-0", "deleted": True})
+    desk.fill(10)
+    assert "secret" not in str(desk.undo(answer))

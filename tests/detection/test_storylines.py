@@ -1,9 +1,19 @@
 """How storylines form, are named and outlive their topics."""
 
+import json
+
 import pytest
 
-from tdtstream.records.commands import Leave, RenameStoryline
-from tests.detection.support import Desk, angle, day, prose, words
+from tdtstream.records.commands import (
+    Join,
+    Leave,
+    Merge,
+    MergeStorylines,
+    Move,
+    RenameStoryline,
+    TakeDown,
+)
+from tests.detection.support import Desk, angle, day, prose, report, words
 
 
 @pytest.fixture
@@ -66,3 +76,71 @@ def test_what_a_person_did_to_a_storyline_sticks(desk):
     assert parents(desk, tell(desk, "storm", range(3, 9))) == {parent}
     assert parents(desk, topics[1:2]) != {parent}
     assert desk.consumer.storylines[parent] == "The great storm"
+
+
+def found(desk, *stories):
+    """A storyline that the first story founds, with a topic for each."""
+    topics = [desk.send(report(story))["topic_id"] for story in stories]
+    for topic in topics[1:]:
+        desk.command(Join, topic_id=topic, parent_id=topics[0])
+    return topics
+
+
+def said(story, output):
+    return [
+        word
+        for word in words(story, 24) + words(f"{story}/0", 12)
+        if word in json.dumps(output).lower()
+    ]
+
+
+def test_a_founder_that_leaves_does_not_get_the_id_of_a_storyline_that_was_merged_away(desk):
+    (dam, _), (vote, _) = found(desk, "dam", "flood"), found(desk, "vote", "count")
+    desk.command(MergeStorylines, parent_id=dam, into=vote)
+    desk.restart()
+    desk.command(Leave, topic_id=dam)
+    assert desk.records[dam]["parent_id"] not in (dam, vote)
+
+
+@pytest.mark.parametrize("leaving", [0, 1])
+def test_an_undone_merge_leaves_a_founder_out_of_storylines_that_are_not_its_own(desk, leaving):
+    topics, (vote, _) = found(desk, "dam", "flood"), found(desk, "vote", "count")
+    desk.command(Leave, topic_id=topics[leaving])
+    desk.undo(desk.command(Merge, topic_id=topics[0], into=vote))
+    assert desk.records[topics[0]]["parent_id"] not in (topics[0], vote)
+
+
+def test_an_undone_merge_returns_a_founder_to_its_storyline(desk):
+    (dam, _), (vote, _) = found(desk, "dam", "flood"), found(desk, "vote", "count")
+    desk.undo(desk.command(Merge, topic_id=dam, into=vote))
+    assert desk.records[dam]["parent_id"] == dam
+    assert desk.records[f"storyline:{dam}"]["topics"] == 2
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        lambda dam, vote: (Leave, {"topic_id": dam}),
+        lambda dam, vote: (Join, {"topic_id": dam, "parent_id": vote}),
+        lambda dam, vote: (Merge, {"topic_id": dam, "into": vote}),
+        lambda dam, vote: (Move, {"article_id": "dam-0", "topic_id": vote}),
+    ],
+)
+def test_a_removed_article_is_not_in_the_name_of_a_storyline_that_it_once_was_in(desk, command):
+    (dam, _), (vote, _) = found(desk, "dam", "flood"), found(desk, "vote", "count")
+    assert said("dam", desk.records[f"storyline:{dam}"])
+    kind, fields = command(dam, vote)
+    desk.command(kind, **fields)
+    desk.command(TakeDown, article_id="dam-0")
+    assert not said("dam", desk.records)
+
+
+@pytest.mark.parametrize("name", [None, report("dam")["title"]])
+def test_the_last_event_of_a_storyline_has_no_word_of_the_article_whose_removal_ends_it(desk, name):
+    dam, flood = found(desk, "dam", "flood")
+    desk.command(Leave, topic_id=flood)
+    if name:
+        desk.command(RenameStoryline, parent_id=dam, name=name)
+    answer = desk.command(TakeDown, article_id="dam-0")
+    assert (answer[-1]["type"], answer[-1]["size"]) == ("storyline.updated", 0)
+    assert not said("dam", answer)

@@ -21,6 +21,8 @@ class FormerTopic(Struct, array_like=True, gc=False):
     name: str | None
     parent_id: str
     confirmed: bool
+    has_founded: bool = False
+    adopted_by_hand: bool = False
 
 
 class Moved(Correction, tag="moved"):

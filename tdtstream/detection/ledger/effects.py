@@ -1,5 +1,6 @@
 """What each change does to a stream's ledger, whether live or from the journal."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -113,11 +114,25 @@ def _withdraw_forgotten(ledger: Ledger, article_id: str) -> None:
     if trace := ledger.trace_of(article_id):
         ledger.archive.erase(article_id)
         if topic := ledger.topics.get(trace.topic_id):
-            forgotten = forgotten or Article(article_id, None, topic_id=topic.id, lang=topic.lang)
+            if not forgotten and (lang := _forgotten_language(ledger, topic)):
+                forgotten = Article(article_id, None, topic_id=topic.id, lang=lang)
         elif trace.topic_id in ledger.archive.fates:
             ledger.archive.note_fate(trace.topic_id, ledger.archive.size_of(trace.topic_id) - 1)
     if forgotten:
         _count(forgotten, ledger.topics[forgotten.topic_id], -1)
+
+
+def _forgotten_language(ledger: Ledger, topic: Topic) -> str | None:
+    """That of most of a topic's forgotten articles, since a trace has none.
+
+    ``None`` if it counts no forgotten article: an undone merge gives back only remembered ones.
+    """
+    if topic.size <= len(topic.articles):
+        return None
+    forgotten = Counter(topic.languages)
+    if len(forgotten) > 1:
+        forgotten.subtract(ledger.articles[article_id].lang for article_id in topic.articles)
+    return max(forgotten, key=forgotten.__getitem__, default=None)
 
 
 def _amend(ledger: Ledger, change: changes.Amend) -> None:
@@ -230,8 +245,6 @@ def _open(ledger: Ledger, change: changes.Open) -> None:
     ledger.index(topic)
     # It has a fate if a merge is being undone.
     ledger.archive.fates.pop(topic.id, None)
-    if storyline := ledger.storylines.get(topic.parent_id):
-        storyline.topics[topic.id] = None
 
 
 def _absorb(ledger: Ledger, change: changes.Absorb) -> None:
@@ -364,6 +377,8 @@ def _name(ledger: Ledger, change: changes.Name) -> None:
     storyline = ledger.storylines.setdefault(change.parent_id, Storyline(change.parent_id, ""))
     storyline.name, storyline.named_by_hand = change.name, change.by_hand
     storyline.named_size = change.size
+    if founder := ledger.topics.get(storyline.id):
+        founder.has_founded = True
     ledger.named_storylines.discard(storyline.id)
     if change.by_hand:
         ledger.named_storylines.add(storyline.id)

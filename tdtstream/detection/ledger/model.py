@@ -96,6 +96,8 @@ class Topic(Struct, array_like=True, gc=False):
     adopted_by_hand: bool = False
     #: If it spans languages and no person named it: for each, an article's id and its headline.
     headlines: dict[str, tuple[str, str]] = {}
+    #: A storyline has had its id, so that id can no longer mean "in no storyline".
+    has_founded: bool = False
 
     def shows_title_of(self, article_id: str) -> bool:
         if self.headlines:

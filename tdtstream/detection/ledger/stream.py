@@ -102,7 +102,7 @@ class Ledger:
             self.followed[topic.id] = topic
 
     def find(self, article_id: str) -> list[Article]:
-        """The article and the lender with this id. It has both if it came again once forgotten."""
+        """The article and the lender with this id. It has both if a later record was skipped."""
         found = (self.articles.get(article_id), self.lenders.get(article_id))
         return [article for article in found if article]
 

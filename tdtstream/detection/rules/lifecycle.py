@@ -40,6 +40,9 @@ def drop_if_spent(turn: Turn, topic: Topic) -> None:
         if not topic.size:
             turn.updated_storylines[storyline.id] = storyline
     turn.commit(changes.Drop(topic.id))
+    if storyline and storyline.name == topic.headline:
+        # A later removal of that article could no longer find the storyline.
+        storylines.after_loss(turn, storyline.id)
 
 
 def expire(turn: Turn, reached: float) -> None:
@@ -54,6 +57,8 @@ def merge(turn: Turn, topic: Topic, into: Topic, cause: Cause) -> None:
     storylines.before_merging(turn, topic, into)
     turn.commit(changes.Absorb(topic.id, into.id, by_hand=cause == "command"))
     turn.updated_topics.pop(topic.id, None)
+    if topic.parent_id != into.parent_id:
+        storylines.after_loss(turn, topic.parent_id)
     labels.relabel(turn, into)
     turn.updated_topics[into.id] = into
     alerts.confirm_if_due(turn, into, topic.confirmed)
@@ -109,6 +114,7 @@ def after_loss(turn: Turn, topic: Topic) -> None:
     """Bring a topic up to date after articles have left it."""
     labels.relabel(turn, topic)
     turn.updated_topics[topic.id] = topic
+    storylines.after_loss(turn, topic.parent_id)
     if topic.live and not topic.articles and not topic.permanent:
         close(turn, topic, "emptied")
     else:

@@ -24,6 +24,8 @@ from tdtstream.records.analysed import Analysed
 def place(turn: Turn, record: Analysed, given_id: str | None) -> None:
     if record.known_topic is not None:
         _check_room(turn, record.text.lang, record.known_topic)
+    if record.id in turn.ledger.lenders:
+        _displace_lender(turn, record.id)
     date, time = _advance_clock(turn, record)
     turn.late = date is not None and date < turn.ledger.clock.now - alerts.LATE
     language = turn.words.language(record.text.lang)
@@ -97,6 +99,13 @@ def _check_room(turn: Turn, lang: str, name: str) -> None:
         raise RejectedError(
             "too_many_topics", f"known topic {name!r} would be past detector.max_topics, {limit}"
         )
+
+
+def _displace_lender(turn: Turn, article_id: str) -> None:
+    """A forgotten article loses its id to a new one, so no removal could find its headline."""
+    topic = turn.ledger.topics[turn.ledger.lenders[article_id].topic_id]
+    turn.commit(changes.Withdraw(article_id))
+    lifecycle.after_loss(turn, topic)
 
 
 def _advance_clock(turn: Turn, record: Analysed) -> tuple[float | None, float]:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from tdtstream.detection.ledger import changes
 from tdtstream.detection.ledger.bans import Ban, Bans, Entry, Impose
-from tdtstream.detection.ledger.corrections import Moved, Renamed
+from tdtstream.detection.ledger.corrections import Moved, Renamed, Retagged
 from tdtstream.detection.ledger.model import Article
 from tdtstream.detection.ledger.stream import Ledger
 from tdtstream.detection.rules import labels, lifecycle, storylines
@@ -18,6 +18,7 @@ from tdtstream.detection.rules.identity import address_hashes, hash_of
 from tdtstream.detection.rules.turn import Turn, Turns
 from tdtstream.records import events
 from tdtstream.records.addresses import address_of
+from tdtstream.records.analysed import Tagging
 from tdtstream.records.commands import TakeDown
 
 MAX_LISTED = 50
@@ -55,6 +56,7 @@ def remove(
     if trace:
         # Only a hash is left of its title, which finds a name that is that title and no more.
         _erase_from_names(turn, trace.has_title)
+    _erase_former_tags(turn, article_id)
     turn.emit(
         events.ArticleRemoved,
         {
@@ -68,9 +70,6 @@ def remove(
     )
     for topic in topics.values():
         lifecycle.after_loss(turn, topic)
-        storyline = ledger.storylines.get(topic.parent_id)
-        if storyline and not storyline.named_by_hand:
-            storylines.rename(turn, storyline, None)
 
 
 def remove_by_key(turns: Turns, key: str, answered: bool) -> None:
@@ -158,6 +157,13 @@ def _erase_from_names(turn: Turn, share_quoted: Callable[[str], float]) -> list[
             case Moved(former=former) if former and share_quoted(former.name or "") >= MUCH:
                 turn.commit(changes.Keep(replace(correction, former=replace(former, name=None))))
     return quoting
+
+
+def _erase_former_tags(turn: Turn, article_id: str) -> None:
+    """They hold keywords from the text, which undoing a retag would publish again."""
+    for correction in list(turn.ledger.corrections.values()):
+        if isinstance(correction, Retagged) and correction.article_id == article_id:
+            turn.commit(changes.Keep(replace(correction, previous=Tagging([], [], None))))
 
 
 def _share_quoted(title: str, name: str) -> float:

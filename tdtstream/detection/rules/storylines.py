@@ -57,9 +57,20 @@ def join(turn: Turn, topic: Topic, storyline: Storyline, by_hand: bool = False) 
 
 
 def leave(turn: Turn, topic: Topic) -> None:
-    """Take a topic out, for a person. If a storyline has the topic's id, it gets a new parent."""
-    is_taken = topic.id in turn.ledger.storylines
-    _adopt(turn, topic, turn.new_id("parent") if is_taken else topic.id, by_hand=True)
+    """Take a topic out, for a person."""
+    _adopt(turn, topic, lone_parent(turn, topic), by_hand=True)
+
+
+def lone_parent(turn: Turn, topic: Topic) -> str:
+    """A `parent_id` for a topic in no storyline. Consumers would follow a founder's id into one."""
+    return turn.new_id("parent") if topic.has_founded else topic.id
+
+
+def after_loss(turn: Turn, parent_id: str) -> None:
+    """Choose a storyline's name again, since it may have come from articles that have left."""
+    storyline = turn.ledger.storylines.get(parent_id)
+    if storyline and not storyline.named_by_hand:
+        rename(turn, storyline, None)
 
 
 def merge(turn: Turn, storyline: Storyline, into: Storyline) -> None:
@@ -104,6 +115,8 @@ def _adopt(turn: Turn, topic: Topic, parent_id: str, by_hand: bool) -> None:
     if former := turn.ledger.storylines.get(topic.parent_id):
         turn.updated_storylines[former.id] = former
     turn.commit(changes.Adopt(topic.id, parent_id, by_hand))
+    if former:
+        after_loss(turn, former.id)
     # A topic that is only now opening gives its parent in its first event.
     if topic.seq or topic.size:
         turn.updated_topics[topic.id] = topic

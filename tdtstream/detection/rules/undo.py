@@ -20,7 +20,9 @@ MAX_CORRECTIONS = 10_000
 
 def former(topic: Topic) -> corrections.FormerTopic:
     name = topic.headline if topic.headline_from is None else None
-    return corrections.FormerTopic(topic.lang, name, topic.parent_id, topic.confirmed)
+    return corrections.FormerTopic(
+        topic.lang, name, topic.parent_id, topic.confirmed, topic.has_founded, topic.adopted_by_hand
+    )
 
 
 def keep(turn: Turn, correction: corrections.AnyCorrection) -> None:
@@ -115,6 +117,8 @@ def _move_back(turn: Turn, moved: corrections.Moved) -> None:
 def _open_again(turn: Turn, topic_id: str, was: corrections.FormerTopic, first_id: str) -> Topic:
     topic = lifecycle.new_topic(topic_id, turn.ledger.articles[first_id])
     topic.lang, topic.confirmed = was.lang, was.confirmed
+    topic.has_founded, topic.adopted_by_hand = was.has_founded, was.adopted_by_hand
+    topic.parent_id = storylines.lone_parent(turn, topic)
     if was.name:
         topic.headline, topic.headline_from = was.name, None
     turn.commit(changes.Open(topic))

@@ -87,6 +87,8 @@ def _read_stream(stream: v1.Stream, common: CommonState) -> StreamState:
     ledger_storage.load(state, stored)
     for storyline in stored.storylines:
         storyline.burst.alerted = max(topics[i].burst.alerted for i in storyline.topics)
+        if founder := topics.get(storyline.id):
+            founder.has_founded = True
     for lang, image in stream.engines.items():
         arrays = asdict(image) | {"articles": image.reports, "pinned": image.watched}
         slots = {t.id: t.slot for t in old.topics if t.lang == lang and t.slot is not None}
@@ -150,7 +152,9 @@ def _storylines(topics: list[Topic]) -> list[Storyline]:
 
 
 def _name(family: list[Topic]) -> str:
-    return ", ".join(max(family, key=lambda topic: (bool(topic.keywords), topic.size)).keywords[:3])
+    """Format 1 kept no keywords for a closed topic."""
+    topic = max(family, key=lambda each: (bool(each.keywords), each.size))
+    return ", ".join(topic.keywords[:3]) or topic.headline
 
 
 def _changes_for(ledger: Ledger, old: v1.AnyChange) -> Iterator[Change]:
