@@ -86,7 +86,7 @@ def test_a_removal_keeps_the_language_of_the_articles_that_are_left(desk):
     dam = desk.send(report("dam"))["topic_id"]
     desk.command(Merge, topic_id=french, into=dam)
     desk.command(Rename, topic_id=dam, headline="The dam")
-    desk.send_all(report("dam", n) for n in range(1, 7))
+    desk.send_all(report("dam", n) for n in range(1, 6))
     desk.send({"id": "barrage-0", "deleted": True})
     assert desk.records[dam]["languages"] == ["en"]
 

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from tdtstream.records.commands import Join, Move, Rename
 from tests.detection.support import Desk, day, prose, report, words
 
 COMMON = words("common", 1000)
@@ -24,22 +25,54 @@ def item(name, *vocabularies, number=0, **fields):
     return {"id": f"{name}-{number}", "text": prose(body), "lang": "en", **fields}
 
 
+class Ferry:
+    """Two topics that further reports show to be one story."""
+
+    def __init__(self, desk):
+        self.desk, self.vocabulary, self.rng = desk, words("ferry", 60), random.Random(0)
+        desk.fill(100)
+        parts = self.vocabulary[:30], self.vocabulary[30:]
+        [sinking], [rescue] = ({self.tell(part) for _ in range(8)} for part in parts)
+        self.topics = [sinking, rescue]
+
+    def tell(self, part):
+        return self.desk.send({"text": prose(self.rng.sample(part, 14)), "lang": "en"})["topic_id"]
+
+    def go_on(self):
+        """Returns the merges."""
+        for _ in range(24):
+            self.tell(self.vocabulary)
+        return self.desk.of_type("topic.merged")
+
+
 def test_two_topics_on_one_story_merge_once(desk):
-    desk.fill(100)
-    vocabulary, rng = words("ferry", 60), random.Random(0)
-
-    def tell(part):
-        return desk.send({"text": prose(rng.sample(part, 14)), "lang": "en"})
-
-    sinking, rescue = (
-        {tell(angle)["topic_id"] for _ in range(8)} for angle in (vocabulary[:30], vocabulary[30:])
-    )
-    assert len(sinking) == len(rescue) == 1 and sinking != rescue
-    for _ in range(24):
-        tell(vocabulary)
-    [merge] = desk.of_type("topic.merged")
-    assert {merge["topic_id"], merge["into"]} == sinking | rescue
+    ferry = Ferry(desk)
+    [merge] = ferry.go_on()
+    assert {merge["topic_id"], merge["into"]} == set(ferry.topics)
     assert len(desk.consumer.members(merge["into"])) == 40
+
+
+@pytest.mark.parametrize("which", [0, 1])
+def test_a_topic_that_a_person_moved_an_article_to_is_never_merged(desk, which):
+    ferry = Ferry(desk)
+    desk.command(Move, article_id="other0-0", topic_id=ferry.topics[which])
+    assert not ferry.go_on()
+
+
+@pytest.mark.parametrize("which", [0, 1])
+def test_a_topic_that_a_person_named_survives_a_merge(desk, which):
+    ferry = Ferry(desk)
+    desk.command(Rename, topic_id=ferry.topics[which], headline="The ferry")
+    [merge] = ferry.go_on()
+    assert desk.records[merge["into"]]["headline"] == "The ferry"
+
+
+@pytest.mark.parametrize("which", [0, 1])
+def test_a_topic_that_a_person_put_in_a_storyline_survives_a_merge(desk, which):
+    ferry = Ferry(desk)
+    desk.command(Join, topic_id=ferry.topics[which], parent_id=desk.topic_of("other0-0"))
+    [merge] = ferry.go_on()
+    assert merge["into"] == ferry.topics[which]
 
 
 def test_two_look_alike_events_are_split_apart_and_stay_related(desk):

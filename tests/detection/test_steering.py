@@ -55,6 +55,23 @@ def test_moved_articles_are_not_split_off_again(desk):
     assert len(desk.consumer.members(vote)) == 12
 
 
+def test_a_moved_article_is_not_scored_again_under_a_measure_of_the_paper():
+    desk = Desk(measure="wp")
+    desk.fill(30)
+    desk.send_all(report(story, number) for number in range(3) for story in ("dam", "vote"))
+    assert desk.topic_of("dam-2") == desk.topic_of("dam-0")
+    desk.command(Move, article_id="dam-2", topic_id=desk.topic_of("vote-0"))
+    desk.fill(50)
+    assert desk.topic_of("dam-2") == desk.topic_of("vote-0")
+
+
+def test_a_moved_article_stays_where_it_is_however_it_is_rewritten(desk):
+    vote = desk.topic_of("vote-0")
+    desk.command(Move, article_id="dam-2", topic_id=vote)
+    desk.send(report("fire", id="dam-2"))
+    assert desk.topic_of("dam-2") == vote
+
+
 def test_reprints_move_with_their_original(desk):
     desk.send(report("dam", 2, id="copy"))
     desk.command(Move, article_id="dam-2", topic_id=desk.topic_of("vote-0"))

@@ -144,3 +144,23 @@ def test_the_last_event_of_a_storyline_has_no_word_of_the_article_whose_removal_
     answer = desk.command(TakeDown, article_id="dam-0")
     assert (answer[-1]["type"], answer[-1]["size"]) == ("storyline.updated", 0)
     assert not said("dam", answer)
+
+
+def test_a_topic_that_a_person_took_out_draws_no_others_to_it(desk):
+    desk.fill(100, published_at=day(0))
+    [storm] = tell(desk, "storm", [0])
+    desk.command(Join, topic_id=storm, parent_id=desk.topic_of("other0-0"))
+    desk.command(Leave, topic_id=storm)
+    follow_up = angle("storm", 0, id="more", published_at=day(1))
+    follow_up["text"] = prose(words("storm", 6) + words("storm/0", 40)[::-1])
+    assert desk.send(follow_up)["topic_id"] == storm
+    assert storm not in parents(desk, tell(desk, "storm", range(1, 5)))
+    assert parents(desk, [storm]) == {storm}
+
+
+def test_a_name_that_a_person_gave_survives_the_merging_of_a_storylines_last_topic(desk):
+    (dam, flood), (vote, _) = found(desk, "dam", "flood"), found(desk, "vote", "count")
+    desk.command(RenameStoryline, parent_id=dam, name="The dam")
+    desk.command(Leave, topic_id=flood)
+    desk.command(Merge, topic_id=dam, into=vote)
+    assert desk.consumer.storylines[desk.consumer.parents[vote]] == "The dam"

@@ -111,7 +111,8 @@ class Topic(Struct, array_like=True, gc=False):
     @property
     def absorbable(self) -> bool:
         """Whether the detector may merge it away, which would undo anything that a person did."""
-        return not (self.permanent or self.shaped_by_hand or self.headline_from is None)
+        by_hand = self.shaped_by_hand or self.adopted_by_hand or self.headline_from is None
+        return not (self.permanent or by_hand)
 
     @property
     def independent_reports(self) -> int:

@@ -91,7 +91,7 @@ def before_merging(turn: Turn, topic: Topic, into: Topic) -> None:
     if other is None and not into.adopted_by_hand:
         join(turn, into, storyline)
     elif other is not None and other is not storyline and len(storyline.topics) == 1:
-        merge(turn, storyline, other)
+        merge(turn, *sorted((storyline, other), key=lambda each: each.named_by_hand))
     else:
         turn.updated_storylines[storyline.id] = storyline
 
