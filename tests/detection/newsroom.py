@@ -3,7 +3,7 @@
 import random
 
 from tdtstream.records import commands
-from tests.detection.support import day, report, words
+from tests.detection.support import analyse, angle, day, report, words
 
 
 class Newsroom:
@@ -19,6 +19,7 @@ class Newsroom:
         self.steps += 1
         removed_before = set(self.removed_titles)
         actions = {self.write: 12, self.reprint: 1, self.edit: 2, self.delete: 1, self.steer: 5}
+        actions |= {self.take_an_angle: 4, self.resend: 0.5, self.follow: 0.1}
         [action] = self.rng.choices(list(actions), actions.values())
         action() if len(self.sent) > 5 else self.write()
         for event in self.desk.latest:
@@ -28,6 +29,18 @@ class Newsroom:
 
     def write(self):
         self._send(self._story(f"a{self.steps}"))
+
+    def take_an_angle(self):
+        """These gather in storylines."""
+        article = angle(f"storm{self.steps // 60}", self.steps, "Hurricane Zelda")
+        self._send(self._story(f"a{self.steps}") | {key: article[key] for key in ("title", "text")})
+
+    def resend(self):
+        self._send(self._any_article())
+
+    def follow(self):
+        example = analyse(self._story("example")).text
+        self.desk.command(commands.Follow, name="Followed", examples=(example,))
 
     def reprint(self):
         self._send(self._story(f"a{self.steps}") | {"text": self._any_article()["text"]})

@@ -52,6 +52,28 @@ def test_records_events_and_a_standby_agree_and_no_removed_title_returns(seed, m
     assert {"command.undone", "topic.closed"} <= {event["type"] for event in desk.events}
 
 
+@pytest.mark.parametrize("caps", [{}, {"max_articles": 40, "max_topics": 20}])
+def test_a_standby_and_a_snapshot_go_on_alike_with_storylines_alerts_and_undo(caps):
+    def run(take_over):
+        desk = Desk(idle_days=8, threshold=0.9, **caps)
+        newsroom, standby = Newsroom(desk, seed=0), Detector(desk.settings, journal=True)
+        desk.fill(50, published_at=day(0))
+        for step in range(400):
+            newsroom.step()
+            if take_over and step < 210:
+                standby.apply_journal(desk.detector.take_journal())
+            elif take_over and step % 20 == 0:
+                desk.restart()
+            if take_over and step == 209:
+                desk.detector = standby
+                standby.track_records()
+        return desk.events, desk.records
+
+    events, records = run(take_over=False)
+    assert run(take_over=True) == (events, records)
+    assert {"storyline.updated", "topic.trending", "command.undone"} <= {e["type"] for e in events}
+
+
 def test_the_source_of_a_split_shrinks_in_size_and_period(desk):
     topic = desk.send_all(report("quake", n, published_at=day(n / 4)) for n in range(5))[0][
         "topic_id"

@@ -122,7 +122,7 @@ def test_a_wild_date_that_keeps_coming_is_not_hoarded():
         date = 2e9 if number % 5 == 4 else 1e9 + number
         state.apply(Observe(date, state.ledger.clock.believe(date, 0), 0, f"a{number}", False))
     assert state.ledger.clock.now < 2e9
-    assert 0 < len(state.ledger.clock.feeds[0].doubted) <= WINDOW
+    assert 0 < len(state.ledger.clock.partitions[0].doubted) <= WINDOW
 
 
 def backfill(desk, first, last):

@@ -21,7 +21,7 @@ PRIOR_ARTICLES, PRIOR_POWER = 300, 3.4
 MEMORY = 200_000
 #: An importance of 1 is reached once in 10 to this power articles.
 DECADES = 5
-#: Each article pays off this much of an alert.
+#: The alerts allowed for each article. Any beyond that make an overdraft, which raises the bar.
 ALLOWANCE = 0.0085
 
 _LOG_STEP = log(STEP)

@@ -97,22 +97,6 @@ class Confirm(Change, tag=23):
     topic_id: str
 
 
-class Warm(Change, tag=29):
-    """An article counts towards the bursts of its topic and its storyline."""
-
-    topic_id: str
-    weight: float
-    time: float
-    source: str | None
-
-
-class Alert(Change, tag=30):
-    """An alert has been sent for a topic, and so for its storyline."""
-
-    topic_id: str
-    importance: float
-
-
 class Tested(Change, tag=24):
     """A topic has been tested for being two stories."""
 
@@ -139,6 +123,25 @@ class Drop(Change, tag=28):
     """A closed topic with no remembered article leaves the ledger."""
 
     topic_id: str
+
+
+# Alerts
+
+
+class Warm(Change, tag=29):
+    """An article counts towards the bursts of its topic and its storyline."""
+
+    topic_id: str
+    weight: float
+    time: float
+    source: str | None
+
+
+class Alert(Change, tag=30):
+    """An alert has been sent for a topic, and so for its storyline."""
+
+    topic_id: str
+    importance: float
 
 
 # Storylines

@@ -20,7 +20,7 @@ PROBATION = 50
 YEAR_LEAP, WITNESSES = 300 * DAY, 20
 
 
-class Feed(Struct, array_like=True):
+class PartitionClock(Struct, array_like=True):
     """The latest dates from one input partition."""
 
     dates: list[float]
@@ -48,7 +48,7 @@ class Clock(Struct, array_like=True):
     now: float = 0.0
     #: Seconds for which the stream has been known to be silent, since its last article.
     quiet: float = 0.0
-    feeds: dict[int, Feed] = {}
+    partitions: dict[int, PartitionClock] = {}
     #: Whether a partition has filled its window. Until then, dates are taken on trust.
     checked: bool = False
     #: How many dates have been near `now` since the start or the latest long leap.
@@ -64,38 +64,38 @@ class Clock(Struct, array_like=True):
 
     def believe(self, date: float | None, partition: int) -> float:
         """The time at which to place an article: its date, unless that is missing or wild."""
-        feed = self.feeds.get(partition)
-        if date is None or feed is None:
+        own = self.partitions.get(partition)
+        if date is None or own is None:
             return self.now if date is None else date
-        if feed.position - LATENESS <= date <= feed.position + LEAP:
+        if own.position - LATENESS <= date <= own.position + LEAP:
             return date
-        window = sorted([*feed.dates[1 - WINDOW :], date])
+        window = sorted([*own.dates[1 - WINDOW :], date])
         median = window[(len(window) - 1) // 2]
         leap = _leap(window)
         if median - max(leap, LATENESS) <= date <= median + leap:
             return date
         return max(other for other in window if other <= median + leap)
 
-    def observe(self, date: float, time: float, partition: int, count: int) -> Feed:
+    def observe(self, date: float, time: float, partition: int, count: int) -> PartitionClock:
         """Take in an article's date, which is believed as `time`."""
-        feed = self.feeds.get(partition)
-        if feed is None:
-            feed = self.feeds[partition] = Feed([], [], date, count)
-        dates = feed.dates
+        own = self.partitions.get(partition)
+        if own is None:
+            own = self.partitions[partition] = PartitionClock([], [], date, count)
+        dates = own.dates
         dates.append(date)
-        feed.heard = count
+        own.heard = count
         if len(dates) <= WINDOW:
-            self._get_bearings(feed, time)
+            self._get_bearings(own, time)
         else:
             del dates[0]
-            feed.position = sorted(dates)[WINDOW // 2]
+            own.position = sorted(dates)[WINDOW // 2]
             if time > self.now + LATENESS:
                 self._leap_to(time)
             elif time > self.now:
                 self.now = time
         if self.witnesses < PROBATION:
             self._try_out(date, count)
-        return feed
+        return own
 
     def _leap_to(self, time: float) -> None:
         # In a stream whose dates are years apart, each leap lets go of the one before.
@@ -109,22 +109,22 @@ class Clock(Struct, array_like=True):
             if self.witnesses >= WITNESSES:
                 self.held_at = None
             return
-        heard = [feed for feed in self.feeds.values() if count - feed.heard < PROBATION]
-        position = max(feed.position for feed in heard)
+        heard = [each for each in self.partitions.values() if count - each.heard < PROBATION]
+        position = max(each.position for each in heard)
         if self.checked and position < self.now - LATENESS:
             self.now, self.witnesses, self.held_at = position, 0, None
 
-    def _get_bearings(self, feed: Feed, time: float) -> None:
+    def _get_bearings(self, own: PartitionClock, time: float) -> None:
         """Follow a partition's first few dates, which nothing vouches for yet."""
-        window = sorted(feed.dates)
-        feed.position = window[(len(window) - 1) // 2]
+        window = sorted(own.dates)
+        own.position = window[(len(window) - 1) // 2]
         if not self.checked and len(window) == WINDOW:
             # The very first dates were taken on trust, and can only now be checked.
             self.checked = True
-            limit = feed.position + max(_leap(window), LATENESS)
-            dates = (other for each in self.feeds.values() for other in each.dates)
+            limit = own.position + max(_leap(window), LATENESS)
+            dates = (other for each in self.partitions.values() for other in each.dates)
             self.now = max(other for other in dates if other <= limit)
-        if time > self.now and (len(self.feeds) == 1 or time <= self.now + LEAP):
+        if time > self.now and (len(self.partitions) == 1 or time <= self.now + LEAP):
             self.now = time
 
     @property
@@ -135,9 +135,9 @@ class Clock(Struct, array_like=True):
     def watermark(self, count: int) -> float:
         """The time that every active partition has reached."""
         slowest = self.reached
-        for feed in self.feeds.values():
-            if feed.position < slowest and count - feed.heard < SILENCE:
-                slowest = feed.position
+        for each in self.partitions.values():
+            if each.position < slowest and count - each.heard < SILENCE:
+                slowest = each.position
         return slowest
 
 

@@ -53,7 +53,7 @@ class Topic(Struct, array_like=True, gc=False):
     lang: str
     headline: str
     keywords: list[str]
-    #: Its storyline. If it is in none, an id that no storyline has: as a rule, its own.
+    #: Its storyline. If it is in none, its own id, or a new one if it `has_founded`.
     parent_id: str
     #: The article that the headline comes from. ``None`` if a person named the topic.
     headline_from: str | None
@@ -84,7 +84,7 @@ class Topic(Struct, array_like=True, gc=False):
     tested_size: int = 0
     burst: Burst = field(default_factory=Burst)
     confirmed: bool = False
-    #: The most that it has had.
+    #: The highest that it has reached.
     importance: float = 0.0
     #: A person defined it, so it never expires: it is either known or followed.
     permanent: bool = False

@@ -64,6 +64,18 @@ def merge(turn: Turn, topic: Topic, into: Topic, cause: Cause) -> None:
     alerts.confirm_if_due(turn, into, topic.confirmed)
 
 
+def merge_twins(turn: Turn, topic: Topic, twin: Topic) -> Topic:
+    """Merge two topics that are one story, unless that would undo what a person did.
+
+    Returns the topic that now has the articles of the first.
+    """
+    lesser, greater = sorted((topic, twin), key=lambda each: (not each.absorbable, each.size))
+    if not lesser.absorbable or greater.shaped_by_hand:
+        return topic
+    merge(turn, lesser, greater, "re-estimation")
+    return greater
+
+
 def with_reprints(articles: Sequence[Article]) -> list[str]:
     """The ids of these articles and of their reprints, the originals first."""
     ids = [article.id for article in articles if article.original is None]

@@ -60,12 +60,5 @@ def merge_translation(turn: Turn, topic: Topic, link: Link) -> None:
     """An article that joined a topic by its words may show that topic to be another's story."""
     if link.score <= EVEN or link.topic is topic or turn.policy.as_in_paper:
         return
-    if link.topic.id not in turn.ledger.topics or not link.topic.live:
-        return
-    lesser, greater = sorted([topic, link.topic], key=_claim)
-    if lesser.absorbable and not greater.shaped_by_hand:
-        lifecycle.merge(turn, lesser, greater, "re-estimation")
-
-
-def _claim(topic: Topic) -> tuple[bool, int]:
-    return not topic.absorbable, topic.size
+    if link.topic.id in turn.ledger.topics and link.topic.live:
+        lifecycle.merge_twins(turn, topic, link.topic)

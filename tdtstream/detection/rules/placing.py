@@ -131,7 +131,7 @@ def _start_topic(turn: Turn, record: Analysed, article: Article, choice: Choice)
     turn.commit(changes.Open(topic))
     admit(turn, record, article, choice, topic, is_new=True)
     may_alert = article.independent and _add_to_story(turn, record, choice, topic, seek=True)
-    # Its first event gives its parent.
+    # `topic.new` gives its parent, so joining a storyline needs no `topic.updated`.
     turn.updated_topics.pop(topic.id, None)
     fields = {
         "score": outcomes.rounded(choice.score),

@@ -23,23 +23,19 @@ def after_joining(turn: Turn, article: Article, topic: Topic, ranking: Ranking) 
         _score_again(turn, language, language.ordinals[article.id] - LAG)
         return
     if ranking.fits:
-        topic = _merge_twins(turn, language, article, topic, ranking)
+        topic = _merge_with_twins(turn, language, article, topic, ranking)
     if topic.size >= SPLIT_SIZE and topic.size >= SPLIT_GROWTH * topic.tested_size:
         _split_if_two_stories(turn, language, topic)
 
 
-def _merge_twins(
+def _merge_with_twins(
     turn: Turn, language: Language, article: Article, topic: Topic, ranking: Ranking
 ) -> Topic:
     """A topic that has grown may turn out to be one story with others. Returns the survivor."""
     ordinal = language.ordinals[article.id]
     find = language.engine.lend(twins)
     for slot in find(ordinal, ranking.candidates, len(ranking.fits), turn.policy.merging):
-        pair = [topic, language.topics[slot]]
-        lesser, greater = sorted(pair, key=lambda each: (not each.absorbable, each.size))
-        if lesser.absorbable and not greater.shaped_by_hand:
-            lifecycle.merge(turn, lesser, greater, "re-estimation")
-            topic = greater
+        topic = lifecycle.merge_twins(turn, topic, language.topics[slot])
     return topic
 
 

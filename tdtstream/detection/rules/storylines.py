@@ -117,6 +117,6 @@ def _adopt(turn: Turn, topic: Topic, parent_id: str, by_hand: bool) -> None:
     turn.commit(changes.Adopt(topic.id, parent_id, by_hand))
     if former:
         after_loss(turn, former.id)
-    # A topic that is only now opening gives its parent in its first event.
+    # A topic that has had no event and no article will give its parent in its first event.
     if topic.seq or topic.size:
         turn.updated_topics[topic.id] = topic

@@ -12,7 +12,7 @@ from tdtstream.detection.change import Change
 from tdtstream.detection.ledger import changes
 from tdtstream.detection.ledger.bans import Ban
 from tdtstream.detection.ledger.bursts import Burst, Scale
-from tdtstream.detection.ledger.clock import PROBATION, Clock, Feed
+from tdtstream.detection.ledger.clock import PROBATION, Clock, PartitionClock
 from tdtstream.detection.ledger.model import Article, Storyline, Topic
 from tdtstream.detection.ledger.stream import Ledger
 from tdtstream.detection.signals.words.changes import PACKED, Learn, Seed
@@ -62,14 +62,16 @@ def _read_stream(stream: v1.Stream, common: CommonState) -> StreamState:
             held = map(articles.__getitem__, topic.articles)
             topic.sources = dict(Counter(each.source or "" for each in held if each.independent))
 
-    feeds = {partition: Feed(*astuple(feed)) for partition, feed in old.clock.feeds.items()}
+    partitions = {
+        number: PartitionClock(*astuple(each)) for number, each in old.clock.feeds.items()
+    }
     witnesses = min(old.count, PROBATION)
     state = StreamState(stream.name)
     stored = ledger_storage.StoredLedger(
         seq=old.seq,
         upgraded_at=old.seq,
         count=old.count,
-        clock=Clock(old.clock.now, old.clock.quiet, feeds, old.clock.checked, witnesses),
+        clock=Clock(old.clock.now, old.clock.quiet, partitions, old.clock.checked, witnesses),
         scale=Scale(),
         articles=list(articles.values()),
         has_forgotten=old.forgotten_until is not None,
