@@ -89,12 +89,14 @@ def test_a_journal_gives_the_same_topics_under_other_settings(desk):
 
 
 def test_a_restore_past_the_reservoir_changes_no_event():
+    """The cap lets go of articles inside the reservoir, and the oldest have left it."""
+
     def later_events(restart):
-        desk = Desk()
+        desk = Desk(max_articles=600)
         desk.send_all(report(f"old{n // 2}", n) for n in range(1300))
         if restart:
             desk.restart()
-        return desk.send_all(report(f"old{n}", "late") for n in range(0, 650, 5))
+        return desk.send_all(report(f"old{n}", "late") for n in range(645, 0, -5))
 
     assert later_events(restart=True) == (undisturbed := later_events(restart=False))
     assert undisturbed[0]["type"] == "topic.tracked"
