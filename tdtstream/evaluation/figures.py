@@ -114,7 +114,11 @@ def _new_topic_f1(answers: Mapping[Key, Answer], declared: set[Key]) -> float:
 def _rates_by_topic(
     gold: Sequence[str], found: Sequence[Group], homes: Mapping[str, Group]
 ) -> dict[str, _Rates]:
-    """A known topic is judged by its home, and any other by its cheapest match that is no home."""
+    """Miss and false-alarm rates of each gold topic, against the found topic that it matches.
+
+    A known topic matches its *home*, which holds its known articles. Any other matches the
+    cheapest found topic that is nobody's home.
+    """
     sizes, occupied = Counter(found), set(homes.values())
     rates = {}
     for topic, parts in overlaps(gold, found).items():

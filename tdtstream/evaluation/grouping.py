@@ -17,7 +17,7 @@ class Grouping(Struct):
     on_arrival: dict[Key, Group] = {}
     #: After all reassignments, merges and removals.
     final: dict[Key, Group] = {}
-    #: The last parent of each topic.
+    #: The last `parent_id` of each topic.
     parents: dict[Group, Group] = {}
     first_stories: set[Key] = set()
     reassigned: set[Key] = set()

@@ -9,7 +9,7 @@ from msgspec import Struct
 from tdtstream.evaluation.corpus import BigStory, Key
 from tdtstream.evaluation.grouping import Group, Grouping
 
-#: An alert is in time if it comes by this article of its story.
+#: An alert is in time if one of this many first articles of its story set it off.
 IN_TIME = 8
 
 

@@ -64,8 +64,8 @@ class Article(Struct, frozen=True, kw_only=True):
     id_is_borrowed: bool = False
     #: It has no date of its own, and `published_at` is when its record arrived.
     date_is_arrival: bool = False
-    #: The record has no ``stream`` header, and is an article or a tombstone. Such a tombstone
-    #: removes such an article from whichever stream its body named.
+    #: The record has no ``stream`` header. A tombstone has no body to name a stream, so one without
+    #: the header removes any article with its key that also came without it, in any stream.
     found_by_key: bool = True
     #: The record's own embedding: finite numbers, not all zero.
     vector: list[float] | None = None

@@ -24,7 +24,7 @@ class Event(Struct, kw_only=True, tag_field="type", omit_defaults=True, gc=False
     command_id: str | None = None
     #: Who gave that command.
     actor: str | None = None
-    #: True if it comes of an article that is over a week behind the clock, as in a backfill.
+    #: True if its cause is an article that is over a week behind the clock, as in a backfill.
     late: bool = False
 
     @property
@@ -78,7 +78,7 @@ class TopicNew(Placement, kw_only=True, tag="topic.new"):
     score: float
     #: Up to five distinct words that say what it is about.
     keywords: list[str]
-    #: Its storyline. A topic that is in none is its own parent.
+    #: The id of its storyline. A topic that is in none has an id that no storyline has.
     parent_id: str
 
 
@@ -157,9 +157,9 @@ class ArticleMatched(Event, kw_only=True, tag="article.matched"):
     watches: list[str]
     #: For a reprint, the id of the original.
     duplicate_of: str | None = None
-    #: The outcome was ``article.updated``, which ends the matches of the earlier version.
+    #: The article was edited, and these matches replace those of its earlier version.
     edited: bool = False
-    #: It has more names for the event before it, which could not hold over 150,000 characters.
+    #: These names add to the previous event's. One event holds up to 150,000 characters of names.
     continued: bool = False
 
 
@@ -178,7 +178,7 @@ class TopicTrending(TopicEvent, kw_only=True, tag="topic.trending"):
     #: That article's title, or else its opening words.
     title: str
     url: str | None
-    #: From 0 to 1. One story in 100 articles reaches 0.4, one in 1,000 reaches 0.6, and so on.
+    #: From 0 to 1. A story reaches 0.4 about once in 100 articles, and 0.6 once in 1,000.
     importance: float
     parent_id: str
     sources: list[str]
@@ -210,7 +210,7 @@ class TopicSplit(TopicEvent, kw_only=True, tag="topic.split"):
 
 
 class TopicUpdated(TopicEvent, kw_only=True, tag="topic.updated"):
-    """A topic's headline, keywords or parent changed, or it lost articles. It may be closed."""
+    """A topic's headline, keywords or storyline changed, or it lost articles. It may be closed."""
 
     keywords: list[str]
     parent_id: str
@@ -263,7 +263,7 @@ class ArticleBlocked(Event, kw_only=True, tag="article.blocked"):
 
 
 class WatchAdded(Event, kw_only=True, tag="watch.added"):
-    """Watches begin, or have new queries. They hold in all streams, and are announced in one."""
+    """Watches are added, or get new queries. They hold in all streams, but only one says so."""
 
     #: The query of each, by its name.
     queries: dict[str, str]

@@ -89,7 +89,7 @@ class Membership:
         return member
 
     def _remove(self, member: Member | None) -> None:
-        """Nothing tells which of the articles with one id is meant, so none is spared."""
+        """Remove every article that has had this id, since the event does not say which."""
         while member:
             self.place(member, None)
             member.removed = True

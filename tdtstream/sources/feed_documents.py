@@ -170,7 +170,7 @@ def _entries(document: _Document, base: str, site: str, settings: InputSettings)
         readable = (date for date in item.dates if dates.read(date) is not None)
         date = next(readable, None) or next(filter(None, item.dates), None)
         article = {
-            # An id that is only in the record's key is one that others may share.
+            # An id that other entries may share goes only in the key, where it is trusted less.
             "id": guid if item.guid and uses[without_tracking(item.guid)] == 1 else None,
             "title": item.title,
             "text": "" if _only_names_itself(item) else item.text,

@@ -53,7 +53,7 @@ class ExampleCollector:
         """Raises `RejectedError`, and keeps nothing of it, if the record cannot be used."""
         article, fields = self._parser.parse(record), self._parser.read_fields(record)
         key = f"{article.stream}\0{article.id}"
-        # A correction that names no split stays in its article's.
+        # A later version that names no split keeps the split of the earlier one.
         split = str(fields.get("split") or self._splits.get(key, self._split)).strip().lower()
         earlier = self._entries.get(key)
         if article.deleted or split != self._split:

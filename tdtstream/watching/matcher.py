@@ -190,7 +190,7 @@ def _atoms_of(term: Term) -> list[_Atom]:
 
 
 def _recalled(article: Analysed) -> Wording:
-    """The best that a record without its wording allows: its text lacks the small words."""
+    """Rebuild the wording of a record from 0.1.0 from its terms. The body lacks stop words."""
     text, words = article.text, article.text.words()
     tokens, ends = memoryview(text.tokens).cast("H"), memoryview(text.sentence_ends).cast("H")
     lines = [normalise(article.title.replace("\n", " "))]

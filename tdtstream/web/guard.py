@@ -154,7 +154,7 @@ def _is_cross_site(headers: Headers) -> bool:
 def _refuse_body(headers: Headers) -> Response | None:
     is_empty = headers.get("content-length", "0") == "0" and "transfer-encoding" not in headers
     if is_empty and "content-type" not in headers and "origin" not in headers:
-        return None  # No browser sent it, since they all give a POST an origin.
+        return None  # Not from a browser: those send an Origin with every POST.
     # No HTML form can send this type, and a script elsewhere would need a CORS grant.
     if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         return _refusal(415, "the body must be application/json")

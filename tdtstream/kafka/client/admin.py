@@ -43,7 +43,7 @@ class TopicFacts:
     def can_hold(
         self, key: bytes | None, value: bytes | None, headers: Sequence[tuple[str, bytes | None]]
     ) -> bool:
-        """Ask before sending: an idempotent producer cannot go on after the broker refuses."""
+        """Whether a record fits. An idempotent producer cannot go on once one is refused."""
         parts = [key, value, *(name.encode() + (text or b"") for name, text in headers)]
         return sum(len(part or b"") for part in parts) + _FRAMING_BYTES <= self.max_record_bytes
 

@@ -87,7 +87,7 @@ async def _start(kind: Any, settings: KafkaSettings, options: dict[str, Any], ac
     try:
         async with deadline(settings, action):
             await client.start()
-        # So answers a broker that has just come back. aiokafka would have nobody left to ask.
+        # A broker that has just come back may list no brokers, leaving aiokafka nobody to ask.
         if not link_of(client).cluster.brokers():
             raise BrokerError(f"cannot {action}: Kafka at {server} knows of no live broker yet")
     except BaseException:

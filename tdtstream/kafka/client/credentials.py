@@ -18,7 +18,7 @@ _REUSE_SECONDS = 60
 
 
 class NoTokenError(AuthenticationFailedError):  # type: ignore[misc]
-    """Of aiokafka's own kind, since any other error would end its background tasks."""
+    """One of aiokafka's errors, because any other kind would end its background tasks."""
 
 
 def security_options(settings: KafkaSettings) -> dict[str, Any]:

@@ -139,7 +139,7 @@ class Cursor:
     async def _topic_id(self) -> str:
         link, self._identified_at = link_of(self._consumer), time.monotonic()
         async with deadline(self._settings, f"describe {self.source.topic}"):
-            # The leader, since it served the fetch and another broker may have yet to hear.
+            # Ask the leader, which served the fetch. Another broker may not know of a change yet.
             leader = link.cluster.leader_for_partition(self.source)
             return (await locate(link, self.source.topic, leader)).id
 

@@ -51,7 +51,7 @@ class _Format(Struct):
 
 
 async def ensure_charter(settings: Settings, topics: Mapping[str, TopicFacts]) -> Charter:
-    """Refuse a deployment that is not the one in these settings, and found one that is new."""
+    """Write the charter of a new deployment, or refuse settings that contradict a stored one."""
     draft = await draft_charter(settings, topics)
     return await amend_charter(settings, lambda held: _fit(held or draft, settings, topics))
 
@@ -67,7 +67,8 @@ async def amend_charter(settings: Settings, amend: Callable[[Charter | None], Ch
     kafka, target = settings.kafka, _partition(settings)
     while (wanted := amend(held := await _read(settings))) != held:
         proposal = replace(wanted, revision=held.revision + 1 if held else 1)
-        # With a key of its own, so that compaction cannot put a loser in the winner's place.
+        # Processes may race to write a revision. Each proposal has its own key, so that compaction
+        # cannot replace the one that won with one that lost.
         record = Outgoing(uuid.uuid4().hex.encode(), msgspec.json.encode(proposal))
         async with (
             closing(await start_producer(kafka, compression_type=None)) as producer,

@@ -9,7 +9,7 @@ _STUCK_SECONDS = 900
 
 
 class Health:
-    """Waiting for Kafka makes a process unready. Only its own work can make it dead.
+    """A process that waits for Kafka is unready. It is dead only if its own work hangs.
 
     A *part* is a named task, such as "detector 0". The process is ready while none is blocked.
     """

@@ -10,7 +10,7 @@ from tdtstream.kafka.client.failures import deadline
 from tdtstream.kafka.deployment.creating import TopicPlan, create_topic
 from tdtstream.settings import Settings
 
-#: The register's two partitions. Apart from the bookmarks, the charter is quickly read.
+#: The register's two partitions. The charter has one to itself, so that it is quick to read.
 CHARTER_PARTITION, BOOKMARK_PARTITION = 0, 1
 
 _REGISTER_PARTITIONS = 2

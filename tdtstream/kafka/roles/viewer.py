@@ -158,7 +158,7 @@ class ViewerRole:
             cursor.seek(start)
             async for batch in cursor.read_until(end, _BATCH_RECORDS):
                 records |= _by_key(batch.records)
-        # With no record at all, the detector has yet to write them, and none is withdrawn.
+        # No records at all means that the detector has yet to write them, so delete none.
         if records:
             records = dict.fromkeys(await self._sink.recorded_keys()) | records
         remaining = iter(records.items())

@@ -37,7 +37,7 @@ class Membership:
     async def confirm(self, partition: int) -> None:
         """Wait until the broker agrees that the partition is this member's.
 
-        A process that comes back from a pause still thinks so, and would fence the true owner.
+        A process that wakes from a pause may have lost it unawares, and would fence the new owner.
         """
         source = TopicPartition(self.topic, partition)
         async with (

@@ -33,8 +33,9 @@ from tdtstream.settings.kafka import KafkaSettings
 
 LONGEST_TRANSACTION_MS = 60_000
 
-#: Fencing erases the last outcome, and the process that fences may die before it has repeated it.
-#: The coordinator keeps nothing else for a client but its timeout, so this one means "commit".
+#: This odd timeout is a note to the next owner: "the transaction being repeated was a commit".
+#: Fencing erases that outcome, and the process that fences may die before it has repeated it. The
+#: timeout is the only value of a client's that the coordinator keeps.
 _REPEATING_A_COMMIT_MS = LONGEST_TRANSACTION_MS + 1
 _COMMITTED = {"PrepareCommit", "CompleteCommit"}
 _ABORTED = {"PrepareEpochFence", "PrepareAbort", "CompleteAbort"}

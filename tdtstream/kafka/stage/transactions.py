@@ -17,7 +17,7 @@ async def commit(
     """Write consecutive outputs, and the input offset that they reach, as one transaction.
 
     The detector's state is a part of it, since each output holds its own journal entry. So no
-    crash can part the events from the state or the offset, whichever is written first.
+    crash can separate the events from the state or the offset, whichever is written first.
 
     After an error or a timeout the transaction may still commit. The producer must then be
     dropped: starting the next one settles the matter.

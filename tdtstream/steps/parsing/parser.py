@@ -143,7 +143,7 @@ class Parser:
             return key.hex()
 
     def _check_keys(self, fields: dict[str, Any], paths: FieldPaths) -> None:
-        """An unmapped body or date rejects nothing, so it would spoil the topics unnoticed."""
+        """Warn of an unmapped body or date, which would spoil the topics without any rejection."""
         self._checked_keys = True
         keys, mapped = list_keys(fields), paths.model_dump()
         unused = [key for key in keys if key not in mapped.values()]

@@ -26,7 +26,7 @@ CATCH_UP_SECONDS = 10.0
 
 
 def caught_up(model: ReadModel) -> params.Depends:
-    """Holds a request back during a rebuild, which passes through text since taken down."""
+    """Holds requests back during a rebuild, when the model may have text that was taken down."""
 
     async def wait() -> None:
         try:
@@ -139,7 +139,7 @@ def _add_overviews(routes: APIRouter, model: ReadModel) -> None:
     async def list_parents(
         query: Annotated[lists.FamilyQuery, Query()], languages: Languages
     ) -> answers.Families:
-        """Topics that share a parent, latest first. `/storylines` says more of them."""
+        """Topics grouped by `parent_id`, latest first. `/storylines` says more of them."""
         return translated(await model.ask(lists.families, query), languages)
 
     @routes.get("/filters")

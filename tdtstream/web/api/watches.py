@@ -171,7 +171,7 @@ class _Watching:
         return outcome
 
     async def _is_new(self, body: bodies.Command) -> bool:
-        """A retry finds its work done, and must still get its answer."""
+        """False for a retry, which must get its first answer although its work is done."""
         return not await self._model.ask(log.caused_by, (body.command_id,))
 
     def _lists(self, changes: dict[str, str | None]) -> bool:

@@ -69,7 +69,7 @@ def _atom(digest: Digest, query: DigestQuery, zone: ZoneInfo, site: str | None) 
 def _add_entry(feed: Element, story: Story, zone: ZoneInfo, site: str | None) -> None:
     entry, updated = SubElement(feed, "entry"), story.last_at or atom.NO_DATE
     subject = story.storyline.parent_id if story.storyline else story.topic_id
-    # However often a reader polls, a story is news once a day.
+    # The id changes daily, so a feed reader shows a story once a day however often it polls.
     day = f"{updated.astimezone(zone):%F}"
     atom.add(entry, "id", atom.id_of("tdtstream digest", story.stream, subject, day))
     atom.add(entry, "title", story.headline or "Untitled article")

@@ -12,7 +12,7 @@ from tdtstream.web.store.queries.answers import select
 from tdtstream.web.store.queries.selection import summaries
 
 _DAY_SECONDS = 86_400
-#: Of a story with more articles in the period, the latest are chosen from.
+#: A story's headlines are chosen from at most this many of its latest articles in the period.
 _ARTICLES_READ = 2000
 
 
@@ -41,7 +41,7 @@ def _period(database: Database, query: DigestQuery, zone: ZoneInfo) -> tuple[int
     if query.day:
         start, end = (datetime.combine(query.day + timedelta(n), time.min, zone) for n in (0, 1))
         return int(start.timestamp()), int(end.timestamp()) - 1
-    # Not the clock, which runs on through a silence.
+    # The latest article's time, because the stream's clock runs on through a silence.
     latest = database.value(
         f"""SELECT t.last_at FROM topics t WHERE {query.condition(database)}
         ORDER BY t.last_at DESC LIMIT 1""",

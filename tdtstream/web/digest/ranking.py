@@ -12,7 +12,7 @@ from tdtstream.web.store.database import Database
 from tdtstream.web.store.matches import matched
 from tdtstream.web.store.queries.selection import IN_PERIOD, LISTED, family
 
-#: A story keeps its peak importance times its share of its busiest time's reports, to this power.
+#: A story's importance is its peak times (reports now / reports at its busiest) to this power.
 _FADING = 0.35
 #: One that was running before the period keeps this much, since its readers know of it.
 _RUNNING = 0.9
@@ -26,7 +26,7 @@ _TITLES_READ = 200
 _BURST, _SAME_EVENT = 4, 0.12
 #: Ten times the reports add this much importance, about as on the detector's scale.
 _TENFOLD = 0.4
-#: However few are asked for, this many are weighed, so that a short digest begins as a long one.
+#: This many stories are weighed whatever the limit, so that the limit does not change the order.
 _WEIGHED = 150
 
 
@@ -88,7 +88,7 @@ def best(
 ) -> list[Candidate]:
     """The stories that could be in a digest, most important first."""
     reports = sum(story.reports for story in stories)
-    # None can have more than its peak. Those of the archive may have none, and go by their reports.
+    # The highest peaks are weighed. Archived stories may have no peak, and go by reports.
     weighed = nlargest(_WEIGHED, stories, key=lambda s: (s.peak, s.reports, s.articles))
     for story in weighed:
         if story.peak and story.reports:

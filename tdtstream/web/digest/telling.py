@@ -15,7 +15,7 @@ _STRAYS = 0.3
 _STALEST = 0.7
 #: A title gains this much if the detector, which has read the whole text, made it a headline.
 _HEADLINE = 1.5
-#: An article gains by its topic's articles in the period, to this power.
+#: An article's worth is multiplied by its topic's size in the period, to this power.
 _BUSINESS = 0.25
 #: A later title with this cosine is the same news brought up to date, as when a toll rises.
 _UPDATES = 0.6

@@ -84,7 +84,7 @@ def follow(
     server: Server = None,
     config: ConfigOption = None,
 ) -> None:
-    """Open a topic that never expires and is never absorbed."""
+    """Open a topic that never expires, and is never merged away automatically."""
     from tdtstream.cli.commands.topics.corrections import read_examples
     from tdtstream.settings import load_settings
 

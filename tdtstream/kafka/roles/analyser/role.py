@@ -171,7 +171,7 @@ class _AnalyserStep:
         await self._emit(output, emit)
 
     async def _emit(self, output: Output, emit: Emit) -> None:
-        """An output of no records counts too, if transaction markers have moved its position."""
+        """An empty output is emitted too, if transaction markers have moved its position."""
         if output.position != self._position:
             self._position = output.position
             self._bookmarks.add(output)

@@ -21,9 +21,9 @@ from tdtstream.records.wire import DetectorInput, Echo
 
 #: Disorder up to this is harmless, so a live feed's articles seldom wait at all.
 _SLACK_SECONDS = 3600
-#: An article counts as the oldest of this many, so that a wild date cannot block its queue.
+#: A queue's date is the oldest among its first few articles, so one wild date cannot block it.
 _LOOKAHEAD = 5
-#: A record is held no longer than it takes to read this much more.
+#: A waiting record is let through once this many more bytes have been read.
 _WINDOW_BYTES = 32 << 20
 
 

@@ -36,7 +36,7 @@ class Publisher:
         self._replica = replica
 
     async def ensure_target(self) -> None:
-        """The state holds all that the Kafka topic does, so one that was deleted is made again."""
+        """Create the Kafka topic again if it was deleted. The state has all that it held."""
         name, needed = self.target.topic, self._deployment.partitions
         found = await ensure_topics(self._deployment.settings, [name], needed)
         if shortage := find_shortage(self._deployment.names, found, needed):

@@ -11,7 +11,7 @@ _TICK_SECONDS = 120.0
 
 
 class Ticker:
-    """Time counts only while nothing lags: a late article is no sign of a quiet story."""
+    """Ages silent streams, but not while a stage lags: their articles may just be delayed."""
 
     def __init__(self, lag: LagMonitor) -> None:
         self._lag = lag

@@ -58,7 +58,7 @@ class Upstream:
     async def _ask(self) -> None:
         admin, reader = self._clients = self._clients or await self._connect()
         committed = await group_offsets(admin, self._settings, self._group)
-        # After the offsets, so that the end of the analysed records covers all that they stand for.
+        # Asked second, so that the end of the analysed records covers all the committed input.
         async with deadline(self._settings, "find how far the analysers are"):
             # Asked each time, since the input may grow, or be made anew with fewer partitions.
             present = (await locate(link_of(admin), self._input)).leaders

@@ -24,7 +24,7 @@ class WatchLister:
         self._edition = ("", 0)
 
     async def ensure_target(self) -> None:
-        """The state holds all that the Kafka topic does, so one that was deleted is made again."""
+        """Create the Kafka topic again if it was deleted. The state has all that it held."""
         await ensure_topics(self._settings, [self.target.topic])
 
     async def fill(self, state: State, emit: Emit) -> None:

@@ -118,7 +118,7 @@ def list_commands(database: Database, query: CommandQuery) -> answers.CommandPag
 
 
 def parts_of(database: Database, request_id: str) -> list[answers.Command]:
-    """The commands that one request came to. All but the first have a point and a number more."""
+    """The commands that one request sent. Their ids are ``ID``, ``ID.1``, ``ID.2`` and so on."""
     where = "c.id = :id OR c.id > :id || '.' AND c.id < :id || '/' ORDER BY length(c.id), c.id"
     return _commands(database, where, id=request_id)
 
