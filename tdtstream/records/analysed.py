@@ -34,7 +34,7 @@ class Affix(Struct, frozen=True, array_like=True, gc=False):
     tokens: int
     #: A hash of its letters and digits.
     key: int
-    #: Whether the title has a longer part.
+    #: Whether another part of the title is more likely its headline.
     is_minor: bool
     is_name_like: bool
 

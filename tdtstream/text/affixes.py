@@ -85,7 +85,7 @@ def affixes_of(
     `starts` says where each token of the title starts, and `offset` where the article does.
     """
     affixes, last = [], len(parts) - 1
-    most = max(end - start for start, end, _ in parts)
+    headline = _headline(article, parts)
     for place in (0, last) if last == 1 else (0, last, last - 1):
         start, end, separator = parts[place]
         name = article[start:end]
@@ -98,8 +98,23 @@ def affixes_of(
         if tokens < len(starts):
             key, is_name_like = _read_name(name)
             depth = last - place + 1 if place else 0
-            affixes.append(Affix(depth, separator, tokens, key, end - start < most, is_name_like))
+            is_minor = end - start < len(headline) or (place == last and _is_name(name, headline))
+            affixes.append(Affix(depth, separator, tokens, key, is_minor, is_name_like))
     return tuple(affixes)
+
+
+def _headline(article: str, parts: list[Part]) -> str:
+    """The longest part, unless that is a name which follows a short headline."""
+    *others, (start, end, separator) = parts
+    before = longest(article, others)
+    if not separator.startswith(":") and _is_name(article[start:end], before):
+        return before
+    return longest(article, parts)
+
+
+def _is_name(part: str, other: str) -> bool:
+    """Whether it is written as a name, and the other part as a sentence."""
+    return part.isascii() and not _PLAIN_WORD.search(part) and len(_PLAIN_WORD.findall(other)) > 1
 
 
 @lru_cache(maxsize=4096)
