@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import Any, Self
 from uuid import uuid4
 
+import msgspec
+import narwhals.stable.v2 as nw
+
 from tdtstream.api.inputs import Data, Input, to_record
 from tdtstream.api.options import AnySettings, AnyTagger, Watches, resolve_settings, resolve_watches
 from tdtstream.detection import Detector
@@ -54,6 +57,8 @@ class Pipeline:
         tagger: AnyTagger = None,
         watches: Watches = None,
     ) -> None:
+        if isinstance(state, str | PathLike):
+            raise TdtstreamError("`state` is a snapshot's bytes: for a folder, use `Pipeline.load`")
         self._settings = settings = resolve_settings(settings, tagger)
         self._tagger = tagger  # Its file lasts only as long as it does.
         self._analyser = Analyser(settings)
@@ -88,6 +93,8 @@ class Pipeline:
 
         Raises `RejectedError`, and changes nothing, if it cannot be used.
         """
+        if nw.dependencies.is_into_dataframe(article):
+            raise TdtstreamError("`process` takes one article: for a frame, use `process_all`")
         return self._detector.process(self._analyse(to_record(article, self._settings.input)))
 
     def process_all(self, articles: Data) -> Iterator[Event]:
@@ -154,7 +161,7 @@ class Pipeline:
         stream: str = DEFAULT_STREAM,
     ) -> list[Event]:
         """A pipeline keeps no tags, so an undo brings back those of `previous`, or none."""
-        names = TagSpellings(settled=self._analyser.tag_names()).respell(_several(tags))
+        names = TagSpellings(settled=self._analyser.tag_names()).respell(map(str, _several(tags)))
         before = previous and Tagging(previous.tags, previous.keywords, previous.model)
         return self._give(
             commands.Retag, stream, article_id=str(article_id), tags=names, previous=before
@@ -207,7 +214,12 @@ class Pipeline:
         self, kind: Callable[..., commands.AnyCommand], stream: str, **fields: object
     ) -> list[Event]:
         command = kind(id=uuid4().hex, stream=stream, actor="python", sent_at=time.time(), **fields)
-        events = self._detector.process(command)
+        try:
+            # What could not be stored must not reach the state, or no snapshot would succeed.
+            checked = msgspec.msgpack.decode(msgspec.msgpack.encode(command), type=type(command))
+        except (TypeError, ValueError, msgspec.ValidationError) as error:
+            raise TdtstreamError(f"the command's arguments cannot be used: {error}") from None
+        events = self._detector.process(checked)
         if isinstance(events[0], CommandRejected):
             raise CommandError(events[0])
         return events
@@ -215,7 +227,7 @@ class Pipeline:
 
 def _several(values: Iterable[Any]) -> Iterable[Any]:
     """One string or dict is not taken for a list of its letters or keys."""
-    return [values] if isinstance(values, str | dict) else values
+    return [values] if isinstance(values, str | int | dict) else values
 
 
 def _label(name: str) -> str:

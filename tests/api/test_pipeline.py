@@ -112,3 +112,26 @@ def test_topics_and_watches_are_saved_and_loaded(pipeline, tmp_path):
     assert loaded.process("Ferry catches fire off Skerry Island")[1].watches == ["ferries", "isles"]
     with pytest.raises(TdtstreamError, match="no saved state"):
         Pipeline.load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda pipeline, topic: pipeline.rename(topic.topic_id, "half an emoji \ud83d"),
+        lambda pipeline, topic: pipeline.retag("1", ["\ud83d"]),
+        lambda pipeline, topic: pipeline.take_down(url="https://a.example/\ud83d"),
+        lambda pipeline, topic: pipeline.close(topic),
+        lambda pipeline, topic: pipeline.watch("boats", ["ferry"]),
+        lambda pipeline, topic: pipeline.process(pd.DataFrame({"title": ["Comet seen"]})),
+        lambda pipeline, topic: Pipeline(state="history"),
+    ],
+)
+def test_an_unusable_argument_is_refused_and_leaves_the_state_as_it_was(misuse):
+    pipeline = Pipeline()
+    pipeline.process({"id": "1", "title": "Ferry catches fire off Skerry Island"})
+    before = pipeline.snapshot()
+
+    with pytest.raises(TdtstreamError):
+        misuse(pipeline, *pipeline.topics())
+
+    assert pipeline.snapshot() == before
