@@ -53,6 +53,11 @@ class Client:
                 trust_env=self._trust_env,
                 **content,
             )
+        except httpx.ConnectError as error:
+            raise TdtstreamError(
+                f"cannot ask the viewer at {self._url}: {error}. "
+                "Check that `tdtstream run` or `demo` serves that address, or give --server"
+            ) from error
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise TdtstreamError(f"cannot ask the viewer at {self._url}: {error}") from error
         if reply.is_success:

@@ -57,6 +57,7 @@ def test_a_tombstones_key_is_decoded(registry, key, article_id):
         (framed(99, b"x"), "has no schemas/ids/99"),
         (b"\x01" + bytes(20), "has no schemas/guids/"),
         (avro(FERRY)[:-3], "does not fit"),
+        (avro(FERRY)[:12], "cut short"),
         (avro(FERRY) + b"more", "left over"),
         (protobuf(FERRY)[:-3], "does not fit"),
         (framed(PROTOBUF, b"\xfe\xff\xff\xff\x0f"), "cut short"),

@@ -105,7 +105,7 @@ def test_the_token_comes_from_the_settings(make_site):
 def test_a_missing_viewer_is_one_line(make_site):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        with pytest.raises(TdtstreamError, match="cannot ask the viewer at"):
+        with pytest.raises(TdtstreamError, match=r"cannot ask the viewer at .*`tdtstream run`"):
             topics(f"http://127.0.0.1:{unused.getsockname()[1]}", "list")
     with pytest.raises(TdtstreamError, match="is no viewer"):
         topics(make_site(with_viewer=False).url, "list")

@@ -16,7 +16,10 @@ def make_reader(schemas: list[tuple[str, Schema]]) -> Callable[[bytes], object]:
 
     def read(payload: bytes) -> object:
         stream = io.BytesIO(payload)
-        value = fastavro.schemaless_reader(stream, parsed[-1], None)
+        try:
+            value = fastavro.schemaless_reader(stream, parsed[-1], None)
+        except EOFError:
+            raise ValueError("the record is cut short") from None
         if stream.read(1):
             raise ValueError("bytes are left over")
         return value
