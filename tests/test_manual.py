@@ -36,6 +36,12 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target)
 
 
+def test_the_readme_lists_every_page():
+    _, table = (ROOT / "README.md").read_text(encoding="utf-8").split("## Manual")
+    listed = set(re.findall(r"\(docs/(\w+\.md)\)", table))
+    assert listed == {page.name for page in ROOT.glob("docs/*.md")}
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
