@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Raw
 
 from tdtstream.records.articles import InputRecord, RecordBatch
+from tdtstream.records.escapes import mend_half_characters
 from tdtstream.settings.input import InputSettings
 
 #: A file with no response among this many first records is one of plain articles.
@@ -28,7 +29,7 @@ def open_responses(
         for record, line in zip(batch.records, batch.positions, strict=True):
             articles = None
             if has_responses or examined < _RECORDS_EXAMINED:
-                articles = _articles_in(record.value or b"", settings)
+                articles = _articles_in(mend_half_characters(record.value or b""), settings)
                 has_responses |= articles is not None
             examined += 1
             records = [record] if articles is None else articles

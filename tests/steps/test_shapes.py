@@ -5,6 +5,7 @@ import pytest
 from tdtstream.errors import RejectedError
 from tdtstream.records.articles import InputRecord
 from tdtstream.settings.input import InputSettings
+from tdtstream.sources.files import read_file
 from tdtstream.steps.parsing import Parser, describe_rejection
 
 DATE, SECONDS = "2025-03-04T09:00:00Z", 1741078800
@@ -84,3 +85,19 @@ def test_a_record_of_many_articles_is_to_be_split_and_never_mapped(fields, advic
     rejection = describe_rejection(InputRecord(json.dumps(fields).encode()), caught.value)
     assert advice in rejection.message
     assert rejection.keys == ()
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("Fire \ud83d…", "Fire \ufffd…"),
+        ("\ude00 Fire 😀 \\ud83d", "\ufffd Fire 😀 \\ud83d"),
+    ],
+)
+def test_half_an_emoji_spoils_one_character(tmp_path, written, read):
+    response = {"status": "ok", "articles": [{"title": written}, {"title": "Comet"}]}
+    (file := tmp_path / "response.json").write_text(json.dumps(response))
+    [batch] = read_file(file)
+
+    assert parse({"title": written}).title == read
+    assert [Parser(InputSettings()).parse(each).title for each in batch.records] == [read, "Comet"]

@@ -11,6 +11,7 @@ import msgspec
 
 from tdtstream.errors import RejectedError
 from tdtstream.records.articles import InputRecord
+from tdtstream.records.escapes import mend_half_characters
 from tdtstream.records.limits import MAX_NESTING, MAX_RECORD_BYTES
 
 #: A Schema Registry prefix is 0 and a four-byte id, or 1 and a sixteen-byte GUID.
@@ -60,7 +61,8 @@ def _decode(data: bytes, decoder: msgspec.json.Decoder[Any]) -> dict[str, Any]:
     except RecursionError:
         raise _too_deep() from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        if (mended := _STRING_OR_NAN.sub(lambda found: found[1] or b"null", data)) != data:
+        mended = _STRING_OR_NAN.sub(lambda found: found[1] or b"null", mend_half_characters(data))
+        if mended != data:
             return _decode(mended, decoder)
         raise _unreadable(data, error) from None
     if not isinstance(fields, dict):
