@@ -37,13 +37,13 @@ def english(bench: Bench) -> Iterator[Figure]:
         yield Figure(
             f"`replay` speed over River's, {_label(name)}",
             ratios(river, each(ours)),
-            at_least=20,
+            at_least=30,
             detail=f"{describe(ours)}; {_describe_river(river, articles)}",
         )
         yield Figure(
             f"`replay` time over the vectoriser's, {_label(name)}",
             ratios(each(ours), vectoriser),
-            at_most=2,
+            at_most=1,
             detail=f"vectoriser {rate(vectoriser)}",
         )
 
@@ -56,7 +56,7 @@ def headlines(bench: Bench) -> Iterator[Figure]:
         yield Figure(
             f"`replay` speed over River's, {_label(name)}",
             ratios(river, each(ours)),
-            at_least=10,
+            at_least=30,
             detail=f"{describe(ours)}; {_describe_river(river, articles)}",
         )
 
@@ -71,7 +71,7 @@ def japanese(bench: Bench) -> Iterator[Figure]:
         yield Figure(
             f"`replay` speed over Sudachi's, {_label(name)}",
             ratios(sudachi, each(ours)),
-            at_least=0.8,
+            at_least=0.9,
             detail=f"{describe(ours)}; Sudachi {rate(sudachi)} in {bench.cores} processes",
         )
 
