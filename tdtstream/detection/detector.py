@@ -192,7 +192,7 @@ class Detector:
     def _take_in(self, record: Analysed) -> list[Event]:
         state = self._streams.get(record.stream) or self._open_stream(record.stream)
         ledger, given_id = state.ledger, None
-        if record.id in ledger.articles or record.id in ledger.namesakes:
+        if record.id in ledger.articles or record.id in ledger.namesakes or ledger.has_forgotten:
             resolved = identity.resolve(ledger, record)
             if resolved.id != record.id:
                 given_id, record = record.id, resolved

@@ -59,7 +59,14 @@ def test_a_removal_erases_a_name_that_is_its_title(desk):
 def test_the_same_id_at_another_address_is_not_an_edit(desk):
     desk.send(report("dam", id="1", url="https://a.example/dam"))
     desk.fill(10)
-    assert desk.send(report("vote", id="1", url="https://b.example/vote"))["type"] == "topic.new"
+    vote = report("vote", id="1", url="https://b.example/vote")
+    outcome = desk.send(vote)
+    assert (outcome["type"], outcome["given_id"]) == ("topic.new", "1")
+    for _ in range(2):
+        dam = report("dam", id="1", url="https://a.example/dam")
+        resent = [(each["article_id"], each["reason"]) for each in desk.send_all([dam, vote])]
+        assert resent == [("1", "unchanged"), (outcome["article_id"], "unchanged")]
+        desk.fill(10)
 
 
 def test_a_standby_has_the_same_archive(desk):

@@ -81,3 +81,12 @@ def test_a_rename_that_has_been_replaced_is_not_undone(desk, topics):
     assert second[0]["command_id"] in desk.undo(first)[0]["reason"]
     desk.undo(second)
     assert desk.undo(first)[-1]["headline"] in {report("quake", n)["title"] for n in range(3)}
+
+
+def test_an_undone_merge_brings_back_the_headline_that_an_article_gave(desk):
+    stories = {story: [report(story, n) for n in range(30)] for story in ("dam", "vote")}
+    dam, vote = (desk.send_all(articles)[0]["topic_id"] for articles in stories.values())
+    headline = desk.records[dam]["headline"]
+    answer = desk.undo(desk.command(commands.Merge, topic_id=dam, into=vote))
+    assert {event["headline"] for event in answer if event.get("topic_id") == dam} == {headline}
+    assert desk.records[dam]["headline"] == headline

@@ -23,6 +23,8 @@ class FormerTopic(Struct, array_like=True, gc=False):
     confirmed: bool
     has_founded: bool = False
     adopted_by_hand: bool = False
+    #: The article that gave it its headline.
+    headline_from: str | None = None
 
 
 class Moved(Correction, tag="moved"):

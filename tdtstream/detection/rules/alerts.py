@@ -21,8 +21,8 @@ FIRST_ALERT, ESCALATION = 0.375, 0.2
 RESTRAINT = 0.0013
 #: No burst is under this level, about three fresh reports, however quiet the stream.
 MIN_LEVEL = 19
-#: An article that has this share of figures is a routine report, and one with none is news.
-ROUTINE_FIGURES = 0.18
+#: An article counts for less as its share of figures nears this, and then for nothing.
+ALL_FIGURES = 0.18
 #: An article counts in full if it has this cosine with its story's outline, and else for less.
 CENTRAL = 0.45
 #: An alert tells of the article that sets it off, so that must have this cosine and this weight.
@@ -52,7 +52,7 @@ def warm(turn: Turn, topic: Topic, record: Analysed, choice: Choice) -> bool:
         language = turn.words.languages[record.text.lang]
         fit, usual_figures = language.engine.standing(language.ordinals[record.id])
         figures = max(figures, usual_figures)
-    weight = 1 - (figures / ROUTINE_FIGURES) ** 3 if figures < ROUTINE_FIGURES else 0.0
+    weight = 1 - (figures / ALL_FIGURES) ** 3 if figures < ALL_FIGURES else 0.0
     if fit < CENTRAL:
         weight *= fit / CENTRAL
     elif burst.time and time > burst.time + REISSUE_PAUSE and _is_reissue(turn, topic, fit):

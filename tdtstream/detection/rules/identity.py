@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
+from tdtstream.detection.ledger.archive import Trace
 from tdtstream.detection.ledger.model import Article
 from tdtstream.detection.ledger.stream import Ledger
 from tdtstream.records.analysed import Analysed, Text
@@ -49,7 +50,10 @@ def resolve(ledger: Ledger, record: Analysed) -> Analysed:
     """The record under the id of the article that it is a version of, or else under a free id."""
     namesakes = ledger.namesakes.get(record.id, {})
     first = ledger.articles.get(record.id)
-    if not namesakes and (first is None or first.fingerprint == record.fingerprint):
+    if first is None and (trace := ledger.trace_of(record.id)):
+        if is_version_of_forgotten(trace, record) or (record.deleted and not namesakes):
+            return record
+    elif not namesakes and (first is None or first.fingerprint == record.fingerprint):
         return record
 
     marks = (record.address or record.url, record.source, record.headline, record.fingerprint)
@@ -69,6 +73,15 @@ def resolve(ledger: Ledger, record: Analysed) -> Analysed:
         return replace(record, id=max(versions, key=lambda each: _likeness(each, record)).id)
     free = [i for i in own_ids if i not in ledger.articles]
     return replace(record, id=free[0] if free else own_ids[-1])
+
+
+def is_version_of_forgotten(trace: Trace, record: Analysed) -> bool:
+    """Its text is gone, so only its address, its title or an exact copy can show that."""
+    if trace.has_text(record.fingerprint) or trace.has_title(record.headline):
+        return True
+    addresses = address_hashes(record.address, record.url)
+    is_vouched_for = record.deleted or not record.id_is_borrowed or (trace.address and addresses)
+    return bool(is_vouched_for) and trace.may_be_at(addresses)
 
 
 def has_moved(old: Article, record: Analysed) -> bool:

@@ -23,7 +23,7 @@ def handle(turn: Turn, record: Analysed, given_id: str | None) -> None:
         _skip(turn, record, given_id, "taken_down")
     elif record.deleted:
         _skip(turn, record, given_id, "nothing_to_remove")
-    elif not (old and old.topic_id) and (trace := _trace_of(turn, record)):
+    elif not (old and old.topic_id) and (trace := turn.ledger.trace_of(record.id)):
         _take_again(turn, record, trace)
     elif old and old.topic_id and _is_unchanged(old, record):
         _skip(turn, record, given_id, "unchanged")
@@ -40,16 +40,6 @@ def handle(turn: Turn, record: Analysed, given_id: str | None) -> None:
 def has_words(text: Text) -> bool:
     """Whether it has any term that is not a number."""
     return bool(text.kinds.strip(_NUMBER))
-
-
-def _trace_of(turn: Turn, record: Analysed) -> Trace | None:
-    """The forgotten article that a record is a version of. Its id alone may not show that."""
-    trace = turn.ledger.trace_of(record.id)
-    if trace is None or trace.has_text(record.fingerprint):
-        return trace
-    addresses = identity.address_hashes(record.address, record.url)
-    is_vouched_for = not record.id_is_borrowed or (trace.address and addresses)
-    return trace if is_vouched_for and trace.may_be_at(addresses) else None
 
 
 def _take_again(turn: Turn, record: Analysed, trace: Trace) -> None:

@@ -21,7 +21,13 @@ MAX_CORRECTIONS = 10_000
 def former(topic: Topic) -> corrections.FormerTopic:
     name = topic.headline if topic.headline_from is None else None
     return corrections.FormerTopic(
-        topic.lang, name, topic.parent_id, topic.confirmed, topic.has_founded, topic.adopted_by_hand
+        topic.lang,
+        name,
+        topic.parent_id,
+        topic.confirmed,
+        topic.has_founded,
+        topic.adopted_by_hand,
+        topic.headline_from,
     )
 
 
@@ -104,14 +110,20 @@ def _move_back(turn: Turn, moved: corrections.Moved) -> None:
     article_ids = [article_id for article_id in moved.article_ids if article_id in into.articles]
     if not article_ids:
         raise RefusedError(f"none of its articles is still in topic {into.id}")
+    heading = None
     if moved.former is None or moved.source in turn.ledger.topics:
         source = live_topic(turn.ledger, moved.source)
         _accept(turn, moved)
     else:
         _accept(turn, moved)
-        source = _open_again(turn, moved.source, moved.former, article_ids[0])
+        if moved.former.headline_from in article_ids:
+            heading = moved.former.headline_from
+        source = _open_again(turn, moved.source, moved.former, heading or article_ids[0])
     articles = [turn.ledger.articles[article_id] for article_id in article_ids]
     lifecycle.move(turn, lifecycle.with_reprints(articles), into, source, "command")
+    if heading and len(source.languages) == 1:
+        headline = turn.ledger.articles[heading].headline
+        turn.commit(changes.Label(source.id, headline, heading, source.keywords))
 
 
 def _open_again(turn: Turn, topic_id: str, was: corrections.FormerTopic, first_id: str) -> Topic:
