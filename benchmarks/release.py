@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.detection.corpora import print_table
+from benchmarks.speed.product import OPENING_ARTICLES
 
 CORPORA = (
     "topics/uci_news_aggregator",
@@ -20,7 +21,7 @@ CORPORA = (
     "streams/reuters21578_stream",
     "streams/wikinews_en",
 )
-ROUNDS, OPENING_ARTICLES = 3, 50
+ROUNDS = 3
 
 
 def seconds(command: list[str], path: Path) -> float:

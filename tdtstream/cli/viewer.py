@@ -27,6 +27,7 @@ Actor = Annotated[
     str | None, typer.Option(metavar="NAME", help="Who gives the command. By default, your login.")
 ]
 Stream = Annotated[str | None, typer.Option(metavar="NAME", help="The stream.")]
+Topic = Annotated[str, typer.Argument(metavar="TOPIC")]
 Limit = Annotated[int, typer.Option(metavar="N", min=1, help="At most this many.")]
 
 

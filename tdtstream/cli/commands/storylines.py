@@ -10,6 +10,7 @@ from tdtstream.cli.viewer import (
     Limit,
     Server,
     Stream,
+    Topic,
     command,
     connect,
     path_to,
@@ -23,7 +24,6 @@ app = typer.Typer(
 )
 
 Storyline = Annotated[str, typer.Argument(metavar="STORYLINE")]
-Topic = Annotated[str, typer.Argument(metavar="TOPIC")]
 
 
 @app.command("list")

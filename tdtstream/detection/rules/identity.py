@@ -31,6 +31,12 @@ def address_hashes(address: str | None, url: str | None) -> list[int]:
     return [hash_of("url", form) for form in dict.fromkeys((address, url)) if form]
 
 
+def addresses_of(record: Analysed) -> tuple[int, ...]:
+    """What a new article has as its `addresses`."""
+    address = record.address or record.url
+    return (hash_of("url", address),) if address else ()
+
+
 def sketch_of(text: Text) -> bytes:
     return text.terms[: 4 * SKETCH_TERMS]
 

@@ -72,7 +72,7 @@ def _is_banned(turn: Turn, record: Analysed, old: Article | None) -> bool:
 
 def _skip(turn: Turn, record: Analysed, given_id: str | None, reason: str) -> None:
     if record.id not in turn.ledger.articles:
-        addresses = tuple(identity.address_hashes(record.address, record.url)[:1])
+        addresses = identity.addresses_of(record)
         turn.commit(
             changes.Admit(Article(record.id, record.published_at, addresses, given_id=given_id))
         )

@@ -45,11 +45,10 @@ def place(turn: Turn, record: Analysed, given_id: str | None) -> None:
 def article_of(
     record: Analysed, choice: Choice, date: float | None, given_id: str | None
 ) -> Article:
-    address = record.address or record.url
     return Article(
         record.id,
         date,
-        (identity.hash_of("url", address),) if address else (),
+        identity.addresses_of(record),
         identity.sketch_of(record.text),
         given_id,
         fingerprint=record.fingerprint,

@@ -10,6 +10,7 @@ from tdtstream.cli.viewer import (
     Limit,
     Server,
     Stream,
+    Topic,
     command,
     connect,
     path_to,
@@ -24,7 +25,6 @@ app = typer.Typer(
 )
 
 Lang = Annotated[str | None, typer.Option(metavar="CODE", help="The language.")]
-Topic = Annotated[str, typer.Argument(metavar="TOPIC")]
 ArticleId = Annotated[str, typer.Argument(metavar="ARTICLE")]
 
 

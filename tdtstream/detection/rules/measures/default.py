@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdtstream.detection.rules.measures.weighing import weigh
 from tdtstream.detection.signals.words.engine import background, forms, usual
 from tdtstream.detection.signals.words.engine.candidates import compare_facts
 from tdtstream.detection.signals.words.engine.layout import Memory
@@ -57,7 +58,7 @@ def score_all(
         # The z-score is the costly part, so the most that it could be is tried first.
         most = candidate["cosine"] / background.MIN_DEVIATION
         evidence = gather(memory, candidate, vector, most)
-        total = _weigh(evidence, weights)
+        total = weigh(evidence, weights)
         if _score(total) > min(best, enough):
             z = background.cosine_z(memory, candidate["slot"], candidate["cosine"])
             score = _score(total + weights.z * (_z_evidence(z) - evidence.z))
@@ -100,14 +101,6 @@ def gather(memory: Memory, candidate: np.void, vector: Vector, z: float) -> Evid
 @inlined
 def _z_evidence(z: float) -> float:
     return math.log(max(z, 0.1) / 8)
-
-
-@inlined
-def _weigh(evidence: Evidence, weights: Evidence) -> float:
-    total = 0.0
-    for i in range(len(evidence)):
-        total += evidence[i] * weights[i]
-    return total
 
 
 @inlined

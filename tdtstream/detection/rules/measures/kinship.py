@@ -3,6 +3,7 @@
 from math import log, log1p
 from typing import NamedTuple
 
+from tdtstream.detection.rules.measures.weighing import weigh
 from tdtstream.detection.signals.words.engine import outlines, table
 from tdtstream.detection.signals.words.engine.layout import DAY, Memory
 from tdtstream.detection.signals.words.engine.vectors import seek
@@ -63,9 +64,7 @@ def closest_kin(memory: Memory, ordinal: int, candidates: bytes, weights: Kinshi
     """The outline that is of one storyline with an article's own, or 0 if none is."""
     closest, best = 0, 0.0
     for number, evidence in evidence_for(memory, ordinal, candidates):
-        score = 0.0
-        for i in range(len(evidence)):
-            score += evidence[i] * weights[i]
+        score = weigh(evidence, weights)
         if score > best:
             closest, best = number, score
     return closest
