@@ -9,6 +9,12 @@ from tdtstream.web.store.database import Database, given, to_json
 from tdtstream.web.store.writing.history import History
 from tdtstream.web.store.writing.rows import ArticleName, ArticleRow, Move, TopicRow
 
+#: Ends an ``UPDATE articles`` of the articles that ``given`` names. The subquery is kept whole,
+#: since SQLite would otherwise start the join from `articles`, and read them all.
+_OF_GIVEN_ARTICLES = """FROM (
+    SELECT given.*, key FROM given CROSS JOIN names USING (stream, id) LIMIT -1 OFFSET 0
+) AS given WHERE articles.key = given.key"""
+
 
 @dataclass
 class Changes:
@@ -83,12 +89,12 @@ class Changes:
         database.run_on(
             Move.__struct_fields__,
             self.moves.values(),
-            """UPDATE articles
+            f"""UPDATE articles
             SET topic = given.topic, joined = coalesce(cause, joined),
                 actor = iif(cause IS NULL, articles.actor, given.actor),
                 score = iif(cause IS NULL, score, NULL),
                 shared_words = iif(cause IS NULL, shared_words, '[]')
-            FROM given CROSS JOIN names USING (stream, id) WHERE articles.key = names.key""",
+            {_OF_GIVEN_ARTICLES}""",
         )
         database.run_on(
             ("stream", "id", "topic_id", "share"),
@@ -101,8 +107,7 @@ class Changes:
         database.run_on(
             ("stream", "id", "tags"),
             [(*name, tags) for name, tags in self.taggings.items()],
-            """UPDATE articles SET tags = given.tags
-            FROM given CROSS JOIN names USING (stream, id) WHERE articles.key = names.key""",
+            f"UPDATE articles SET tags = given.tags {_OF_GIVEN_ARTICLES}",
         )
         columns = "stream", "article_id", "tags", "actor", "command_id"
         sql = f"INSERT INTO retags ({', '.join(columns)}) SELECT * FROM given"
