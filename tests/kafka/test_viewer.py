@@ -55,10 +55,14 @@ async def test_it_agrees_with_the_records_though_events_are_gone(rig, news, tmp_
             [each[name] for name in fields] for each in records if each["state"] == "live"
         )
 
-    async def trim_events():
+    async def trim(topic):
         await rig.drained()
-        [end] = (await rig.ends(rig.names.events)).values()
-        await rig.trim(rig.names.events, end)
+        [end] = (await rig.ends(topic)).values()
+        await rig.trim(topic, end)
+
+    async def is_gone(article):
+        found = (await get(f"articles?article_id={article['article_id']}"))["articles"]
+        return not found and article["title"] not in str(await get("topics?limit=500"))
 
     await rig.send(news[:40])
     rig.start("analyser", "detector")
@@ -70,17 +74,29 @@ async def test_it_agrees_with_the_records_though_events_are_gone(rig, news, tmp_
     assert reply.status_code == 200
     [doomed] = (await get(f"articles?article_id={news[0]['id']}"))["articles"]
     [other] = (await get(f"articles?article_id={news[39]['id']}"))["articles"]
+    before = (await get("status"))["articles"]
 
     viewer.kill()
     envelope = {"stream": "default", "actor": "editor"}
     await rig.command(TakeDown(id="t", article_id=doomed["article_id"], **envelope))
     await rig.command(Close(id="c", topic_id=other["topic_id"], **envelope))
-    await trim_events()
+    await trim(rig.names.events)
     viewer = rig.start("viewer", viewer=kept)
     await agrees()
-    assert (await get(f"articles?article_id={doomed['article_id']}"))["articles"] == []
-    assert doomed["title"] not in str(await get("topics?limit=500"))
+    assert await is_gone(doomed)
+    assert (await get("status"))["articles"] == before - 1
+    assert (await get(f"articles?article_id={other['article_id']}"))["articles"] == [other]
     assert [each["headline"] for each in (await get("topics?followed=true"))["topics"]] == ["Mine"]
+
+    # With the notes of removals gone too, nothing is known to be safe.
+    viewer.kill()
+    await rig.command(TakeDown(id="u", article_id=other["article_id"], **envelope))
+    await trim(rig.names.events)
+    await trim(rig.names.removals)
+    viewer = rig.start("viewer", viewer=kept)
+    await agrees()
+    assert await is_gone(other)
+    assert (await get("status"))["articles"] == 0
 
     viewer.kill()
     viewer = rig.start("viewer")

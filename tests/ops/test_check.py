@@ -34,12 +34,14 @@ def test_every_fault_is_reported_in_one_run(site):
     site.create(site.names.analysed, partitions=2)
     site.create(site.names.topics, config={"cleanup.policy": "compact"})
     (site.folder / "model").write_text("not a model")
-    site.configure(tagger={"model": str(site.folder / "model")})
+    site.configure(
+        tagger={"model": str(site.folder / "model")}, encoder={"model": str(site.folder)}
+    )
 
     result = site.command("check")
 
     failed = [line.split()[1] for line in result.stdout.splitlines() if line.startswith("FAIL")]
-    assert (result.exit_code, failed) == (1, ["model", "topics", "topics"])
+    assert (result.exit_code, failed) == (1, ["model", "encoder", "topics", "topics"])
 
 
 def test_reused_ids_are_a_warning_and_edits_are_not(site):

@@ -31,6 +31,7 @@ def test_processes_that_start_together_create_safe_topics(site):
         ".events": 2,
         ".topics": 2,
         ".watches": 1,
+        ".removals": 1,
         ".dead-letters": 1,
     }
     for name in site.names.journal, site.names.snapshots:

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from tdtstream.records import events
+from tdtstream.records.removals import RemovalNote, hash_id
 from tdtstream.web.api import reading
 
 TITLE = "Qwxzvkj named in court 鬱蒼"
@@ -108,6 +109,32 @@ def test_a_removal_leaves_no_trace(make_site, script, tmp_path, history, rebuilt
     assert (topic["headline"], topic["size"]) == ("Court case goes on", 1)
     assert topic["keywords"] == ["court"]
     assert site.ids(q="Qwxzvkj") == site.ids(q="鬱蒼") == []
+    site.close()
+    assert traces(tmp_path) == []
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        in_a_closed_topic,
+        in_a_live_topic,
+        before_an_edit,
+        heading_a_merged_topic,
+        before_the_first_event_read,
+    ],
+)
+def test_a_missed_removal_leaves_no_trace_and_spares_the_rest(make_site, script, tmp_path, history):
+    site = make_site(viewer={"directory": tmp_path})
+    next(history(script))
+    site.take(script, script.record("T", keywords=["Qwxzvkj", "court"]))
+    elsewhere = RemovalNote("another stream", script.seq + 1, hash_id("y"))
+    missed = [RemovalNote("default", script.seq + 1, hash_id("x")), elsewhere]
+
+    site.run(site.model.bridge_gap(["default"], missed))
+
+    [topic] = site.get("topics")["topics"]
+    assert (topic["headline"], topic["keywords"]) == ("Court case goes on", ["court"])
+    assert [each["article_id"] for each in site.get("topics/T/articles")["articles"]] == ["y"]
     site.close()
     assert traces(tmp_path) == []
 

@@ -175,7 +175,7 @@ class Rig:
 
     async def go_back_to_first_release(self) -> None:
         """Delete the Kafka topics that release 0.1.0 did not have. No daemon may be running."""
-        later = {self.names.register, self.names.topics, self.names.watches}
+        later = {self.names.register, self.names.topics, self.names.watches, self.names.removals}
         async with await self.admin() as admin:
             await admin.delete_topics(list(later))
 

@@ -7,7 +7,7 @@ from tdtstream.cli.terminal import escape_controls
 
 
 def check(config: ConfigOption = None) -> None:
-    """Test the settings, the model, the broker, its topics and rights, and the latest input.
+    """Test the settings, the models, the broker, its topics and rights, and the latest input.
 
     It writes no record and does not disturb a running daemon. The exit status is 1 on a failure.
     """

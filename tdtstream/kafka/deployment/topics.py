@@ -28,6 +28,7 @@ class Names:
         self.events = f"{self.prefix}events"
         self.topics = f"{self.prefix}topics"
         self.watches = f"{self.prefix}watches"
+        self.removals = f"{self.prefix}removals"
         self.dead_letters = f"{self.prefix}dead-letters"
         self.journal = f"{self.prefix}journal"
         self.snapshots = f"{self.prefix}snapshots"
@@ -50,10 +51,10 @@ def plan_topics(names: Names) -> dict[str, TopicPlan]:
     def kept_for(days: int) -> TopicPlan:
         return TopicPlan(whole, roomy | {"retention.ms": str(days * _DAY_MS)})
 
+    for_ever = whole | {"retention.ms": "-1", "retention.bytes": "-1"}
     # The detector trims these itself. Retention could delete the only copy of its state.
     state = TopicPlan(
-        whole | {"retention.ms": "-1", "retention.bytes": "-1"},
-        roomy | {"segment.bytes": str(64 << 20), "segment.ms": str(_DAY_MS)},
+        for_ever, roomy | {"segment.bytes": str(64 << 20), "segment.ms": str(_DAY_MS)}
     )
     # Compacted daily, so that the headline of a removed article does not linger.
     compacted = TopicPlan(
@@ -70,6 +71,7 @@ def plan_topics(names: Names) -> dict[str, TopicPlan]:
         names.events: kept_for(30),
         names.topics: compacted,
         names.watches: compacted,
+        names.removals: TopicPlan(for_ever),
         names.dead_letters: kept_for(30),
     }
     if names.articles in own:
@@ -138,5 +140,6 @@ def partitions_for(name: str, names: Names, found: Mapping[str, TopicFacts]) -> 
     """The number of partitions that a new Kafka topic must have, whatever the settings say."""
     if name in (*_aligned(names), names.topics):
         return next((found[other].partitions for other in _aligned(names) if other in found), None)
-    fixed = {names.dead_letters: 1, names.watches: 1, names.register: _REGISTER_PARTITIONS}
-    return fixed.get(name)
+    if name in (names.dead_letters, names.watches, names.removals):
+        return 1
+    return _REGISTER_PARTITIONS if name == names.register else None

@@ -2,12 +2,13 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from functools import partial
 from itertools import islice
 from typing import Protocol
 
+import msgspec
 from aiokafka import ConsumerRecord, TopicPartition
 
 from tdtstream.errors import RejectedError
@@ -19,8 +20,9 @@ from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.retrying import SetbackError, persevere
 from tdtstream.kafka.stage.step import part_name
 from tdtstream.kafka.tasks import race
-from tdtstream.records import wire
+from tdtstream.records import removals, wire
 from tdtstream.records.commands import AnyCommand
+from tdtstream.records.removals import RemovalNote
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +48,15 @@ class Sink(Protocol):
 
     async def recorded_keys(self) -> list[str]: ...
 
-    async def forget(self, is_lost: Callable[[str], bool]) -> None: ...
+    async def seqs(self) -> dict[str, int]: ...
+
+    async def removals_id(self) -> str | None: ...
+
+    async def set_removals_id(self, topic_id: str) -> None: ...
+
+    async def bridge_gap(self, streams: Collection[str], missed: Sequence[RemovalNote]) -> None: ...
+
+    async def forget(self, streams: Collection[str]) -> None: ...
 
 
 class ViewerRole:
@@ -55,6 +65,7 @@ class ViewerRole:
     def __init__(self, deployment: Deployment, sink: Sink) -> None:
         self._deployment = deployment
         self._sink = sink
+        self._removals = TopicPartition(deployment.names.removals, 0)
         self._lags: dict[int, int] = {}
         partitions = range(deployment.topics[deployment.names.events].partitions)
         self._caught_up = {partition: asyncio.Event() for partition in partitions}
@@ -115,21 +126,63 @@ class ViewerRole:
         if only_a_marker or replaced_in_sight:
             log.warning("%s: the viewer goes on from offset %d", gap, gap.start)
         else:
-            log.warning("%s: the viewer erases what it had from there, and starts again", gap)
             self._sink.set_behind(source.partition, True)
             self._sink.set_behind(_RECORDS_PART, True)
-            await self._sink.forget(lambda stream: deployment.place(source.topic, stream) == source)
+            await self._erase_missed_removals(gap, source)
             self._records_lost.set()
         cursor.seek(gap.start)
         return end
+
+    async def _erase_missed_removals(self, gap: GapError, source: TopicPartition) -> None:
+        """A missed event may have been a takedown, whose article must not stay in sight."""
+        place, sink = self._deployment.place, self._sink
+        held = await sink.seqs()
+        seqs = {stream: held[stream] for stream in held if place(source.topic, stream) == source}
+        missed = await self._read_removals(seqs)
+        if missed is None:
+            log.warning(
+                "%s, and %s may not list the removals among them: the viewer erases %d stream(s)",
+                *(gap, self._removals.topic, len(seqs)),
+            )
+            await sink.forget(seqs)
+        else:
+            log.warning("%s: the viewer applies the %d removal(s) since then", gap, len(missed))
+            await sink.bridge_gap(seqs, missed)
+
+    async def _read_removals(self, seqs: Mapping[str, int]) -> list[RemovalNote] | None:
+        """Those of each stream after its `seq`, or ``None`` unless all are sure to be there."""
+        missed = []
+        async with Cursor.open(self._deployment.settings.kafka, self._removals) as cursor:
+            topic_id = await cursor.pin()
+            if not topic_id or topic_id != await self._sink.removals_id():
+                return None
+            _, end = await cursor.bounds()
+            cursor.seek(0)
+            try:
+                async for batch in cursor.read_until(end, _BATCH_RECORDS):
+                    notes = (removals.decode(record.value or b"") for record in batch.records)
+                    missed += [note for note in notes if note.seq > seqs.get(note.stream, note.seq)]
+            except (GapError, msgspec.DecodeError):
+                return None
+        return missed
+
+    async def _wait_for_events(self) -> None:
+        """Wait until the past events are read, and store the id of the Kafka topic of removals.
+
+        That one notes every removal from here on. One with another id came later, and may not.
+        """
+        async with Cursor.open(self._deployment.settings.kafka, self._removals) as cursor:
+            topic_id = await cursor.pin()
+        for caught_up in self._caught_up.values():
+            await caught_up.wait()
+        await self._sink.set_removals_id(topic_id)
 
     async def _follow_records(self) -> None:
         """Read them all at each start, since a tombstone is not kept for as long as an event."""
         deployment = self._deployment
         deployment.health.block(_RECORDS_PART, "reading topic records")
         # The events go first, so that topics are stored in the order in which they began.
-        for caught_up in self._caught_up.values():
-            await caught_up.wait()
+        await self._wait_for_events()
         self._records_lost.clear()
         name = deployment.names.topics
         async with AsyncExitStack() as stack:
@@ -147,7 +200,7 @@ class ViewerRole:
                 await race(self._records_lost.wait(), *map(self._take_new_records, cursors))
             except GapError as gap:
                 raise SetbackError(f"{name} was emptied") from gap
-        raise SetbackError("it has erased a stream, and reads its topic records again")
+        raise SetbackError("it has missed events, and reads its topic records again")
 
     async def _take_all_records(self, cursors: Iterable[Cursor]) -> None:
         """Only the last under each key is stored: an earlier one may hold a removed title."""

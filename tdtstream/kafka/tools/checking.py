@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from aiokafka.admin import AIOKafkaAdminClient
 
+from tdtstream.encoder import load_encoder
 from tdtstream.errors import TdtstreamError
 from tdtstream.kafka.client.admin import TopicFacts, describe_topics, find_partitions
 from tdtstream.kafka.client.connections import closing, start_admin
@@ -25,6 +26,7 @@ from tdtstream.kafka.tools.rights import find_missing_rights
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.articles import InputRecord, Rejection
 from tdtstream.settings import Settings
+from tdtstream.settings.encoder import EncoderSettings
 from tdtstream.sources.registry import RegistryDecoder
 from tdtstream.steps.analyser import Analyser
 from tdtstream.steps.rejections import RejectionWindow
@@ -50,6 +52,10 @@ async def check_deployment(settings: Settings) -> AsyncIterator[Finding]:
     kafka = settings.kafka
     yield Finding(Verdict.OK, "settings", f"deployment {settings.name}, input {kafka.input_topic}")
     analyser = None
+    encoder = _check_encoder(settings.encoder)
+    if encoder.verdict is Verdict.FAIL:
+        # The other checks go on without it.
+        settings = settings.model_copy(update={"encoder": EncoderSettings()})
     try:
         analyser = Analyser(settings)
     except TdtstreamError as error:
@@ -57,6 +63,7 @@ async def check_deployment(settings: Settings) -> AsyncIterator[Finding]:
     else:
         model = settings.tagger.model
         yield Finding(Verdict.OK, "model", f"{model} loads" if model else "none: no tags are given")
+    yield encoder
 
     subject = "broker"
     try:
@@ -79,6 +86,16 @@ async def check_deployment(settings: Settings) -> AsyncIterator[Finding]:
                 yield finding
     except TdtstreamError as error:
         yield Finding(Verdict.FAIL, subject, str(error))
+
+
+def _check_encoder(settings: EncoderSettings) -> Finding:
+    if not settings.model:
+        return Finding(Verdict.OK, "encoder", "none: only records' own vectors join languages")
+    try:
+        load_encoder(settings).start()
+    except TdtstreamError as error:
+        return Finding(Verdict.FAIL, "encoder", str(error))
+    return Finding(Verdict.OK, "encoder", f"{settings.model} loads")
 
 
 async def _check_topics(

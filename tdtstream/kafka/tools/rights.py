@@ -26,6 +26,7 @@ def topic_rights(names: Names) -> dict[str, tuple[str, ...]]:
         names.events: ("Read", "Write"),
         names.topics: ("Read", "Write"),
         names.watches: ("Read", "Write"),
+        names.removals: ("Read", "Write"),
         names.register: ("Read", "Write"),
         names.dead_letters: ("Read", "Write"),
     }

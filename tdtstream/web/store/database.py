@@ -5,7 +5,7 @@ So rows go in and come out as one JSON array, and the work between runs without 
 """
 
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,9 @@ class Database:
         self._connection.execute("BEGIN")
         with self._connection:
             yield
+
+    def define(self, name: str, function: Callable[[str], str]) -> None:
+        self._connection.create_function(name, 1, function, deterministic=True)
 
     def script(self, sql: str) -> None:
         self._connection.executescript(sql)

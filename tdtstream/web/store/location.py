@@ -14,7 +14,7 @@ from pathlib import Path
 from tdtstream.errors import IncompatibleDataError, SettingsError
 from tdtstream.web.store.database import Database
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _FILE = "read-model.sqlite"
 _TEMPORARY_PREFIX = "tdtstream-viewer-"

@@ -4,7 +4,7 @@ import asyncio
 import sqlite3
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Hashable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager, closing, suppress
 from pathlib import Path
@@ -13,6 +13,7 @@ from types import MappingProxyType
 from typing import Any, Self, TypeVar
 
 from tdtstream.errors import TdtstreamError
+from tdtstream.records.removals import RemovalNote
 from tdtstream.settings.viewer import ViewerSettings
 from tdtstream.web.store import location
 from tdtstream.web.store.database import Database
@@ -108,12 +109,33 @@ class ReadModel:
         await self._wait_for_writes()
         return await self.ask(inventory.recorded_keys)
 
-    async def forget(self, is_lost: Callable[[str], bool]) -> None:
-        """Erase the streams that have missed events, since any of those may be a takedown."""
+    async def seqs(self) -> dict[str, int]:
+        """The last event that is stored of each stream."""
         await self._wait_for_writes()
-        if streams := list(filter(is_lost, await self.ask(inventory.stream_names))):
-            await self._in_writer(self._writer.forget, streams)
-            self._announce()
+        return await self.ask(inventory.seqs)
+
+    async def removals_id(self) -> str | None:
+        """The id of the Kafka topic that notes every removal after the stored events."""
+        return await self.ask(inventory.removals_id)
+
+    async def set_removals_id(self, topic_id: str) -> None:
+        await self._change(self._writer.set_removals_id, topic_id)
+
+    async def bridge_gap(self, streams: Collection[str], missed: Sequence[RemovalNote]) -> None:
+        """These streams have missed events, among which are these removals and no others.
+
+        Their topics count as archived until their records are taken again.
+        """
+        await self._change(self._writer.bridge_gap, streams, missed)
+
+    async def forget(self, streams: Collection[str]) -> None:
+        """Erase streams that have missed events, if nobody can say which were removals."""
+        await self._change(self._writer.forget, streams)
+
+    async def _change(self, write: Callable[..., None], *arguments: object) -> None:
+        await self._wait_for_writes()
+        await self._in_writer(write, *arguments)
+        self._announce()
 
     def set_behind(self, source: Hashable, behind: bool) -> None:
         """Say whether the past is still being read from some source of events or records."""

@@ -11,7 +11,9 @@ CREATE TABLE progress (
     -- Whether erased words may still lie in the search index or the write-ahead log.
     needs_scrub INTEGER NOT NULL DEFAULT 0,
     -- The last key when `name_index` was last settled.
-    settled_key INTEGER NOT NULL DEFAULT 0
+    settled_key INTEGER NOT NULL DEFAULT 0,
+    -- The id of the Kafka topic that notes every removal after `positions`.
+    removals_id TEXT
 );
 
 CREATE TABLE streams (

@@ -113,7 +113,7 @@ class _DetectorStep:
         names = self._deployment.names
         shared = self._deployment.every_partition(names.events, names.dead_letters, names.analysed)
         own = {names.journal: [self._partition], names.topics: [self._partition]}
-        return shared | own | {names.watches: [self._lister.target.partition]}
+        return shared | own | {names.watches: [self._lister.target.partition], names.removals: [0]}
 
     async def recover(self, cursor: Cursor, committed: OffsetAndMetadata | None) -> int:
         """The journal says where to go on. The group's offset only serves to check it."""

@@ -1,11 +1,23 @@
 """What the model holds, for those who feed it or send commands."""
 
+import msgspec
+
 from tdtstream.records.topics import STORYLINE_PREFIX
 from tdtstream.web.store.database import Database
 
 
 def stream_names(database: Database) -> list[str]:
     return database.column("SELECT name AS found FROM streams ORDER BY name", {})
+
+
+def seqs(database: Database) -> dict[str, int]:
+    """The last event of each stream."""
+    found = database.value("SELECT json_group_object(name, seq) FROM streams")
+    return msgspec.json.decode(found, type=dict[str, int])
+
+
+def removals_id(database: Database) -> str | None:
+    return database.value("SELECT removals_id FROM progress") or None
 
 
 def recorded_keys(database: Database) -> list[str]:

@@ -182,16 +182,6 @@ def _collect(database: Database, removals: Collection[Removal], sql: str) -> lis
     return database.column(f"{given(Removal.__struct_fields__)} {sql}", values)
 
 
-def forget(database: Database, streams: Collection[str]) -> None:
-    """Erase all of these streams but people's tags, which hold no text."""
-    these = "(SELECT value FROM json_each(:streams))"
-    for table in ("articles", "topics", "storylines"):
-        database.run(f"DELETE FROM {table} WHERE stream IN {these}", streams=to_json(streams))
-    database.run(f"DELETE FROM streams WHERE name IN {these}", streams=to_json(streams))
-    database.run("DELETE FROM log")
-    database.run("UPDATE progress SET needs_scrub = true")
-
-
 def scrub(database: Database) -> None:
     """Overwrite erased words on disk. Costs as much as rewriting the search index."""
     # A deletion only adds a marker to the index, and the words go when its segments are merged.

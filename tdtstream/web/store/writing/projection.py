@@ -4,10 +4,8 @@ Any event may be the first that is read, so none assumes that its topic or artic
 """
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import assert_never
-
-import msgspec
 
 from tdtstream.records import events
 from tdtstream.records.events import AnyEvent
@@ -15,6 +13,7 @@ from tdtstream.records.topics import AnyRecord
 from tdtstream.web.store import log
 from tdtstream.web.store.database import Database
 from tdtstream.web.store.matches import store_matches
+from tdtstream.web.store.queries import inventory
 from tdtstream.web.store.search import respell
 from tdtstream.web.store.writing import archive, erasure, rows
 from tdtstream.web.store.writing.changes import Changes
@@ -31,9 +30,7 @@ class Projection:
         self.last_event = log.end(database).number
         #: Articles whose outcome has been folded since the start, whether stored or skipped.
         self.articles_read = 0
-        self._seqs = msgspec.json.decode(
-            database.value("SELECT json_group_object(name, seq) FROM streams"), type=dict[str, int]
-        )
+        self._seqs = inventory.seqs(database)
         self._seqs_at_start = dict(self._seqs)
         self._standing = Standing(database, self._next_key)
         self._changes = Changes()
@@ -63,6 +60,12 @@ class Projection:
                 self._standing.withdraw(key)
             elif not self._was_dropped(record):
                 self._take(record)
+        self._store()
+
+    def erase(self, removals: Iterable[erasure.Removal]) -> None:
+        """Apply removals whose events were missed."""
+        self._standing.load([], [])
+        self._removals = {(each.stream, each.id): each for each in removals}
         self._store()
 
     def _reverses_a_change(self, event: AnyEvent) -> bool:

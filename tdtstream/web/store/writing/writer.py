@@ -10,10 +10,11 @@ from typing import Any, TypeVar
 import msgspec
 
 from tdtstream.records import topics
+from tdtstream.records.removals import RemovalNote
 from tdtstream.settings.viewer import ViewerSettings
 from tdtstream.web.store.database import Database, to_json
 from tdtstream.web.store.decoding import decode_event
-from tdtstream.web.store.writing import archive, erasure
+from tdtstream.web.store.writing import archive, erasure, gaps
 from tdtstream.web.store.writing.projection import Projection
 
 T = TypeVar("T")
@@ -86,9 +87,18 @@ class Writer:
         with self._database.transaction():
             return archive.drop_old_topics(self._database, self._settings)
 
+    def set_removals_id(self, topic_id: str) -> None:
+        self._database.run("UPDATE progress SET removals_id = :id", id=topic_id)
+
+    def bridge_gap(self, streams: Collection[str], missed: Sequence[RemovalNote]) -> None:
+        with self._database.transaction():
+            stale = gaps.mark(self._database, streams)
+            self._projection.apply([], dict.fromkeys(stale))
+            self._projection.erase(gaps.identify(self._database, missed))
+
     def forget(self, streams: Collection[str]) -> None:
         with self._database.transaction():
-            erasure.forget(self._database, streams)
+            gaps.forget(self._database, streams)
         self._projection = Projection(self._database)
 
 

@@ -1,0 +1,1 @@
+ALTER TABLE progress ADD COLUMN removals_id TEXT;
