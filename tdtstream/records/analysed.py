@@ -104,7 +104,7 @@ class Meaning(Struct, frozen=True, array_like=True, gc=False):
     anchors: bytes = b""
 
 
-class Analysed(Struct, frozen=True, kw_only=True, array_like=True, tag="article", gc=False):
+class Analysed(Struct, frozen=True, array_like=True, tag="article", gc=False):
     """An article with all the stateless work done."""
 
     id: str

@@ -44,7 +44,7 @@ class Rejection(Struct, frozen=True, array_like=True, tag=True):
     keys: tuple[str, ...] = ()
 
 
-class Article(Struct, frozen=True, kw_only=True):
+class Article(Struct, frozen=True, kw_only=True, gc=False):
     """One news item, with its fields under their standard names and its markup removed."""
 
     id: str

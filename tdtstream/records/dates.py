@@ -6,8 +6,6 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-import dateutil.parser
-
 DateOrder = Literal["day_first", "month_first"]
 
 #: Placeholders for "no date", such as Go's and .NET's year 1, fall outside these.
@@ -119,6 +117,8 @@ class DateReader:
         return (moment if moment.tzinfo else moment.replace(tzinfo=self._zone)).timestamp()
 
     def _from_free_text(self, text: str) -> datetime:
+        import dateutil.parser  # A feed with ISO 8601 dates need not wait for the import.
+
         text = unicodedata.normalize("NFKC", text)
         numbers = _DAY_AND_MONTH.search(text)
         if text.isdigit() or (numbers and not self._order):

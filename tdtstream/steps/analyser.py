@@ -126,15 +126,18 @@ def _written(article: Article) -> Written:
 
 def _analysed(article: Article, read: tuple[Text, Wording], partition: int = 0) -> Analysed:
     text, wording = read
+    fingerprint = xxhash.xxh3_64_intdigest(f"{article.title}\0{article.text}".encode())
+    headline = article.title or _opening_words(article.text)
+    # With more keywords than these, Python would build a dict for every call.
     return Analysed(
-        id=article.id,
-        stream=article.stream,
-        fingerprint=xxhash.xxh3_64_intdigest(f"{article.title}\0{article.text}".encode()),
-        title=article.title,
-        headline=article.title or _opening_words(article.text),
-        text=text,
-        url=article.url,
-        source=article.source,
+        article.id,
+        article.stream,
+        fingerprint,
+        article.title,
+        headline,
+        text,
+        article.url,
+        article.source,
         published_at=article.published_at,
         deleted=article.deleted,
         known_topic=article.known_topic,

@@ -1,6 +1,7 @@
 """Finds the parts at the ends of a title that may be an outlet's name.
 
-Only a stream can show which of them are, so they are marked here and judged by the detector.
+In "Ferry sinks | Harbour Post", only the rest of the stream can show that "Harbour Post" is an
+outlet. So the candidates are marked here, and the detector judges them.
 """
 
 import re
@@ -16,24 +17,33 @@ from tdtstream.records.analysed import Affix
 Part = tuple[int, int, str]
 
 _LONGEST_NAME, _MOST_WORDS = 60, 8
-#: A title without any of these has no parts, and is passed over at a fraction of the cost.
-_SIGN = re.compile(r"[^\w\s'\",.?!$%&+-]|[-_] |--| \" ")
+_SYMBOL = r"""(?:[^\w\s'",.?!$%&+()\[\]]|_)"""
+#: It takes one character and then looks back at it, since `re` skips quickly over plain text only
+#: if a pattern starts with a character class.
 _SEPARATOR = re.compile(
-    r"""(?<=\s)(?:[^\w\s'",.?!$%&+()\[\]]|_)+(?=\s) | [|•·]+ | --+
-      | (?<=\s)"(?=\s)
-      | :+(?=\s|[^\x00-\x7f]) | (?<=[^\x00-\x7f])[:/]
-      | ^[(\[【] | (?<!^)[(\[【](?=[^(\[【]*[)\]】](?:\s[-|]\s.*)?$)""",
+    rf"""[^a-zA-Z0-9\ ',.] (?:
+        (?<=\s{_SYMBOL}) {_SYMBOL}* (?=\s)                  # symbols between spaces
+      | (?<=[|•·]) [|•·]*                                   # bars and bullets anywhere
+      | (?<=-) -+                                           # two hyphens or more
+      | (?<=\s") (?=\s)                                     # a quotation mark between spaces
+      | (?<=:) :* (?=\s|[^\x00-\x7f])                       # a colon, but not that of 10:30
+      | (?<=[^\x00-\x7f][:/])                               # in scripts without spaces
+      | (?<=^[(\[【])                                       # a bracket at the start
+      | (?<=[(\[【]) (?=[^(\[【]*[)\]】](?:\s[-|]\s.*)?$)   # a bracketed note at the end
+    )""",
     re.VERBOSE,
 )
 _OPENING_NOTE = re.compile(r"[(\[【][^)\]】]*[)\]】]")
 _NOT_IN_KEY = re.compile(r"[\W_]+")
-#: A name has no word in lower case but a short one, as in "The Times of India", or a host name.
+#: What a sentence has and a name lacks: a lower-case word of four letters or more, or ?, ! or ".
+#: Names do have shorter words, as in "The Times of India", and host names, as in "bbc.co.uk".
 _PLAIN_WORD = re.compile(r"(?:^|\s)[a-z][a-z'-]{3,}(?!\S)|[?!\"]")
+#: What may stand between a headline and the name of its source.
 _BETWEEN = " \t-–—―|｜:：/\\~·•«»›‹<>*_=()（）[]【】"
 
 
 def without_source(title: str, source: str) -> str:
-    """The title, less the name of its source if that stands apart at either end."""
+    """The title without the name of its source, if a separator sets that off at either end."""
     name = source.lower()
     if name not in title.lower():
         return title
@@ -53,39 +63,47 @@ def without_source(title: str, source: str) -> str:
 
 
 def parts_of(title: str) -> list[Part]:
-    """The parts of a normalised title, or none if it is all one."""
-    if not _SIGN.search(title):
+    """The parts of a normalised title. The list is empty unless there are two or more."""
+    found = _SEPARATOR.search(title)
+    if not found:
         return []
     parts, start, separator = [], 0, ""
     if note := _OPENING_NOTE.match(title):
         parts.append((0, note.end(), ""))
         start, separator = note.end(), "]"
-    for found in _SEPARATOR.finditer(title, start):
-        # Normalising has made a quotation mark of "»", which separates only if it stands alone.
-        if found[0] == '"' and title.count('"') > 1:
-            continue
-        if title[start : found.start()].strip():
-            parts.append((start, found.start(), separator))
-            separator = found[0]
-        start = found.end()
+        found = _SEPARATOR.search(title, start)
+    while found:
+        # Normalising turns the separator "»" into a quotation mark. Two of them are a real quote.
+        if found[0] != '"' or title.count('"') == 1:
+            if title[start : found.start()].strip():
+                parts.append((start, found.start(), separator))
+                separator = found[0]
+            start = found.end()
+        found = _SEPARATOR.search(title, found.end())
     if title[start:].strip():
         parts.append((start, len(title), separator))
     return parts if len(parts) > 1 else []
 
 
-def longest(article: str, parts: list[Part]) -> str:
-    return max((article[start:end] for start, end, _ in parts), key=len)
+def longest_part(article: str, parts: list[Part]) -> str:
+    return max([article[start:end] for start, end, _ in parts], key=len)
 
 
 def affixes_of(
     article: str, parts: list[Part], starts: Sequence[int], offset: int
 ) -> tuple[Affix, ...]:
-    """The first part and the last two, as far as they could be names.
+    """Of the first part and the last two, those that are short enough to be names.
 
-    `starts` says where each token of the title starts, and `offset` where the article does.
+    `starts` has the place in the page of each token of the title, and `offset` that of the article.
     """
     affixes, last = [], len(parts) - 1
-    headline = _headline(article, parts)
+    before = longest_part(article, parts[:last])
+    start, end, separator = parts[last]
+    # The headline is the longest part, unless that is a long name after a short headline. After a
+    # colon, the longer part is the headline however it is written.
+    may_be_name = end - start <= len(before) or not separator.startswith(":")
+    ends_in_name = may_be_name and _is_name(article[start:end], before)
+    headline_length = len(before) if ends_in_name else max(len(before), end - start)
     for place in (0, last) if last == 1 else (0, last, last - 1):
         start, end, separator = parts[place]
         name = article[start:end]
@@ -98,26 +116,18 @@ def affixes_of(
         if tokens < len(starts):
             key, is_name_like = _read_name(name)
             depth = last - place + 1 if place else 0
-            is_minor = end - start < len(headline) or (place == last and _is_name(name, headline))
+            is_minor = len(name) < headline_length or (place == last and ends_in_name)
             affixes.append(Affix(depth, separator, tokens, key, is_minor, is_name_like))
     return tuple(affixes)
 
 
-def _headline(article: str, parts: list[Part]) -> str:
-    """The longest part, unless that is a name which follows a short headline."""
-    *others, (start, end, separator) = parts
-    before = longest(article, others)
-    if not separator.startswith(":") and _is_name(article[start:end], before):
-        return before
-    return longest(article, parts)
-
-
 def _is_name(part: str, other: str) -> bool:
-    """Whether it is written as a name, and the other part as a sentence."""
+    """Whether `part` is written as a name, and `other` as a sentence."""
     return part.isascii() and not _PLAIN_WORD.search(part) and len(_PLAIN_WORD.findall(other)) > 1
 
 
 @lru_cache(maxsize=4096)
 def _read_name(name: str) -> tuple[int, bool]:
+    """Its `Affix.key` and `Affix.is_name_like`."""
     key = xxh3_64_intdigest(_NOT_IN_KEY.sub("", name.lower()).encode())
     return key, not _PLAIN_WORD.search(name)

@@ -3,6 +3,7 @@
 import unicodedata
 from codecs import utf_32_le_decode, utf_32_le_encode
 from functools import cache
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +55,7 @@ _EXCEPTIONS = {
     "〇": KANJI,
     "\u200c\uff9e\uff9f": MARK,  # Persian's non-joiner, half-width voicing marks
 }
-#: What NFKC leaves apart, or would glue to the word before it.
+#: Variants that NFKC does not unify, and signs such as ™ that it would join to the word before.
 _REPLACEMENTS = {
     "‐‑‒–―−⁃": "-",
     "‘’ʼ´": "'",
@@ -71,17 +72,15 @@ def to_codes(text: str) -> Codes:
     return np.frombuffer(utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
 
 
-def to_text(codes: Codes | memoryview) -> str:
-    return utf_32_le_decode(codes.tobytes())[0]
+def to_text(codes: Codes) -> str:
+    return utf_32_le_decode(codes.data, "surrogatepass")[0]
 
 
 @cache
 def character_table() -> Table:
-    characters = list(map(chr, range(_IDEOGRAPHIC_PLANES)))
-    classes = np.zeros(_UNICODE_END, np.int32)
-    classes[:_IDEOGRAPHIC_PLANES] = [
-        _CATEGORY_CLASSES.get(category, OTHER) for category in map(unicodedata.category, characters)
-    ]
+    categories = map(unicodedata.category, to_text(np.arange(_IDEOGRAPHIC_PLANES, dtype=np.uint32)))
+    classes = np.zeros(_UNICODE_END, np.uint8)
+    classes[:_IDEOGRAPHIC_PLANES] = bytearray(map(_CATEGORY_CLASSES.get, categories, repeat(OTHER)))
     for first, last, letter_class in _LETTER_RANGES:
         block = classes[first : last + 1]
         block[block == CASELESS] = letter_class
@@ -92,11 +91,13 @@ def character_table() -> Table:
 
     folded = np.arange(_UNICODE_END, dtype=np.int32)
     for code in np.flatnonzero(classes == UPPER).tolist():
-        folded[code] = ord(characters[code].lower()[0])
+        folded[code] = ord(chr(code).lower()[0])
     for code in np.flatnonzero(classes == DIGIT).tolist():
-        folded[code] = ord("0") + unicodedata.decimal(characters[code])
+        folded[code] = ord("0") + unicodedata.decimal(chr(code))
     folded[ord("ς")] = ord("σ")
-    return folded << 8 | classes
+    folded <<= 8
+    folded |= classes
+    return folded
 
 
 @inlined

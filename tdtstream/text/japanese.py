@@ -1,6 +1,6 @@
 """Japanese words, from Sudachi."""
 
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,7 +53,7 @@ class JapaneseReader:
         folded = to_text(fold_all(self._table, codes))
         morphemes: list[Morpheme] = []
         # Sudachi looks at a word's neighbours, so each article is split on its own.
-        for start, end in pairwise(accumulate(map(len, page.articles), initial=0)):
+        for start, end in pairwise(page.offsets):
             morphemes += self._splitter.split(folded[start:end])
         lengths = np.fromiter(map(len, morphemes), np.int64, len(morphemes))
         ids = np.fromiter(map(Morpheme.word_id, morphemes), np.int64, len(morphemes))

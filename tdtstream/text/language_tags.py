@@ -3,8 +3,7 @@
 import re
 from functools import cache, lru_cache
 
-import langcodes
-from langcodes.registry_parser import parse_registry
+from tdtstream.text.languages import RULES
 
 #: ISO 639's code for "some other language". It keeps the set of languages small.
 UNCODED = "mis"
@@ -12,7 +11,7 @@ UNCODED = "mis"
 _OPENING = re.compile(r"[^-_,;( ]*")
 _SUBTAG = re.compile(r"[a-z]{2,3}")
 _LONGEST_NAME = 20
-#: Tags for what is one language here, and country codes often sent in place of a language.
+#: Variants that count as one language here, and country codes often sent in place of a language.
 _ALIASES = {"nb": "no", "nn": "no", "fil": "tl", "yue": "zh", "jp": "ja", "cn": "zh"}
 _NOT_A_LANGUAGE = {"und", "mul", "zxx", "unk", "nil", "nan"}
 
@@ -24,12 +23,16 @@ def language_of_tag(tag: str) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _language_of_opening(opening: str) -> str | None:
-    subtag = _OPENING.findall(opening.lower())[0]
+    subtag: str = _OPENING.findall(opening.lower())[0]
     # Only short subtags reach langcodes, whose own cache has no bound.
     if not _SUBTAG.fullmatch(subtag):
         subtag = _codes_by_name().get(subtag, "und")
     if subtag in _ALIASES:
         return _ALIASES[subtag]
+    if subtag in RULES:
+        return subtag
+    import langcodes  # Slow to import, and most feeds use only the codes above.
+
     if subtag in _NOT_A_LANGUAGE or not langcodes.tag_is_valid(subtag):
         return None
     code = langcodes.Language.get(subtag).prefer_macrolanguage().language or UNCODED
@@ -40,6 +43,8 @@ def _language_of_opening(opening: str) -> str | None:
 @cache
 def _codes_by_name() -> dict[str, str]:
     """The English names of the languages that have two-letter codes."""
+    from langcodes.registry_parser import parse_registry
+
     return {
         name.lower().partition(" (")[0].removeprefix("modern "): entry["Subtag"]
         for entry in parse_registry()  # type: ignore[no-untyped-call]

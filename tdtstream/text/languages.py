@@ -106,6 +106,7 @@ RULES = {
     "hr": Rules(stemmer="sr"),
     "hy": Rules(script=(0x0530, 0x058F)),
     "it": Rules(clitics=_ELISION, function_words=_ITALIAN_FUNCTION_WORDS),
+    JAPANESE: Rules(),  # Sudachi reads it: see `japanese`.
     "ka": Rules(script=(0x10A0, 0x10FF)),
     "km": Rules(script=(0x1780, 0x17FF)),
     "kn": Rules(script=(0x0C80, 0x0CFF)),

@@ -1,6 +1,7 @@
 """A bounded cache of what each spelling means, so that a word is stemmed once."""
 
 from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +41,7 @@ def term_of(stem: str) -> int:
 
 
 class Lexicon:
-    """Forgets everything when full. The words that matter are soon back."""
+    """When it is full, it starts again empty. The frequent words are soon read again."""
 
     def __init__(self, table: Table) -> None:
         self._table = table
@@ -56,13 +57,15 @@ class Lexicon:
             self._slots.fill(0)
             self._size = 1
         size = self._size
-        # Until the new rows are filled the cache counts as full, so an interruption empties it.
+        # If `read` raises, the new rows have keys but no entries. Marking the cache as full until
+        # they are filled makes the next call empty it.
         self._size = _CAPACITY + 1
         rows, added = _enrol(spans, self._slots, self._keys, size)
         if added:
             new, spellings = _spell_new(codes, self._table, spans, rows, size)
             words = to_text(spellings).split("\n")
-            self._entries[size : size + added] = list(map(read, new.tolist(), words))
+            entries = chain.from_iterable(map(read, new.tolist(), words))
+            self._entries[size : size + added] = np.fromiter(entries, np.uint32).reshape(added, -1)
         self._size = size + added
         return self._entries.take(rows, 0)
 

@@ -54,16 +54,16 @@ _SENTENCES = r"""
     この記事は.{,8}会員(限定|記事)|続きを(読む|お読み).{,20}(登録|ログイン)
 """
 _NOTICE = re.compile(_any_line(_SENTENCES))
-#: Each of those has one of these.
+#: Every sentence that `_NOTICE` matches contains one of these, which are far quicker to look for.
 _CUES = (
     *("you", "subscri", "javascript", "cookies", "enable js", "any ad", " id:", "captcha"),
     *("log in", "sign in", "register", "members", "paid plans", "dass sie", "abonn", "vous "),
     *("suscriptores", "assinantes", "abbonati", "を確認", "会員", "続きを"),
 )
-#: Cues are sought this near to either end of a text, where notices stand.
+#: A text is searched for notices only if it has a cue within this distance of either end.
 _EDGE_CHARACTERS = 120
 _SENTENCE = re.compile(r"(?:[^.!?。\n]++|[.!?](?!\s))*+[.!?。\n]?")
-#: Past this length a page has an article too, and its notices are a footer like any other.
+#: A longer text is a real article. Its notices are only a footer, and are left in.
 _LONGEST_NOTICE_PAGE = 1000
 _SHORTEST_LEAD = 40
 
@@ -104,27 +104,31 @@ def _without_cut(text: str) -> str:
 
 
 def _is_notice_title(title: str) -> bool:
-    """A site may add its name on either side."""
+    """Whether any part of it is a notice, since a site may add its name on either side."""
     return any(map(_NOTICE_TITLE.fullmatch, _TITLE_PARTS.split(_plain(title))))
 
 
 def _find_notices(text: str) -> list[str]:
     """The sentences that are notices."""
     edges = text[:_EDGE_CHARACTERS] + text[_EDGE_CHARACTERS:][-_EDGE_CHARACTERS:]
-    if not any(map(edges.lower().__contains__, _CUES)):
+    if not _has_cue(edges.lower()):
         return []
     sentences = ((each, _plain(each)) for each in _SENTENCE.findall(text))
-    return [
-        sentence
-        for sentence, plain in sentences
-        if any(map(plain.__contains__, _CUES)) and _NOTICE.search(plain)
-    ]
+    return [sentence for sentence, plain in sentences if _has_cue(plain) and _NOTICE.search(plain)]
+
+
+def _has_cue(text: str) -> bool:
+    for cue in _CUES:  # noqa: SIM110 (`any` takes half as long again)
+        if cue in text:
+            return True
+    return False
 
 
 def _without(text: str, notices: list[str]) -> str:
     sentences = _SENTENCE.findall(text)
     if len(set(map(_plain, notices))) > 1 and 4 * sum(map(len, notices)) > len(text):
-        # So many notices make a wall, and the rest of it is theirs too. A lead may stand before it.
+        # Several notices that fill a quarter of the text are a paywall's page, whose other
+        # sentences are not news either. Only a lead before the first notice is kept.
         sentences = sentences[: sentences.index(notices[0])]
     kept = "".join(sentence for sentence in sentences if sentence not in notices)
     return kept if len(kept) >= _SHORTEST_LEAD else ""

@@ -25,8 +25,9 @@ from tdtstream.text.characters import (
 )
 from tdtstream.text.limits import MAX_CHARACTERS, MAX_WORDS, check_words
 
-#: A row for each word: where it starts and ends, and its key. That is a hash of its case-folded
-#: spelling and its *sense*, which tells apart words spelt alike: their language, or Sudachi's id.
+#: A row for each word: where it starts and ends, and its key in the lexicon. The key is a hash of
+#: the word's case-folded spelling and of a number, its *sense*, that tells apart words which are
+#: spelt alike. The sense stands for the language, or in Japanese for Sudachi's dictionary entry.
 Spans = NDArray[np.int64]
 START, END, KEY = range(3)
 
@@ -37,18 +38,19 @@ SENTENCE_END, SENTENCE_HASH = range(2)
 _PERIOD, _COMMA, _HYPHEN, _APOSTROPHE, _AMPERSAND, _COLON, _SLASH = map(ord, ".,-'&:/")
 _LONG_VOWEL = ord("ー")
 _SEED = np.uint64(0x243F6A8885A308D3)
-#: As in COVID-19. A longer word before a number is a word of its own.
+#: A word of up to this many letters joins the number after its hyphen, as in COVID-19.
 _LONGEST_PREFIX = 5
 
+#: Each word's letters, packed into one integer.
 _ABBREVIATIONS = np.array(
-    sorted(
+    [
         int.from_bytes(word.encode())
         for word in """
             mr mrs ms messrs dr prof rev hon sen rep gov pres gen col lt sgt capt cmdr adm maj cpl
             st mt ft ave jr sr inc corp co ltd bros dept vs etc approx
             jan feb mar apr jun jul aug sep sept oct nov dec
         """.split()  # noqa: SIM905
-    )
+    ]
 )
 
 
@@ -63,8 +65,8 @@ class Scanner:
     def scan(self, codes: Codes, sense: int, japanese: bool) -> tuple[Spans, Sentences]:
         """The words and sentences of a page. Raises `RejectedError` past `MAX_WORDS`.
 
-        Scripts without spaces give overlapping pairs of characters, except that kanji and kana
-        give nothing if the text is `japanese`.
+        In scripts without spaces, each pair of neighbouring characters is a word. If the text is
+        `japanese`, its kanji and kana are skipped, since Sudachi reads those.
         """
         words, sentences = _scan(codes, self._table, sense, japanese, self._spans, self._sentences)
         check_words(words)
@@ -207,4 +209,8 @@ def _follows_abbreviation(codes: Codes, table: Table, at: int) -> bool:
         if not MARK <= class_at(codes, table, at - 1 - length) <= CASELESS:
             break
         packed |= min(fold(table, codes[at - 1 - length]), 0x7F) << 8 * length
-    return packed in _ABBREVIATIONS
+    # `packed in _ABBREVIATIONS` would make numba import SciPy whenever this kernel is loaded.
+    found = False
+    for index in range(len(_ABBREVIATIONS)):
+        found |= _ABBREVIATIONS[index] == packed
+    return found

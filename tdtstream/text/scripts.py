@@ -24,22 +24,23 @@ from tdtstream.text.languages import CHINESE, ENGLISH, JAPANESE, RULES
 _SCRIPTS = {language: rules.script for language, rules in RULES.items() if rules.script}
 _CANDIDATES = (ENGLISH, JAPANESE, *_SCRIPTS)
 _KANJI_AND_KANA = _CANDIDATES.index(JAPANESE)
-#: Kanji and kana are Chinese when there is at most one kana for this many characters...
-_KANA_RARITY = 20
-#: ...and at least one in this many is missing from Japan's character set.
-_FOREIGN_RARITY = 50
+#: Text in kanji is Chinese if it has at most one kana to 20 kanji, and at least one kanji in 50 is
+#: missing from Japan's character set.
+_KANA_RARITY, _FOREIGN_RARITY = 20, 50
 
 
 def language_of_script(text: str) -> str:
     """The usual language of the script that most of the normalised `text` is written in."""
     if text.isascii():
         return ENGLISH
-    winner, kana, kanji = _vote(to_codes(text), character_table(), _candidate_table())
-    if _CANDIDATES[winner] == JAPANESE and kana * _KANA_RARITY <= kanji:
+    votes = np.zeros(len(_CANDIDATES), np.int64)
+    kana, kanji = _vote(to_codes(text), character_table(), _candidate_table(), votes)
+    winner = _CANDIDATES[votes.argmax()]
+    if winner == JAPANESE and kana * _KANA_RARITY <= kanji:
         foreign = sum("\u4e00" <= c <= "\u9fff" and c not in _japanese_kanji() for c in text)
         if foreign * _FOREIGN_RARITY >= kanji:
             return CHINESE
-    return _CANDIDATES[winner]
+    return winner
 
 
 @cache
@@ -57,18 +58,19 @@ def _japanese_kanji() -> frozenset[str]:
 
 
 @kernel
-def _vote(codes: Codes, table: Table, candidates: NDArray[np.uint8]) -> tuple[int, int, int]:
-    """The candidate with most of the text, and how many kana and kanji there are."""
-    votes = np.zeros(len(_CANDIDATES), np.int64)
+def _vote(
+    codes: Codes, table: Table, candidates: NDArray[np.uint8], votes: NDArray[np.int64]
+) -> tuple[int, int]:
+    """Add each letter to the `votes` of its candidate. Returns the counts of kana and of kanji."""
     kana = kanji = 0
     for code in codes:
         letter = class_of(table, code)
         kana += letter >= KATAKANA
         kanji += letter == KANJI
-        # A dense script says in one character what Latin says in several. Hiragana is grammar,
-        # which a name quoted in another language would not have.
+        # Dense scripts get more votes a character, since each says as much as several Latin
+        # letters. Hiragana gets most: it is grammar, so the text is not just quoting a name.
         if letter >= KANJI:
             votes[_KANJI_AND_KANA] += 12 if letter == HIRAGANA else 4
         elif letter >= LOWER and code < len(candidates):
             votes[candidates[code]] += 3 if letter == UNSPACED else 1
-    return int(votes.argmax()), kana, kanji
+    return kana, kanji

@@ -1,6 +1,6 @@
-"""Keeps what terms leave out of an article, for watches to read."""
+"""An article as it is written, for watches, which need the stop words and exact spellings."""
 
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,10 +13,9 @@ from tdtstream.text.scanning import END, START, Spans
 def wordings_of(page: Page, spans: Spans) -> list[Wording]:
     if page.language != JAPANESE:
         return [Wording(article.encode()) for article in page.articles]
-    starts = list(accumulate(map(len, page.articles), initial=0))
-    breaks = np.zeros(starts[-1] + 1, np.bool_)
-    breaks[spans[:, [START, END]]] = True
+    breaks = np.zeros(page.offsets[-1] + 1, np.bool_)
+    breaks[spans[:, START]] = breaks[spans[:, END]] = True
     return [
         Wording(article.encode(), np.packbits(breaks[start:end], bitorder="little").tobytes())
-        for article, (start, end) in zip(page.articles, pairwise(starts), strict=True)
+        for article, (start, end) in zip(page.articles, pairwise(page.offsets), strict=True)
     ]

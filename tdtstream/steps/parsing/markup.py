@@ -3,8 +3,6 @@
 import html
 import re
 
-from selectolax.lexbor import LexborHTMLParser
-
 from tdtstream.errors import RejectedError
 from tdtstream.records.limits import MAX_HTML_PIECES
 
@@ -80,6 +78,8 @@ def _read_html(text: str) -> str | None:
         raise RejectedError(
             "too_long", f"the HTML has more than {MAX_HTML_PIECES:,} different words and attributes"
         )
+    from selectolax.lexbor import LexborHTMLParser  # Plain text need not wait for the import.
+
     document = LexborHTMLParser(flat)
     document.strip_tags(_HIDDEN)
     words = document.text()

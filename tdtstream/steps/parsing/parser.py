@@ -14,7 +14,7 @@ from tdtstream.records.addresses import without_tracking
 from tdtstream.records.articles import DEFAULT_STREAM, Article, InputRecord, Rejection
 from tdtstream.records.dates import DateReader, read_arrival
 from tdtstream.records.limits import MAX_LENGTHS, MAX_PASS_THROUGH_BYTES
-from tdtstream.settings.input import FieldPaths, InputSettings
+from tdtstream.settings.input import InputSettings
 from tdtstream.steps.parsing.decoding import decode_key, decode_record
 from tdtstream.steps.parsing.fields import (
     UnmappedError,
@@ -30,7 +30,7 @@ from tdtstream.steps.parsing.key_names import (
     is_table,
     list_keys,
 )
-from tdtstream.steps.parsing.shapes import WITHDRAWN, paths_in
+from tdtstream.steps.parsing.shapes import WITHDRAWN, Paths, paths_in
 from tdtstream.steps.parsing.vectors import VectorReader
 
 logger = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ logger = logging.getLogger(__name__)
 #: How far a date may lie past its record's arrival. A day allows for any mistaken zone.
 _FUTURE_SECONDS = 86_400
 _REMOVED = (True, "true", "True", "TRUE", "1", *WITHDRAWN)
-#: A spreadsheet keeps 15 digits of a number, and often saves only three.
+#: An id that a spreadsheet has rounded, such as 1.23E+17, so that other articles may share it.
 _ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+?\d\d|\d{15}0+")
 _KEYS_SHOWN = 30
 #: The fields that a feed gives for every article, if it gives them at all.
@@ -49,7 +49,7 @@ class Parser:
     """Warns once of each likely mistake in the settings, so use one for a whole input."""
 
     def __init__(self, settings: InputSettings) -> None:
-        self._paths = settings.fields
+        self._paths: Paths = settings.fields.model_dump()
         self._has_dotted_paths = any("." in path for _, path in settings.fields)
         self._pass_through = settings.pass_through
         self._dates = DateReader(settings.timezone, settings.date_order)
@@ -70,7 +70,7 @@ class Parser:
         if record.value is None:
             return {}
         fields = decode_record(record)
-        tags = find(fields, self._paths.tags)
+        tags = find(fields, self._paths["tags"])
         fields.pop("tags", None)
         if tags is not None:
             fields["tags"] = tags
@@ -93,40 +93,43 @@ class Parser:
         # Most feeds are flat, and then a field is found without a call into Python.
         flat = paths is self._paths and not self._has_dotted_paths
         get = fields.get if flat else partial(find, fields)
-        if type(fields.get(paths.title)) is list and is_table(fields):
-            raise UnmappedError("bad_field", f"{paths.title!r} is a list, not text")
-        title, text = as_prose(get(paths.title), paths.title), as_prose(get(paths.text), paths.text)
-        url, source = as_label(get(paths.url)), as_label(get(paths.source))
-        deleted = get(paths.deleted) in _REMOVED
-        own_id = as_name(get(paths.id), paths.id, record)
+        if type(fields.get(paths["title"])) is list and is_table(fields):
+            raise UnmappedError("bad_field", f"{paths['title']!r} is a list, not text")
+        title, text = (
+            as_prose(get(paths["title"]), paths["title"]),
+            as_prose(get(paths["text"]), paths["text"]),
+        )
+        url, source = as_label(get(paths["url"])), as_label(get(paths["source"]))
+        deleted = get(paths["deleted"]) in _REMOVED
+        own_id = as_name(get(paths["id"]), paths["id"], record)
         article_id = own_id or self._key_as_id(record.key or b"") or (url and without_tracking(url))
         if title is None and text is None:
             if not deleted:
                 raise UnmappedError(
-                    "no_content", f"the record has neither {paths.title!r} nor {paths.text!r}"
+                    "no_content", f"the record has neither {paths['title']!r} nor {paths['text']!r}"
                 )
             if not article_id:
                 raise RejectedError("no_id", "a removal has no id, key or url")
         elif not self._checked_keys:
             self._check_keys(fields, paths)
         arrival = read_arrival(record.timestamp)
-        date = self._date(get(paths.published_at), arrival)
+        date = self._date(get(paths["published_at"]), arrival)
         return Article(
             id=article_id or xxhash.xxh3_128_hexdigest(msgspec.json.encode((source, title, text))),
             title=" ".join(title.split()) if title else "",
             text=text or "",
             published_at=date,
-            lang=as_label(get(paths.lang)),
+            lang=as_label(get(paths["lang"])),
             source=source,
             url=url,
-            stream=as_name(get(paths.stream), paths.stream, record) or _header_stream(record),
+            stream=as_name(get(paths["stream"]), paths["stream"], record) or _header_stream(record),
             deleted=deleted,
-            known_topic=as_name(get(paths.known_topic), paths.known_topic, record),
+            known_topic=as_name(get(paths["known_topic"]), paths["known_topic"], record),
             extra=self._extra(fields) if self._pass_through else None,
             id_is_borrowed=not own_id or bool(_ROUNDED.fullmatch(own_id)),
             date_is_arrival=date is not None and date is arrival,
             found_by_key=not (record.stream or deleted),
-            vector=None if (vector := get(paths.vector)) is None else self._vectors.read(vector),
+            vector=None if (vector := get(paths["vector"])) is None else self._vectors.read(vector),
         )
 
     def _key_as_id(self, key: bytes) -> str:
@@ -134,7 +137,7 @@ class Parser:
         value = decode_key(key)
         if isinstance(value, dict):
             only = next(iter(value.values())) if len(value) == 1 else None
-            value = find(value, self._paths.id) or value.get("id") or only
+            value = find(value, self._paths["id"]) or value.get("id") or only
         if type(value) in (str, int):
             return str(value)
         try:
@@ -142,13 +145,13 @@ class Parser:
         except UnicodeDecodeError:
             return key.hex()
 
-    def _check_keys(self, fields: dict[str, Any], paths: FieldPaths) -> None:
+    def _check_keys(self, fields: dict[str, Any], paths: Paths) -> None:
         """Warn of an unmapped body or date, which would spoil the topics without any rejection."""
         self._checked_keys = True
-        keys, mapped = list_keys(fields), paths.model_dump()
-        unused = [key for key in keys if key not in mapped.values()]
+        keys = list_keys(fields)
+        unused = [key for key in keys if key not in paths.values()]
         for field in _STEADY_FIELDS:
-            path = mapped[field]
+            path = paths[field]
             if path in keys or find(fields, path) is not None:
                 continue
             misspelt = correct_key(path, unused) if path != field else None

@@ -5,8 +5,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from tdtstream.settings.input import FieldPaths
 from tdtstream.steps.parsing.fields import find
+
+#: For each field of an article, where it lies in a record.
+Paths = dict[str, str]
 
 
 class Shape(Struct, frozen=True):
@@ -64,21 +66,25 @@ WITHDRAWN = ("canceled", "withheld")
 _SHAPE_OF_MARK = {mark: shape for shape in SHAPES.values() for mark in shape.marks.split()}
 
 
-def paths_in(fields: Mapping[str, Any], paths: FieldPaths) -> FieldPaths:
-    """`paths`, with a known shape's for each field that is neither mapped nor in its usual key."""
+def paths_in(fields: Mapping[str, Any], paths: Paths) -> Paths:
+    """Where the fields lie in this record.
+
+    A known shape supplies the path of a field only if the settings do not map that field, and the
+    record has nothing under its standard name.
+    """
     if _SHAPE_OF_MARK.keys().isdisjoint(fields):
         return paths
     found = {}
     for shape in (shape for mark, shape in _SHAPE_OF_MARK.items() if mark in fields):
         for field, candidates in shape.paths.items():
-            if field in found or getattr(paths, field) != field:
+            if field in found or paths[field] != field:
                 continue
             usable = (
                 path for path in (field, *candidates.split()) if _is_value(find(fields, path))
             )
             if path := next(usable, None):
                 found[field] = path
-    return paths.model_copy(update=found)
+    return paths | found
 
 
 def _is_value(value: object) -> bool:
