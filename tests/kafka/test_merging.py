@@ -1,10 +1,12 @@
 """The detector takes the articles of several input partitions in date order."""
 
+import asyncio
 from types import SimpleNamespace
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tdtstream.kafka.roles.analyser.pacing import Pacer
 from tdtstream.kafka.roles.detector.merging import Arrival, Merger
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.commands import Close
@@ -57,6 +59,40 @@ def test_articles_of_the_same_hour_do_not_wait():
 def test_a_wild_date_does_not_hold_up_its_partition():
     merger = merger_of([(0, 9999), (0, 2), (0, 4), (1, 1), (1, 3), (1, 5)])
     assert days(merger) == [1, 9999, 2, 3, 4]
+
+
+def test_a_second_archive_waits_until_every_partition_has_finished_the_first():
+    archive = range(60)
+    log = [(day % 3 // 2, day) for day in (*archive, *archive)]
+    merger = merger_of(sorted(log, key=lambda entry: entry[0]))
+    merger.clear({0: len(log), 1: len(log)})
+    offsets = [each.record.offset for each in merger.take(200)]
+    # By offset, partition 0 has the first archive up to 40, and partition 1 from 80 to 100.
+    assert sorted(offsets[:60]) == [*range(40), *range(80, 100)]
+
+
+def test_a_backfill_in_one_partition_holds_it_up_only_briefly():
+    backfill = [(0, day) for day in (*range(100, 110), *range(10), *range(110, 300))]
+    merger = merger_of(backfill + [(1, day) for day in range(100, 300)])
+    taken = [each.content.published_at / DAY for each in merger.take(400)]
+    assert taken.index(9) < 80
+    assert taken[120:] == sorted(taken[120:])
+
+
+async def test_an_analyser_lets_the_first_archive_end_before_the_second_goes_on():
+    pacer, order = Pacer(), []
+
+    async def work_off(partition, batch_days):
+        for day in batch_days:
+            await pacer.take_turn(partition, day * DAY)
+            order.append(day)
+            await asyncio.sleep(0)
+        pacer.step_aside(partition)
+
+    pacer.expect(0)
+    pacer.expect(1)
+    await asyncio.gather(work_off(0, [10, 30, 11, 31]), work_off(1, [20, 40, 50, 21, 41]))
+    assert order == [10, 20, 30, 40, 50, 11, 21, 31, 41]
 
 
 def test_what_is_held_is_bounded():

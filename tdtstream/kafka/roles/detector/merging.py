@@ -4,17 +4,22 @@ Analysers work off a backlog in batches, and a batch of a sparse feed spans week
 come, the articles of one story would reach the detector weeks apart. So this is a merge of one
 queue for each input partition. It never reorders a partition, and never waits for input that
 has yet to be sent.
+
+When a second archive of the same years follows the first, the dates of each partition turn back.
+The partition that turns first then has the oldest articles, and by date alone it would run through
+the second archive before the others had finished the first. So it waits for them to turn too.
 """
 
-import heapq
 import math
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
 from itertools import islice
+from typing import NamedTuple
 
 from aiokafka import ConsumerRecord
 from msgspec import Struct
 
+from tdtstream.kafka.roles.archives import turns_back
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.articles import Rejection
 from tdtstream.records.wire import DetectorInput, Echo
@@ -25,6 +30,9 @@ _SLACK_SECONDS = 3600
 _LOOKAHEAD = 5
 #: A waiting record is let through once this many more bytes have been read.
 _WINDOW_BYTES = 32 << 20
+#: A partition that has turned back lets at most this many records of each partition pass, on
+#: average. If the others have not turned by then, it has a backfill of its own.
+_PATIENCE_RECORDS = 20
 
 
 class Arrival(Struct, gc=False):
@@ -35,6 +43,15 @@ class Arrival(Struct, gc=False):
     date: float = -math.inf
 
 
+class _Head(NamedTuple):
+    """The front of one queue. The least goes first."""
+
+    has_turned: bool
+    date: float
+    offset: int
+    partition: int
+
+
 class Merger:
     def __init__(self, partitions: int, position: int, taken: Mapping[int, int]) -> None:
         """`position` and `taken` are what `progress` returned for the last commit."""
@@ -42,13 +59,17 @@ class Merger:
         self.read_to = position
         self._bytes_read = 0
         self._taken = dict(taken)
-        #: A command or a damaged record, and all that follows it. Nothing passes one of these.
+        #: Starts with a command or a damaged record, which the records behind it must not pass.
         self._unqueued: deque[Arrival] = deque()
         self._queues: defaultdict[int, deque[Arrival]] = defaultdict(deque)
         #: For each partition with an empty queue, the date of its last article.
         self._dry = dict.fromkeys(range(partitions), -math.inf)
         #: Records before this offset need not wait for the partition.
         self._cleared: defaultdict[int, int] = defaultdict(int)
+        #: For each partition, the latest date that it has reached in the present archive.
+        self._reached: dict[int, float] = {}
+        #: How many records in a row have passed a partition that has turned back.
+        self._passed = 0
 
     def __len__(self) -> int:
         return len(self._unqueued) + sum(map(len, self._queues.values()))
@@ -66,7 +87,7 @@ class Merger:
         self.read_to = position
 
     def clear(self, offsets: Mapping[int, int]) -> None:
-        """Stop waiting for these partitions, on behalf of the records before these offsets."""
+        """For each partition given, the records before its offset need no longer wait for it."""
         self._cleared.update(offsets)
 
     def take(self, limit: int) -> list[Arrival]:
@@ -80,7 +101,7 @@ class Merger:
             taken.append(self._unqueued.popleft())
 
     def progress(self) -> tuple[int, dict[int, int]]:
-        """The first offset not yet taken, and how far past it each partition's records are."""
+        """The first offset not yet taken, and `Checkpoint.taken` for the records after it."""
         firsts = [
             each[0].record.offset for each in (self._unqueued, *self._queues.values()) if each
         ]
@@ -99,32 +120,48 @@ class Merger:
             self._dry.pop(article.partition, None)
 
     def _merge(self, limit: int) -> list[Arrival]:
-        heads = [self._head(partition) for partition, queue in self._queues.items() if queue]
-        heapq.heapify(heads)
+        heads = self._heads()
         merged: list[Arrival] = []
         while heads and len(merged) < limit:
-            date, offset, partition = heads[0]
-            if self._dry and self._must_wait(date, offset) and not self._is_pressed():
+            head = min(heads.values())
+            if self._dry and self._must_wait(head) and not self._is_pressed():
                 break
-            queue = self._queues[partition]
-            merged.append(queue.popleft())
+            if head.has_turned or self._passed > _PATIENCE_RECORDS * len(self._queues):
+                self._begin_archive()
+                heads = self._heads()
+                continue
+            self._passed = self._passed + 1 if max(heads.values()).has_turned else 0
+            _, date, offset, partition = head
+            merged.append(self._queues[partition].popleft())
             self._taken[partition] = offset + 1
-            if queue:
-                heapq.heapreplace(heads, self._head(partition))
+            self._reached[partition] = max(date, self._reached.get(partition, date))
+            if self._queues[partition]:
+                heads[partition] = self._head(partition)
             else:
-                heapq.heappop(heads)
+                del heads[partition]
                 self._dry[partition] = date
         return merged
 
-    def _head(self, partition: int) -> tuple[float, int, int]:
-        queue = self._queues[partition]
-        date = min([arrival.date for arrival in islice(queue, _LOOKAHEAD)])
-        return date, queue[0].record.offset, partition
+    def _begin_archive(self) -> None:
+        """Forget how far the partitions have got, so that none counts as turned back."""
+        self._reached, self._passed = {}, 0
+        self._dry = dict.fromkeys(self._dry, -math.inf)
 
-    def _must_wait(self, date: float, offset: int) -> bool:
-        """Whether a partition with an empty queue may yet bring a much older article."""
+    def _heads(self) -> dict[int, _Head]:
+        return {each: self._head(each) for each, queue in self._queues.items() if queue}
+
+    def _head(self, partition: int) -> _Head:
+        queue = self._queues[partition]
+        dates = sorted([arrival.date for arrival in islice(queue, _LOOKAHEAD)])
+        reached = self._reached.get(partition, -math.inf)
+        has_turned = len(dates) == _LOOKAHEAD and turns_back(reached, dates[-1])
+        return _Head(has_turned, dates[0], queue[0].record.offset, partition)
+
+    def _must_wait(self, head: _Head) -> bool:
+        """Whether a partition with an empty queue may yet bring an article that belongs first."""
         return any(
-            offset >= self._cleared[partition] and date > last + _SLACK_SECONDS
+            head.offset >= self._cleared[partition]
+            and (head.has_turned or head.date > last + _SLACK_SECONDS)
             for partition, last in self._dry.items()
         )
 
