@@ -7,8 +7,9 @@ import subprocess
 import sys
 
 from tools.broker import HOST
+from tools.rig.launcher import tuned
 
-STUCK = ["--never-compile", "--set=tdtstream.cli.commands.run.exits._STOP_SECONDS=0.2"]
+STUCK = ["--never-compile", *tuned(stop_seconds=0.2)]
 
 
 async def test_a_fault_is_named_even_if_a_thread_will_not_end(rig):

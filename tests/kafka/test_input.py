@@ -12,13 +12,9 @@ from tdtstream.kafka.stage import dead_letters
 from tdtstream.records import wire
 from tools.broker import free_port
 from tools.rig import until
-from tools.rig.launcher import records_read, release_commits
+from tools.rig.launcher import records_read, release_commits, tuned
 
 FOREIGN = [{"id": f"f{n}", "headline": f"Story {n}", "body": "Of a ferry."} for n in range(150)]
-HASTY_TICKS = [
-    "--set=tdtstream.kafka.roles.detector.ticks._TICK_SECONDS=0.5",
-    "--set=tdtstream.kafka.deployment.lag._PROBE_SECONDS=0.1",
-]
 
 
 async def test_an_unreachable_broker_is_one_line(rig):
@@ -94,7 +90,7 @@ async def test_input_that_retention_deleted_stops_the_daemon_unless_told_to_skip
 async def test_a_quiet_stream_closes_its_topics_but_not_while_input_waits(make_rig, news):
     rig = await make_rig(detector={"idle_days": 4 / 86_400})
     await rig.send([news[0], *[b"junk"] * 101])
-    daemon = rig.start("analyser", "detector", arguments=HASTY_TICKS)
+    daemon = rig.start("analyser", "detector", arguments=tuned(tick_seconds=0.5, probe_seconds=0.1))
     await daemon.reaches("paused_partitions", 1)
     await daemon.reaches("events_total", 1)
     await asyncio.sleep(5)
@@ -107,8 +103,7 @@ async def test_a_quiet_stream_closes_its_topics_but_not_while_input_waits(make_r
 
 async def test_a_stream_of_nothing_but_resends_counts_as_quiet(make_rig, news):
     rig = await make_rig(detector={"idle_days": 1 / 86_400})
-    slower_probes = "--set=tdtstream.kafka.deployment.lag._PROBE_SECONDS=0.4"
-    daemon = rig.start("analyser", "detector", arguments=[*HASTY_TICKS, slower_probes])
+    daemon = rig.start("analyser", "detector", arguments=tuned(tick_seconds=0.5, probe_seconds=0.4))
 
     async def is_closed_amid_resends():
         await rig.send(news[:1])
@@ -123,10 +118,7 @@ async def test_a_stream_of_nothing_but_resends_counts_as_quiet(make_rig, news):
 async def test_a_stage_that_cannot_commit_stops_reading(rig, stage):
     count = 2000
     await rig.send({"id": n, "title": f"Ferry fire {n}"} for n in range(count))
-    small_batches = [
-        "--set=tdtstream.kafka.roles.analyser.role._BATCH_RECORDS=20",
-        "--set=tdtstream.kafka.roles.detector.intake._BATCH_RECORDS=20",
-    ]
+    small_batches = tuned(analyser_batch=20, detector_batch=20)
     if stage == "detector":
         await rig.start("analyser").reaches("records_total", count)
     daemon = rig.start(stage, arguments=[*small_batches, "--hold-commits"])

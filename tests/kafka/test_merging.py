@@ -12,6 +12,7 @@ from tdtstream.records.analysed import Analysed
 from tdtstream.records.commands import Close
 from tools.rig import until
 from tools.rig.deployment import OUTCOMES
+from tools.rig.launcher import tuned
 
 DAY = 86_400
 COMMAND = None
@@ -135,8 +136,7 @@ async def test_a_sparse_backlog_is_taken_in_date_order_across_a_restart(make_rig
     await rig.send(articles[2:90:3], 3)
     await rig.send([b"junk"] * 101, 3)
     analyser = rig.start("analyser")
-    patient = ["--set=tdtstream.kafka.roles.detector.upstream._STALL_SECONDS=3600"]
-    detector = rig.start("detector", arguments=patient)
+    detector = rig.start("detector", arguments=tuned(stall_seconds=3600))
 
     async def taken(count):
         async def find():
@@ -150,5 +150,5 @@ async def test_a_sparse_backlog_is_taken_in_date_order_across_a_restart(make_rig
     await detector.stop()
 
     # A paused partition is not waited for long.
-    rig.start("detector", arguments=[patient[0].replace("3600", "0.2")])
+    rig.start("detector", arguments=tuned(stall_seconds=0.2))
     assert await taken(150) == [f"{day:03}" for day in range(180) if day < 90 or day % 3 < 2]

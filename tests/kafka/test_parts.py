@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdtstream.errors import DamagedDataError, IncompatibleDataError
+from tdtstream.kafka.deployment.tuning import DEFAULT_TUNING
 from tdtstream.kafka.roles.analyser.pacing import Pacer
 from tdtstream.kafka.stage.assignor import Share, divide
 from tdtstream.kafka.state import pieces
@@ -43,7 +44,8 @@ def test_a_partition_goes_to_its_standby_and_not_back_to_an_owner_that_was_away(
 
 @pytest.mark.parametrize("size", [0, 1, 512 << 10, (512 << 10) + 1, 3_000_000])
 def test_pieces_fit_a_record_and_join_again(size):
-    values = list(pieces.cut(CHECKPOINT, data := (b"0123456" * size)[:size]))
+    data = (b"0123456" * size)[:size]
+    values = list(pieces.cut(CHECKPOINT, data, DEFAULT_TUNING.piece_bytes))
     parts = [pieces.decode(value, "here") for value in values]
     assert max(map(len, values)) < 600_000
     assert pieces.are_whole(parts)
@@ -57,7 +59,7 @@ def test_the_first_format_of_a_piece_still_opens():
 
 
 def test_any_damaged_byte_is_damage_and_a_newer_format_is_named():
-    (value,) = pieces.cut(CHECKPOINT, b"state")
+    (value,) = pieces.cut(CHECKPOINT, b"state", 100)
     for place in range(len(value)):
         with pytest.raises(DamagedDataError):
             pieces.decode(value[:place] + bytes([value[place] ^ 2]) + value[place + 1 :], "here")

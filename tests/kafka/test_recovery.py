@@ -7,13 +7,9 @@ from aiokafka.admin import NewPartitions, RecordsToDelete
 
 from tdtstream.kafka.client.writer import Outgoing
 from tools.rig.audit import audit
-from tools.rig.launcher import Trap
+from tools.rig.launcher import Trap, tuned
 
-EAGER_SNAPSHOTS = [
-    "--set=tdtstream.kafka.roles.detector.snapshotter._GROWTH=0",
-    "--set=tdtstream.kafka.roles.detector.snapshotter._LEAST_JOURNAL_BYTES=1",
-    "--set=tdtstream.kafka.state.pieces._PIECE_BYTES=5000",
-]
+EAGER_SNAPSHOTS = tuned(snapshot_growth=0, least_journal_bytes=1, piece_bytes=5000)
 
 
 async def rewrite(rig, topic, change):

@@ -15,7 +15,7 @@ from tdtstream.kafka.client.failures import BrokerError
 from tools.broker import start_together
 from tools.rig import Process, Rig, until
 from tools.rig.audit import audit
-from tools.rig.launcher import COMMIT_STEPS, SNAPSHOT_STEP, Trap
+from tools.rig.launcher import COMMIT_STEPS, SNAPSHOT_STEP, Trap, tuned
 from tools.rig.proxy import Proxy
 
 STAGES = ("analyser", "detector")
@@ -23,10 +23,7 @@ SETTINGS = {"kafka": {"session_timeout_seconds": 3, "timeout_seconds": 15}, "inp
 POISON = (b'{"title":', b"\xff\xfe\x00", b"[" * 10_000, b"{}", b'{"title": {"a": 1}}')
 OVERSIZED = b'{"title": "Long", "text": "' + b"word " * 1_000_000 + b'"}'
 #: Small enough that snapshots are written, trimmed and restored all through the run.
-EAGER_SNAPSHOTS = [
-    "--set=tdtstream.kafka.roles.detector.snapshotter._GROWTH=0.02",
-    "--set=tdtstream.kafka.roles.detector.snapshotter._LEAST_JOURNAL_BYTES=30000",
-]
+EAGER_SNAPSHOTS = tuned(snapshot_growth=0.02, least_journal_bytes=30_000)
 #: A round's articles are sent in this many parts, over a second or two.
 PARTS = 10
 

@@ -6,7 +6,6 @@ The other faults are the options of `launch`.
 
 import argparse
 import asyncio
-import importlib
 import json
 import multiprocessing
 import os
@@ -15,14 +14,17 @@ import sys
 import tempfile
 import threading
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from aiokafka import AIOKafkaProducer
 
 from tdtstream.cli import main
+from tdtstream.cli.commands.run import body
 from tdtstream.detection import Detector
 from tdtstream.kafka.client.cursor import Batch, Cursor
+from tdtstream.kafka.deployment.tuning import Tuning
 from tdtstream.kafka.roles.detector import role as detector_role
 from tdtstream.kafka.stage import loop
 from tdtstream.kafka.stage.step import Output
@@ -54,6 +56,11 @@ class Trap(NamedTuple):
         except FileNotFoundError:
             return False
         return True
+
+
+def tuned(**fields: float) -> list[str]:
+    """The arguments that make a forked daemon run with these fields of `Tuning`."""
+    return [f"--tuning={json.dumps(fields)}"]
 
 
 def _pass(step: str) -> None:
@@ -171,7 +178,7 @@ def launch(arguments: list[str], folder: Path, environment: dict[str, str]) -> N
     parser.add_argument("--hold-commits", action="store_true")
     parser.add_argument("--never-compile", action="store_true", help="the kernels never load")
     parser.add_argument("--fail-on", metavar="ID", help="a bug in the detector, at this article")
-    parser.add_argument("--set", action="append", default=[], metavar="MODULE.CONSTANT=JSON")
+    parser.add_argument("--tuning", type=json.loads, default={}, help="fields of `Tuning`")
     options, sys.argv[1:] = parser.parse_known_args(arguments)
     _wrap_producers()
     if options.break_commit_order:
@@ -182,10 +189,5 @@ def launch(arguments: list[str], folder: Path, environment: dict[str, str]) -> N
         detector_role.warm_up = threading.Event().wait
     if options.fail_on:
         _fail_on(options.fail_on)
-    for assignment in options.set:
-        path, value = assignment.split("=")
-        module_name, constant = path.rsplit(".", 1)
-        module = importlib.import_module(module_name)
-        getattr(module, constant)  # A renamed constant must not pass unnoticed.
-        setattr(module, constant, json.loads(value))
+    body.run_daemon = partial(body.run_daemon, tuning=Tuning(**options.tuning))
     main()

@@ -99,7 +99,7 @@ async def group_offsets(
 async def _read_offsets(
     admin: AIOKafkaAdminClient, group: str
 ) -> dict[TopicPartition, OffsetAndMetadata]:
-    """aiokafka's own call drops an error about the whole group, which then seems to have none."""
+    """aiokafka's own call ignores an error about the whole group, and returns no offsets."""
     while True:
         with suppress(*COORDINATOR_AWAY):
             coordinator = await admin.find_coordinator(group)

@@ -10,6 +10,7 @@ from aiokafka.protocol.metadata import MetadataRequest
 
 from tdtstream.kafka.client.credentials import NoTokenError
 from tdtstream.kafka.client.failures import AccessError, BrokerError
+from tdtstream.kafka.tasks import cancel
 from tdtstream.settings.kafka import KafkaSettings
 
 _LOGIN_ERRORS = (
@@ -37,7 +38,7 @@ async def find_server(settings: KafkaSettings, connection: dict[str, Any]) -> st
 async def _first_to_answer(
     settings: KafkaSettings, servers: str, connection: dict[str, Any]
 ) -> tuple[str, list[str]]:
-    """aiokafka would wait for each dead server in turn, and would not say why the last failed."""
+    """Try all at once. aiokafka would wait for each dead one in turn, and not say why it failed."""
     attempts = [asyncio.create_task(_greet(server, connection)) for server in servers.split(",")]
     failures: list[Exception] = []
     try:
@@ -48,9 +49,7 @@ async def _first_to_answer(
             except (OSError, errors.KafkaError, ValueError, AssertionError) as error:
                 failures.append(error)
     finally:
-        for task in attempts:
-            task.cancel()
-        await asyncio.gather(*attempts, return_exceptions=True)
+        await cancel(attempts)
     explained = [_explain(settings, servers, failure) for failure in failures]
     raise next((error for error in explained if isinstance(error, AccessError)), explained[0])
 

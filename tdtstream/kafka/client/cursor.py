@@ -28,7 +28,7 @@ class Batch(NamedTuple):
     records: list[ConsumerRecord]
     #: Where reading goes on. Transaction markers move it even when there are no records.
     position: int
-    #: Offsets beyond it, as of the latest fetch.
+    #: How many offsets lie beyond it, as of the latest fetch.
     waiting: int = 0
 
     @property
@@ -100,14 +100,21 @@ class Cursor:
             end = await self._consumer.end_offsets([self.source])
         return start[self.source], end[self.source]
 
+    async def read_all(self, limit: int) -> AsyncIterator[Batch]:
+        """Batches from the partition's start to its present end."""
+        start, end = await self.bounds()
+        self.seek(start)
+        async for batch in self.read_until(end, limit):
+            yield batch
+
     async def read_until(self, end: int | None, limit: int) -> AsyncIterator[Batch]:
         """Batches up to offset `end`, or with ``None`` for ever."""
-        # A fetch of nothing but markers moves the position without ending the wait.
+        # Waits are short, since markers at the end move the position but never end a wait.
         while end is None or self.position < end:
             yield await self.read(limit, briefly=end is not None)
 
     async def read(self, limit: int, *, briefly: bool = False) -> Batch:
-        """Up to `limit` committed records. It waits for the first half a second, or `briefly`."""
+        """Up to `limit` records. With none, it waits half a second, or 20 ms if `briefly`."""
         wait_ms = _SHORT_WAIT_MS if briefly else _WAIT_MS
         try:
             fetched = await self._consumer.getmany(timeout_ms=wait_ms, max_records=limit)
@@ -142,6 +149,16 @@ class Cursor:
             # Ask the leader, which served the fetch. Another broker may not know of a change yet.
             leader = link.cluster.leader_for_partition(self.source)
             return (await locate(link, self.source.topic, leader)).id
+
+
+async def find_very_end(settings: KafkaSettings, source: TopicPartition) -> int:
+    """The partition's end, past any open transaction.
+
+    The end that `Cursor.bounds` gives stops at the first open transaction, so it can leave out
+    what another producer has committed since.
+    """
+    async with Cursor.open(settings, source, committed=False) as cursor:
+        return (await cursor.bounds())[1]
 
 
 def place_of(record: ConsumerRecord) -> str:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from tdtstream.errors import DamagedDataError, IncompatibleDataError, SettingsError
 from tdtstream.kafka.client.admin import TopicError, TopicFacts, group_offsets
 from tdtstream.kafka.client.connections import closing, start_admin, start_producer
-from tdtstream.kafka.client.cursor import Cursor, place_of
+from tdtstream.kafka.client.cursor import Cursor, find_very_end, place_of
 from tdtstream.kafka.client.failures import deadline
 from tdtstream.kafka.client.writer import Outgoing, send
 from tdtstream.kafka.deployment.topics import CHARTER_PARTITION, Names
@@ -38,7 +38,7 @@ class Charter(Struct, frozen=True):
     #: For each output with keys, the partitions that it had at first. Keys stay spread over those,
     #: since a key that moved would lose its order.
     spread: dict[str, int] = {}
-    #: Left to the first analyser, whose `kafka.start_from` counts.
+    #: Set by the first analyser to start, from its `kafka.start_from`.
     origin: Origin | None = None
     #: Whether the deployment had been at work before it had a charter.
     is_inherited: bool = False
@@ -79,6 +79,7 @@ async def amend_charter(settings: Settings, amend: Callable[[Charter | None], Ch
 
 
 def _fit(charter: Charter, settings: Settings, topics: Mapping[str, TopicFacts]) -> Charter:
+    """The charter, brought up to date with the settings and Kafka topics. Raises if they clash."""
     kafka = settings.kafka
     if charter.input_topic != kafka.input_topic:
         if charter.input_topic != kafka.previous_input_topic:
@@ -99,16 +100,17 @@ def _fit(charter: Charter, settings: Settings, topics: Mapping[str, TopicFacts])
 
 
 async def _infer(settings: Settings, topics: Mapping[str, TopicFacts]) -> Charter:
-    """Without a charter, the analysers' offsets name the input, and a journal shows past work."""
+    """A charter for a deployment that has none, because it is new or was run by release 0.1.0.
+
+    The analysers' offsets tell which input it read, and a journal shows that it has been at work.
+    """
     kafka, names = settings.kafka, Names(settings)
     if names.journal not in topics:
         return Charter(names.articles)
     async with closing(await start_admin(kafka)) as admin:
         inputs = {each.topic for each in await group_offsets(admin, kafka, names.group("analyser"))}
-    ends = []
-    for partition in range(topics[names.journal].partitions):
-        async with Cursor.open(kafka, TopicPartition(names.journal, partition)) as cursor:
-            ends.append((await cursor.bounds())[1])
+    journals = [TopicPartition(names.journal, n) for n in range(topics[names.journal].partitions)]
+    ends = [await find_very_end(kafka, journal) for journal in journals]
     is_same = not inputs or names.articles in inputs
     return Charter(names.articles if is_same else min(inputs), is_inherited=any(ends))
 
@@ -116,9 +118,7 @@ async def _infer(settings: Settings, topics: Mapping[str, TopicFacts]) -> Charte
 async def _read(settings: Settings) -> Charter | None:
     held = None
     async with Cursor.open(settings.kafka, _partition(settings)) as cursor:
-        start, end = await cursor.bounds()
-        cursor.seek(start)
-        async for batch in cursor.read_until(end, _BATCH_RECORDS):
+        async for batch in cursor.read_all(_BATCH_RECORDS):
             for record in batch.records:
                 charter = _decode(record.value or b"", place_of(record))
                 if held is None or charter.revision > held.revision:

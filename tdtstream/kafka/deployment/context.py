@@ -13,6 +13,7 @@ from tdtstream.kafka.client.connections import closing, start_admin
 from tdtstream.kafka.deployment.charter import Charter, draft_charter, ensure_charter
 from tdtstream.kafka.deployment.health import Health
 from tdtstream.kafka.deployment.topics import Names, ensure_topics, plan_topics
+from tdtstream.kafka.deployment.tuning import DEFAULT_TUNING, Tuning
 from tdtstream.metrics import Metrics
 from tdtstream.settings import Settings
 
@@ -29,19 +30,20 @@ class Deployment:
     charter: Charter
     metrics: Metrics
     health: Health
+    tuning: Tuning = DEFAULT_TUNING
 
     @classmethod
-    async def connect(cls, settings: Settings) -> Self:
+    async def connect(cls, settings: Settings, tuning: Tuning = DEFAULT_TUNING) -> Self:
         """Check the deployment's Kafka topics, and create those that are missing."""
         metrics, health = Metrics(), Health()
         metrics.ready.set_function(lambda: not health.unready_reasons())
         topics = await ensure_topics(settings)
         charter = await ensure_charter(settings, topics)
-        return cls(settings, Names(settings), topics, charter, metrics, health)
+        return cls(settings, Names(settings), topics, charter, metrics, health, tuning)
 
     @classmethod
     async def inspect(cls, settings: Settings) -> Self:
-        """A deployment that has run, as it is. Nothing is created, and nothing unsafe refused."""
+        """Describe a deployment that has run. Unlike `connect`, it creates and checks nothing."""
         kafka, names = settings.kafka, Names(settings)
         async with closing(await start_admin(kafka)) as admin:
             topics = await describe_topics(admin, kafka, plan_topics(names))

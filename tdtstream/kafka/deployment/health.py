@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-#: Far above the slowest honest call: compiling the kernels, or restoring the largest state.
+#: Far above the slowest healthy call: compiling the kernels, or restoring the largest state.
 _STUCK_SECONDS = 900
 
 

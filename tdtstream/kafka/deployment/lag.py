@@ -14,7 +14,6 @@ from tdtstream.kafka.client.metadata import locate
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.retrying import persevere
 
-_PROBE_SECONDS = 2.0
 _PART = "kafka"
 
 
@@ -27,12 +26,12 @@ class LagMonitor:
         self._deployment = deployment
         self._settings = deployment.settings.kafka
         self._ends: dict[TopicPartition, int] = {}
-        self._level_since: float | None = None
+        self._kept_up_since: float | None = None
         self._probed_at = time.monotonic()
 
-    def level_for(self) -> float:
+    def kept_up_for(self) -> float:
         """For how many seconds every stage is known to have kept up with its input."""
-        since = self._level_since  # Read once, since detector threads ask too.
+        since = self._kept_up_since  # Read once, since detector threads ask too.
         return 0.0 if since is None else self._probed_at - since
 
     def silent_for(self) -> float:
@@ -50,20 +49,20 @@ class LagMonitor:
                 closing(await start_consumer(self._settings)) as reader,
             ):
                 while True:
-                    level = [
+                    kept_up = [
                         await self._probe(admin, reader, "analyser", names.articles),
                         await self._probe(admin, reader, "detector", names.analysed),
                     ]
                     self._probed_at = time.monotonic()
-                    self._level_since = (
-                        (self._level_since or self._probed_at) if all(level) else None
+                    self._kept_up_since = (
+                        (self._kept_up_since or self._probed_at) if all(kept_up) else None
                     )
                     metrics.broker_up.set(1)
                     self._deployment.health.clear(_PART)
-                    await asyncio.sleep(_PROBE_SECONDS)
+                    await asyncio.sleep(self._deployment.tuning.probe_seconds)
         finally:
             metrics.broker_up.set(0)
-            self._level_since = None
+            self._kept_up_since = None
             self.totals = {}
 
     async def _probe(
@@ -84,6 +83,6 @@ class LagMonitor:
         for source, lag in lags.items():
             self._deployment.metrics.lag.labels(stage, source.partition).set(lag)
         self.totals[stage] = sum(lags.values())
-        level = all(done[source] >= self._ends.get(source, ends[source]) for source in sources)
+        kept_up = all(done[source] >= self._ends.get(source, ends[source]) for source in sources)
         self._ends |= ends
-        return level
+        return kept_up

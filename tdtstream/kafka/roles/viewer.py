@@ -169,7 +169,8 @@ class ViewerRole:
     async def _wait_for_events(self) -> None:
         """Wait until the past events are read, and store the id of the Kafka topic of removals.
 
-        That one notes every removal from here on. One with another id came later, and may not.
+        That Kafka topic notes every removal from now on. If the id has changed by the next gap,
+        it was made anew in between, and may lack some.
         """
         async with Cursor.open(self._deployment.settings.kafka, self._removals) as cursor:
             topic_id = await cursor.pin()
@@ -207,9 +208,7 @@ class ViewerRole:
         records: dict[str, bytes | None] = {}
         for cursor in cursors:
             await cursor.pin()
-            start, end = await cursor.bounds()
-            cursor.seek(start)
-            async for batch in cursor.read_until(end, _BATCH_RECORDS):
+            async for batch in cursor.read_all(_BATCH_RECORDS):
                 records |= _by_key(batch.records)
         # No records at all means that the detector has yet to write them, so delete none.
         if records:

@@ -17,7 +17,7 @@ class Share(Struct):
 
     owned: list[int] = []
     standby: list[int] = []
-    #: Where two members claim a partition, one has been away, and the later claim wins.
+    #: If two members claim a partition, one of them has missed a rebalance. The later claim wins.
     given_at: float = 0.0
 
 

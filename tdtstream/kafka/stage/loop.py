@@ -28,13 +28,13 @@ log = logging.getLogger(__name__)
 
 #: Outputs that may wait for a commit. When it is full the step stops, and so does fetching.
 _OUTBOX = 8
-#: A transaction costs as much as a hundred records, so a backlog gathers this many outputs for
-#: each, unless that takes longer than this.
+#: A transaction costs as much as a hundred records. So in a backlog, each one waits until it has
+#: this many outputs, but no longer than this many seconds.
 _GATHERED_OUTPUTS = 16
 _GATHER_SECONDS = 0.5
 #: Just under the least `max.message.bytes` that the daemon accepts.
 _BATCH_BYTES = 990_000
-#: An open transaction hides later records from readers, so a commit is given time to end.
+#: How long a commit may go on after a stop. Left open, it would hide later records from readers.
 _GRACE_SECONDS = 3
 
 
@@ -88,7 +88,7 @@ class PartitionLoop:
             transactional_id=name,
             transaction_timeout_ms=timeout_ms,
             max_batch_size=_BATCH_BYTES,
-            # Any client can then read the events. A Kafka topic can still be set to compress.
+            # Uncompressed events need no codec in the client. The broker can still compress them.
             compression_type=None,
             # The pause while the broker is still finishing the transaction before.
             retry_backoff_ms=20,

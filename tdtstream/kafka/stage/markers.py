@@ -40,7 +40,7 @@ class Markers:
             try:
                 return await self._has_open(producer_id, targets) or await self._is_offset_open()
             except UNSUPPORTED:
-                return False  # The brokers that skip markers all answer these requests.
+                return False  # A broker that lacks these requests is too old to skip markers.
             except errors.KafkaError as error:
                 if not error.retriable:
                     raise

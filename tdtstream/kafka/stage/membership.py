@@ -1,4 +1,7 @@
-"""A place in a consumer group. The group only says who should work; fencing is the guard."""
+"""Membership of a consumer group, which says who should work on each partition.
+
+The group cannot keep two processes from working at once. Fencing does that: see `loop`.
+"""
 
 import asyncio
 import uuid
@@ -95,7 +98,7 @@ class _Listener(ConsumerRebalanceListener):  # type: ignore[misc]
         self._consumer = consumer
 
     def on_partitions_revoked(self, revoked: Collection[TopicPartition]) -> None:
-        """Every rebalance revokes everything, and most of it comes back, so work goes on."""
+        """Work goes on, since a rebalance revokes every partition and gives most of them back."""
 
     def on_partitions_assigned(self, assigned: Collection[TopicPartition]) -> None:
         self._consumer.pause(*assigned)

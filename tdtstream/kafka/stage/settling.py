@@ -33,9 +33,9 @@ from tdtstream.settings.kafka import KafkaSettings
 
 LONGEST_TRANSACTION_MS = 60_000
 
-#: This odd timeout is a note to the next owner: "the transaction being repeated was a commit".
-#: Fencing erases that outcome, and the process that fences may die before it has repeated it. The
-#: timeout is the only value of a client's that the coordinator keeps.
+#: This odd timeout tells the next owner that the last transaction was a commit. Fencing makes the
+#: coordinator forget that, and the process that fences may die before it has repeated the commit.
+#: The note goes in the timeout because the coordinator stores nothing else that a client chooses.
 _REPEATING_A_COMMIT_MS = LONGEST_TRANSACTION_MS + 1
 _COMMITTED = {"PrepareCommit", "CompleteCommit"}
 _ABORTED = {"PrepareEpochFence", "PrepareAbort", "CompleteAbort"}
@@ -73,7 +73,7 @@ async def settle(
         markers = Markers(link_of(admin), group, source)
         while last := await coordinator.last_transaction():
             if last.repeats_a_commit and last.state == "Ongoing":
-                # Fencing would abort it, and with it what it was to commit.
+                # An earlier owner died amid a repair. Fencing would abort it, and lose the batch.
                 await coordinator.end(last.producer_id, last.epoch, commit=True)
                 continue
             commit = last.repeats_a_commit or last.state in _COMMITTED

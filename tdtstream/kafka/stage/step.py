@@ -21,6 +21,7 @@ class Output:
 
     #: The input offset just past those records.
     position: int
+    #: How many records they are.
     consumed: int = 0
     #: The Kafka timestamp of the first of them, in epoch milliseconds.
     timestamp: int | None = None

@@ -38,7 +38,7 @@ class Stage:
     async def run(self) -> None:
         """Work until cancelled, or until a fault that needs a person."""
         self._deployment.health.block(self._membership.part, "starting")
-        # In this order, the group is left only after the last commit.
+        # Shielded and cancelled last, so that the group is left only after the last commit.
         attending = asyncio.create_task(self._membership.run())
         try:
             await race(self._supervise(), asyncio.shield(attending))

@@ -64,10 +64,8 @@ async def read_layout(deployment: Deployment) -> Layout | None:
     for partition in range(deployment.partitions):
         source = TopicPartition(deployment.names.journal, partition)
         async with Cursor.open(deployment.settings.kafka, source) as cursor:
-            start, end = await cursor.bounds()
-            cursor.seek(start)
             try:
-                async for batch in cursor.read_until(end, 1):
+                async for batch in cursor.read_all(1):
                     for record in batch.records:
                         return pieces.decode(record.value, place_of(record)).checkpoint.layout
             except (DamagedDataError, GapError):

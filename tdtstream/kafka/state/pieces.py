@@ -13,14 +13,13 @@ from tdtstream.errors import DamagedDataError, IncompatibleDataError
 
 FORMAT_VERSION = 2
 
-_PIECE_BYTES = 512 << 10
 _CHECKSUM_BYTES = 8
 
 
 class Layout(Struct, frozen=True, array_like=True):
     """What a deployment cannot change without losing its state."""
 
-    #: Format 1 has the version of the text analysis after this, which is passed over.
+    #: Format 1 stored a second field after this one. Decoding ignores it.
     partitions: int
 
     def require(self, stored: "Layout") -> None:
@@ -38,14 +37,15 @@ class Checkpoint(Struct, frozen=True, array_like=True):
     layout: Layout
     #: Journal entries count from 1, so a missing one cannot pass unnoticed.
     entry: int = 0
-    #: The first analysed record that is not yet done. A group's own offsets can expire.
+    #: The first analysed record that is not yet done. It is kept here since a group's offsets
+    #: can expire.
     position: int = 0
     #: An offset in the journal at or before the next entry.
     journal_offset: int = 0
     #: Articles are taken in date order, so some past `position` may be done. For each input
     #: partition that has such, the offset just past the last of them.
     taken: dict[int, int] = {}
-    #: The edition of ``NAME.topics`` that holds all the records of this state.
+    #: The edition of ``NAME.topics`` that holds all the records of this state: see `editions`.
     edition: str = ""
 
 
@@ -60,11 +60,11 @@ class Piece(Struct, frozen=True, array_like=True):
 _decoder = msgspec.msgpack.Decoder(Piece)
 
 
-def cut(checkpoint: Checkpoint, data: bytes) -> Iterator[bytes]:
+def cut(checkpoint: Checkpoint, data: bytes, piece_bytes: int) -> Iterator[bytes]:
     """The values of one or more records, made one at a time so that no large state is doubled."""
-    starts, view = range(0, max(len(data), 1), _PIECE_BYTES), memoryview(data)
+    starts, view = range(0, max(len(data), 1), piece_bytes), memoryview(data)
     for index, start in enumerate(starts):
-        piece = Piece(checkpoint, index, len(starts), view[start : start + _PIECE_BYTES])
+        piece = Piece(checkpoint, index, len(starts), view[start : start + piece_bytes])
         body = bytes([FORMAT_VERSION]) + msgspec.msgpack.encode(piece)
         yield xxhash.xxh3_64_digest(body) + body
 

@@ -27,14 +27,15 @@ T = TypeVar("T")
 
 @dataclass
 class State:
-    """A detector and the point that it has reached. Only the replica's thread changes the two."""
+    """A detector and the point that it has reached. Only the replica's thread changes them."""
 
     detector: Detector
     checkpoint: Checkpoint
     #: The latest snapshot that this process has loaded or written, and the journal since then.
     snapshot: Snapshot | None = None
     journal_bytes: int = 0
-    #: Changes begun here that are not known to be in Kafka. With any, the state cannot be reused.
+    #: How many batches have changed it that Kafka may lack. After a failure with any, the state
+    #: must be loaded again.
     unsettled: int = 0
 
 
@@ -64,7 +65,7 @@ class Replica:
         """Reach the end of the journal, from the state in memory if that can be trusted."""
         if self.state is not None:
             await self.call(lambda: None)  # A cancelled call may still be running.
-            # An empty state is no use, as another process may since have been given a first one.
+            # An empty state is loaded again, since another process may have stored `--state`.
             if self.state.checkpoint.entry and not self.state.unsettled:
                 try:
                     await self._replay(self.state)
@@ -72,7 +73,7 @@ class Replica:
                 except DamagedDataError as error:
                     log.warning("loading a snapshot, since %s", error)
             self.state = None
-            await self.call(gc.collect)  # So that the old state and the new never add up.
+            await self.call(gc.collect)  # Free the old state before the new one is loaded.
         self.state = await self._load_last() or await self._load_any()
         return self.state
 
@@ -91,16 +92,16 @@ class Replica:
         detector = await self.call(
             Detector.restore, data, deployment.settings.detector, True, is_here
         )
-        # It counts as an entry, so the journal alone can never pass for the whole history.
+        # The seed counts as entry 1. If its snapshot is lost, the journal then shows a gap.
         checkpoint = replace(state.checkpoint, entry=1)
         encoded = await self.call(lambda: detector.freeze().encode())
         self.state = State(detector, checkpoint, await self.snapshots.write(checkpoint, encoded))
         return self.state
 
     async def _load_last(self) -> State | None:
-        """The usual case, which reads half as much: the snapshot that was written last will do.
+        """Start from the snapshot that was written last, without reading the one before it.
 
-        It will not if it is unfinished or damaged, or is an old one from a fenced process.
+        Returns ``None`` if it is unfinished or damaged, or is a stale one from a fenced process.
         """
         with suppress(DamagedDataError):
             for snapshot, parts in (await self.snapshots.read(last_only=True)).whole:

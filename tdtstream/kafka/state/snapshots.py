@@ -95,7 +95,7 @@ class SnapshotStore:
         offsets = []
         producer = await start_producer(self._settings, compression_type=None)
         async with closing(producer):
-            for value in pieces.cut(checkpoint, data):
+            for value in pieces.cut(checkpoint, data, self._deployment.tuning.piece_bytes):
                 async with deadline(self._settings, "write a snapshot"):
                     offsets.append(await send(producer, self._source, [Outgoing(key, value)]))
         return Snapshot(checkpoint, max(offsets[0], 0), len(data), time.time())

@@ -1,7 +1,8 @@
 """``NAME.watches``, where detectors list their watches for the viewers.
 
-Events are trimmed in time, and this Kafka topic is compacted instead. It has one partition. Each
-detector lists all that it holds, under the keys ``PARTITION:NAME``, and the latest word counts.
+The events would not do, since they expire. This Kafka topic is compacted, and has one partition.
+Each detector lists all its watches under the keys ``PARTITION:NAME``, and the latest record of a
+name holds.
 """
 
 from collections.abc import Iterable, Iterator

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tdtstream.detection import Detector
 from tdtstream.errors import DamagedDataError, TdtstreamError
-from tdtstream.kafka.client.cursor import Cursor, GapError
+from tdtstream.kafka.client.cursor import Cursor, GapError, find_very_end
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.retrying import SetbackError
 from tdtstream.kafka.roles.analyser.bookmarks import find_position, read_provenance
@@ -37,9 +37,10 @@ async def export_state(settings: Settings) -> Export:
     deployment = await Deployment.inspect(settings)
     layout = await read_layout(deployment) or Layout(deployment.partitions)
     sources = [TopicPartition(deployment.names.analysed, n) for n in range(layout.partitions)]
-    # In this order, all input before `position` is in a state, or waits before one of the `ends`.
+    # The order matters. Each input record before `position` is then either in a state, or still
+    # waits among the analysed records before one of the `ends`.
     position = await find_position(deployment)
-    ends = [await _end_of(deployment, source) for source in sources]
+    ends = [await find_very_end(settings.kafka, source) for source in sources]
     states = [await _load(deployment, source.partition, layout) for source in sources]
     if not any(state.checkpoint.entry for state in states):
         raise TdtstreamError(f"the deployment {settings.name} has no state yet")
@@ -60,12 +61,6 @@ async def export_state(settings: Settings) -> Export:
             position = None
         whole.absorb(state.detector)
     return Export(whole, position, unanswered)
-
-
-async def _end_of(deployment: Deployment, source: TopicPartition) -> int:
-    # Uncommitted, since one analyser's open transaction can hide another's finished one.
-    async with Cursor.open(deployment.settings.kafka, source, committed=False) as cursor:
-        return (await cursor.bounds())[1]
 
 
 async def _load(deployment: Deployment, partition: int, layout: Layout) -> State:

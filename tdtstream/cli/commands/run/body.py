@@ -15,6 +15,7 @@ from tdtstream.cli.commands.run.logs import log_as_json
 from tdtstream.errors import TdtstreamError
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.lag import LagMonitor
+from tdtstream.kafka.deployment.tuning import DEFAULT_TUNING, Tuning
 from tdtstream.kafka.roles.analyser.origin import ensure_origin
 from tdtstream.kafka.roles.analyser.role import AnalyserRole
 from tdtstream.kafka.roles.detector.role import DetectorRole
@@ -74,7 +75,12 @@ class Daemon:
         return await self.detector.match(article) if self.detector else None
 
 
-def run_daemon(settings: Settings, roles: Collection[str], backup: Backup | None) -> None:
+def run_daemon(
+    settings: Settings,
+    roles: Collection[str],
+    backup: Backup | None,
+    tuning: Tuning = DEFAULT_TUNING,
+) -> None:
     """Return at a signal to stop. Raise at a fault that needs a person."""
     log_as_json()
     exits.report_crashes()
@@ -82,7 +88,7 @@ def run_daemon(settings: Settings, roles: Collection[str], backup: Backup | None
     gc.freeze()
     gc.set_threshold(50_000)
     try:
-        asyncio.run(_until_signalled(settings, roles, backup))
+        asyncio.run(_until_signalled(settings, roles, backup, tuning))
     except TdtstreamError:
         raise
     except BaseException:  # Also a library's own `sys.exit`, and a stray cancellation.
@@ -92,7 +98,7 @@ def run_daemon(settings: Settings, roles: Collection[str], backup: Backup | None
 
 
 async def _until_signalled(
-    settings: Settings, roles: Collection[str], backup: Backup | None
+    settings: Settings, roles: Collection[str], backup: Backup | None, tuning: Tuning
 ) -> None:
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     for number in exits.STOP_SIGNALS:
@@ -106,22 +112,24 @@ async def _until_signalled(
     async def wait_for_stop() -> None:
         await stop.wait()
         log.info("stopping")
-        exits.exit_soon(None)
+        exits.exit_within(tuning.stop_seconds, None)
 
     try:
-        await race(_serve(settings, roles, backup), wait_for_stop())
+        await race(_serve(settings, roles, backup, tuning), wait_for_stop())
     except Exception as error:
-        exits.exit_soon(error)
+        exits.exit_within(tuning.stop_seconds, error)
         raise
 
 
-async def _serve(settings: Settings, roles: Collection[str], backup: Backup | None) -> None:
+async def _serve(
+    settings: Settings, roles: Collection[str], backup: Backup | None, tuning: Tuning
+) -> None:
     loop = asyncio.get_running_loop()
     async with AsyncExitStack() as stack:
         # First, so that the workers start while Kafka is checked.
         pool = stack.enter_context(AnalyserPool(settings)) if "analyser" in roles else None
         # A failure of the checks before the roles run ends the process. Later ones are ridden out.
-        deployment = await Deployment.connect(settings)
+        deployment = await Deployment.connect(settings, tuning)
         await check_layout(deployment)
         daemon, model = Daemon(deployment), None
         seed, position = backup or (None, None)

@@ -16,9 +16,6 @@ STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 #: This lets a paused analyser go on.
 RESUME_SIGNAL = signal.SIGUSR1
 
-#: A stop is never unsafe, so it need not wait for an absent broker or a busy thread.
-_STOP_SECONDS = 8
-
 
 @contextmanager
 def holding_signals() -> Iterator[None]:
@@ -39,8 +36,8 @@ def report_crashes() -> None:
     faulthandler.enable(sys.stderr)
 
 
-def exit_soon(error: BaseException | None) -> None:
-    """End the process, unless it has ended by itself in a few seconds."""
+def exit_within(seconds: float, error: BaseException | None) -> None:
+    """End the process after `seconds`, unless it has ended by itself."""
 
     def give_up() -> None:
         if error is None:
@@ -49,6 +46,6 @@ def exit_soon(error: BaseException | None) -> None:
             log.critical("stopped: %s", str(error) or repr(error))
         os._exit(error is not None)
 
-    timer = threading.Timer(_STOP_SECONDS, give_up)
+    timer = threading.Timer(seconds, give_up)
     timer.daemon = True
     timer.start()

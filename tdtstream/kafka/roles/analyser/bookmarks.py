@@ -15,7 +15,7 @@ from msgspec import Struct
 from tdtstream.errors import DamagedDataError
 from tdtstream.kafka.client.admin import group_offsets
 from tdtstream.kafka.client.connections import closing, start_admin
-from tdtstream.kafka.client.cursor import Cursor, place_of
+from tdtstream.kafka.client.cursor import Cursor, find_very_end, place_of
 from tdtstream.kafka.client.failures import deadline
 from tdtstream.kafka.client.internals import link_of
 from tdtstream.kafka.client.metadata import Location, locate
@@ -41,7 +41,7 @@ class Bookmark(Struct, frozen=True):
 
 
 class Bookmarks:
-    """Those of one input partition."""
+    """Reads and writes the bookmarks of one input partition."""
 
     def __init__(self, deployment: Deployment, origin: Origin, partition: int) -> None:
         self._settings = deployment.settings.kafka
@@ -72,11 +72,10 @@ class Bookmarks:
         output.records[self._register].append(Outgoing(self._key, value))
 
     async def _read_last(self) -> Bookmark | None:
-        # To the very end, since another analyser's open transaction may hide this one's last.
-        async with Cursor.open(self._settings, self._register, committed=False) as cursor:
-            start, end = await cursor.bounds()
+        end = await find_very_end(self._settings, self._register)
         last = None
         async with Cursor.open(self._settings, self._register) as cursor:
+            start, _ = await cursor.bounds()
             cursor.seek(start)
             async for batch in cursor.read_until(end, _BATCH_RECORDS):
                 last = next((r for r in reversed(batch.records) if r.key == self._key), last)

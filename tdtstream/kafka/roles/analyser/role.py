@@ -32,7 +32,6 @@ log = logging.getLogger(__name__)
 
 STAGE = "analyser"
 
-_BATCH_RECORDS = 256
 _DATES_SAMPLED = 5
 _REGISTRY_PAUSE_SECONDS = 1
 
@@ -89,7 +88,7 @@ class _AnalyserStep:
         return shared | {names.register: [BOOKMARK_PARTITION]}
 
     async def recover(self, cursor: Cursor, committed: OffsetAndMetadata | None) -> int:
-        # The first output is then committed even if empty, so the group and the register agree.
+        # So the first output is committed even if empty, and gives the register a bookmark.
         self._position = None
         return await self._bookmarks.find(await cursor.pin(), committed)
 
@@ -101,7 +100,7 @@ class _AnalyserStep:
 
         async def start_jobs() -> None:
             while await room.acquire():
-                batch = await read(_BATCH_RECORDS)
+                batch = await read(self._deployment.tuning.analyser_batch)
                 records = await self._as_json([to_input_record(each) for each in batch.records])
                 analysis = asyncio.wrap_future(pool.submit(records)) if records else None
                 jobs.put_nowait(_Job(batch, analysis))
@@ -221,7 +220,7 @@ class _AnalyserStep:
 
 
 def _typical_date(results: Sequence[Encoded | Rejection]) -> float | None:
-    """The median of a few, which one wild date cannot move."""
+    """The median date of a few articles, so that one wild date does not count."""
     sample = results[:: len(results) // _DATES_SAMPLED + 1]
     articles = [wire.decode(each.payload) for each in sample if isinstance(each, Encoded)]
     dates = [a.published_at for a in articles if isinstance(a, Analysed) and a.published_at]

@@ -16,8 +16,6 @@ from tdtstream.kafka.state.pieces import Checkpoint
 from tdtstream.records import wire
 from tdtstream.records.articles import Rejection
 
-_BATCH_RECORDS = 512
-
 
 class Work(NamedTuple):
     """What the detector does next."""
@@ -33,16 +31,17 @@ async def read_work(
     deployment: Deployment, partition: int, checkpoint: Checkpoint, read: Read
 ) -> AsyncGenerator[Work, None]:
     """On a quiet partition it yields empty work twice a second, so that ticks are not missed."""
+    limit = deployment.tuning.detector_batch
     merger = Merger(deployment.inputs, checkpoint.position, checkpoint.taken)
     async with aclosing(Upstream(deployment, partition, merger)) as upstream:
         while True:
-            fetched = await read(_BATCH_RECORDS, briefly=bool(merger))
+            fetched = await read(limit, briefly=bool(merger))
             merger.add([Arrival(each, _decode(each)) for each in fetched.records], fetched.position)
-            while len(arrivals := merger.take(_BATCH_RECORDS)) == _BATCH_RECORDS:
+            while len(arrivals := merger.take(limit)) == limit:
                 yield _work(arrivals, merger, fetched.waiting + len(merger))
             if merger and not fetched.behind:
                 await upstream.clear_finished()
-                arrivals += merger.take(_BATCH_RECORDS)
+                arrivals += merger.take(limit)
             if arrivals or not fetched.behind:
                 yield _work(arrivals, merger, fetched.waiting)
 

@@ -1,6 +1,5 @@
 """Keeps a partition of ``NAME.topics`` equal to the records of the detector that owns it."""
 
-import asyncio
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -13,6 +12,7 @@ from tdtstream.kafka.client.writer import Outgoing
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.retrying import SetbackError
 from tdtstream.kafka.deployment.topics import ensure_topics, find_shortage
+from tdtstream.kafka.roles.detector.editions import find_edition, guard_edition
 from tdtstream.kafka.stage.step import Emit, Output
 from tdtstream.kafka.state.replica import Replica, State
 from tdtstream.records.topics import AnyRecord, Tombstone, encode
@@ -23,13 +23,12 @@ STREAM_HEADER, SEQ_HEADER = "stream", "seq"
 
 #: A large state is written in several transactions, so that none of them times out.
 _OUTPUT_RECORDS = 1000
-_WATCH_SECONDS = 3.0
 
 
 class Publisher:
     def __init__(self, deployment: Deployment, replica: Replica) -> None:
         self.target = TopicPartition(deployment.names.topics, replica.journal.partition)
-        #: Changes when the partition is emptied or made anew. Known once `fill` has run.
+        #: Known once `fill` has run.
         self.edition = ""
         self._deployment = deployment
         self._settings = deployment.settings.kafka
@@ -43,11 +42,11 @@ class Publisher:
             raise TopicError(shortage)
 
     async def fill(self, state: State, emit: Emit) -> None:
-        """Write every record, unless the checkpoint shows that this edition has had them."""
+        """Write every record, unless the checkpoint shows that this edition already holds them."""
         detector = state.detector
         await self._replica.call(detector.track_records)
         async with Cursor.open(self._settings, self.target) as cursor:
-            self.edition, end = await _inspect(cursor)
+            self.edition, end = await find_edition(cursor)
             if end and self.edition == state.checkpoint.edition:
                 return
             left_over = await _read_keys(cursor)
@@ -62,33 +61,15 @@ class Publisher:
         if changed := detector.take_records():
             output.records[self.target] += _encode(changed, detector)
 
-    async def watch(self) -> None:
-        """Raise once the partition has lost what was written. A producer would not notice."""
-        reached = 0
-        await asyncio.sleep(_WATCH_SECONDS)
-        async with Cursor.open(self._settings, self.target, committed=False) as cursor:
-            while True:
-                edition, end = await _inspect(cursor)
-                if edition != self.edition or end < reached:
-                    raise SetbackError(f"{self.target.topic} was emptied or made anew")
-                reached = end
-                await asyncio.sleep(_WATCH_SECONDS)
-
-
-async def _inspect(cursor: Cursor) -> tuple[str, int]:
-    """The partition's edition and its end. Compaction does not move its start."""
-    topic_id = await cursor.pin()
-    start, end = await cursor.bounds()
-    return f"{topic_id}@{start}", end
+    async def guard(self) -> None:
+        await guard_edition(self._settings, self.target, self.edition)
 
 
 async def _read_keys(cursor: Cursor) -> dict[str, str]:
     """The stream of each key that has a value."""
-    start, end = await cursor.bounds()
-    cursor.seek(start)
     streams = {}
     try:
-        async for batch in cursor.read_until(end, _OUTPUT_RECORDS):
+        async for batch in cursor.read_all(_OUTPUT_RECORDS):
             for record in batch.records:
                 key = (record.key or b"").decode(errors="replace")
                 stream = dict(record.headers).get(STREAM_HEADER)

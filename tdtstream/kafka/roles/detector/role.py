@@ -145,7 +145,7 @@ class _DetectorStep:
                 self._read_ahead(read, inbox),
                 self._detect_all(inbox, emit, snapshotter),
                 snapshotter.run(),
-                self._publisher.watch(),
+                self._publisher.guard(),
                 self._lister.guard(),
                 self._publish_census(),
             )
@@ -190,13 +190,15 @@ class _DetectorStep:
     async def _detect_all(
         self, inbox: asyncio.Queue[Work], emit: Emit, snapshotter: Snapshotter
     ) -> None:
-        state, ticker = self._state, Ticker(self._role.lag)
+        state = self._state
+        ticker = Ticker(self._role.lag, self._deployment.tuning.tick_seconds)
         while True:
             work = await inbox.get()
             has_moved = work.batch.records or work.batch.position != state.checkpoint.position
-            has_news = ticker.is_due() or state.checkpoint.edition != self._publisher.edition
-            # A journal stays empty until there is input, so that --state can still fill it.
-            if not has_moved and not (state.checkpoint.entry and has_news):
+            needs_entry = ticker.is_due() or state.checkpoint.edition != self._publisher.edition
+            # With no input, an entry is written only for a tick or a new edition. The first entry
+            # always waits for input, since --state is accepted only while the journal is empty.
+            if not has_moved and not (state.checkpoint.entry and needs_entry):
                 continue
             state.unsettled += 1
             output = await self._replica.call(self._detect, state, work, ticker)
@@ -231,7 +233,10 @@ class _DetectorStep:
         add_events(output, self._deployment, events)
         self._publisher.add_changes(output, state.detector)
         self._lister.add_changes(output, state.detector)
+        self._add_journal_entry(output, state, work)
+        return output
 
+    def _add_journal_entry(self, output: Output, state: State, work: Work) -> None:
         state.checkpoint = replace(
             state.checkpoint,
             entry=state.checkpoint.entry + 1,
@@ -240,10 +245,10 @@ class _DetectorStep:
             taken=work.taken,
             edition=self._publisher.edition,
         )
-        for value in pieces.cut(state.checkpoint, state.detector.take_journal()):
+        entry = state.detector.take_journal()
+        for value in pieces.cut(state.checkpoint, entry, self._deployment.tuning.piece_bytes):
             output.records[self._replica.journal].append(Outgoing(None, value))
             state.journal_bytes += len(value)
-        return output
 
     def _process(
         self, detector: Detector, record: ConsumerRecord, content: DetectorInput | Rejection

@@ -13,18 +13,15 @@ from tdtstream.kafka.state.replica import Replica, State
 
 log = logging.getLogger(__name__)
 
-#: A snapshot is due once the journal has grown by this part of the last one's size. The cost
-#: for each article is then constant, and so is the journal's share of a restore.
-_GROWTH = 0.5
-#: A journal this short is replayed in about a second, so a snapshot would not repay its cost.
-_LEAST_JOURNAL_BYTES = 32 << 20
-#: So that the text of a removed article also leaves a slow stream's journal.
+#: The longest time between snapshots. Only a snapshot lets the journal be trimmed, and with it
+#: the text of removed articles.
 _LONGEST_SECONDS = 86_400
 
 
 class Snapshotter:
     def __init__(self, deployment: Deployment, replica: Replica, state: State) -> None:
         self._metrics = deployment.metrics
+        self._tuning = deployment.tuning
         self._replica = replica
         self._state = state
         self._partition = replica.journal.partition
@@ -35,9 +32,10 @@ class Snapshotter:
 
     def is_due(self) -> bool:
         """Never while the one before is still waiting for its commit, or being written."""
-        state = self._state
+        state, tuning = self._state, self._tuning
         self._metrics.journal_size.labels(self._partition).set(state.journal_bytes)
-        enough = max(_GROWTH * state.snapshot.size if state.snapshot else 0, _LEAST_JOURNAL_BYTES)
+        last_size = state.snapshot.size if state.snapshot else 0
+        enough = max(tuning.snapshot_growth * last_size, tuning.least_journal_bytes)
         overdue = time.time() - self._last_at > _LONGEST_SECONDS
         return not self._is_writing and (state.journal_bytes >= enough or overdue)
 

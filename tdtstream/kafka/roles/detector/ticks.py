@@ -7,19 +7,18 @@ from tdtstream.detection import Detector
 from tdtstream.kafka.deployment.lag import LagMonitor
 from tdtstream.records.events import Event, Placement
 
-_TICK_SECONDS = 120.0
-
 
 class Ticker:
     """Ages silent streams, but not while a stage lags: their articles may just be delayed."""
 
-    def __init__(self, lag: LagMonitor) -> None:
+    def __init__(self, lag: LagMonitor, interval: float) -> None:
         self._lag = lag
+        self._interval = interval
         self._since = time.monotonic()
         self._busy: set[str] = set()
 
     def is_due(self) -> bool:
-        return time.monotonic() - self._since >= _TICK_SECONDS
+        return time.monotonic() - self._since >= self._interval
 
     def note(self, events: Iterable[Event]) -> None:
         """Only an article that is placed makes its stream busy. Resends and commands do not."""
@@ -30,6 +29,6 @@ class Ticker:
         now = time.monotonic()
         seconds, busy = now - self._since, self._busy
         self._since, self._busy = now, set()
-        if behind or self._lag.level_for() < seconds:
+        if behind or self._lag.kept_up_for() < seconds:
             return []
         return detector.tick(seconds, busy)

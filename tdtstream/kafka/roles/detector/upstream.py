@@ -15,9 +15,6 @@ from tdtstream.kafka.client.metadata import locate
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.roles.detector.merging import Merger
 
-#: An input partition whose offset stands still for this long is paused, or has no analyser.
-_STALL_SECONDS = 5.0
-
 
 class _Goal(NamedTuple):
     """Where an input partition ended, at a moment when the merger had read up to `read_to`."""
@@ -34,13 +31,15 @@ class Upstream:
         self._analysed = TopicPartition(names.analysed, partition)
         self._input = names.articles
         self._merger = merger
-        #: Started at the first question, which an input of one partition never raises.
+        self._stall_seconds = deployment.tuning.stall_seconds
+        #: Started when first needed, which with one input partition is never.
         self._clients: tuple[AIOKafkaAdminClient, AIOKafkaConsumer] | None = None
         self._stack = AsyncExitStack()
         self._goals: dict[TopicPartition, _Goal] = {}
         #: For each partition that is short of its goal: its offset, and since when it has had it.
         self._standing: dict[TopicPartition, tuple[int, float]] = {}
-        #: For `Merger.clear`, once the merger has read up to `_answer_from`.
+        #: The next argument of `Merger.clear`. It holds only once the merger has read up to
+        #: `_answer_from`, since the records of a finished partition may lie before that.
         self._answer: dict[int, int] = {}
         self._answer_from = 0
 
@@ -79,7 +78,7 @@ class Upstream:
             return False
         since = since if offset == last_offset else now
         self._standing[source] = offset, since
-        return now - since < _STALL_SECONDS
+        return now - since < self._stall_seconds
 
     async def _connect(self) -> tuple[AIOKafkaAdminClient, AIOKafkaConsumer]:
         admin = await self._stack.enter_async_context(closing(await start_admin(self._settings)))
