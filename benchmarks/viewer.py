@@ -4,7 +4,7 @@
 
 The large stream is synthetic. Each topic takes a real headline from DATA/streams, and each of its
 articles joins half of that to half of another, so words keep their real frequencies. A tenth of
-the articles are first stories, and topic sizes have a heavy tail.
+the articles are first stories, topic sizes have a heavy tail, and two watches match.
 """
 
 import argparse
@@ -29,6 +29,7 @@ from prometheus_client import CollectorRegistry
 from tdtstream.metrics import Metrics
 from tdtstream.records import events, topics
 from tdtstream.records.analysed import Tag
+from tdtstream.records.watches import WatchRecord
 from tdtstream.settings import Settings
 from tdtstream.settings.viewer import ViewerSettings
 from tdtstream.web.server import serve
@@ -42,8 +43,12 @@ INTAKE_RUNS = 5
 INTAKE_BATCH = 4000
 LIVE_TOPICS = 3000
 ROUNDS = 100
+#: Short enough to be full at the smaller size, so that both digests cover as many articles.
+DIGEST_SPAN = timedelta(hours=6)
 #: Intake is timed over this many articles, up to each size.
 RATE_ARTICLES = 30_000
+#: Each watch matches one article in this many.
+WATCHES = {"broad": 10, "narrow": 1000}
 DASHBOARDS = 20
 #: What the front page asks for, and how often it does so while the stream is busy.
 FRONT_PAGE = (
@@ -105,12 +110,16 @@ class Wire:
         words = own.split()[:5]
         if is_new:
             yield self.emit(events.TopicNew, **label, **fields, keywords=words, parent_id=parent)
+            yield self.emit(events.StorylineUpdated, parent_id=parent, name=own[:30], size=1)
         else:
             yield self.emit(events.TopicTracked, **label, **fields, shared_words=words)
         tags = [Tag(tag, 1.0, 0.9)]
         yield self.emit(
             events.ArticleTagged, article_id=article_id, tags=tags, keywords=words, model="m"
         )
+        if watches := [name for name, one_in in WATCHES.items() if not self.articles % one_in]:
+            matched = {"article_id": article_id, "topic_id": label["topic_id"]}
+            yield self.emit(events.ArticleMatched, **matched, watches=watches)
         if label["size"] == 30:
             cause = {name: fields[name] for name in ("article_id", "title", "url")}
             cause |= {"importance": 0.5, "parent_id": parent}
@@ -175,7 +184,8 @@ async def latencies(client, model, wire):
         await model.take(*wire.batch(1))
         await model.settle()
         tag = f"tag{wire.dice.randint(1, 60)}"
-        topic = wire.dice.choice(wire.recent)[0]["topic_id"]
+        label, _, storyline, _ = wire.dice.choice(wire.recent)
+        topic = label["topic_id"]
         for name, path, query in (
             ("list, paging on", "topics", {"cursor": cursor} if cursor else {}),
             ("list, largest live", "topics", {"sort": "largest", "state": "live"}),
@@ -190,6 +200,15 @@ async def latencies(client, model, wire):
             ("timeline", "timeline", {}),
             ("parents", "parents", {}),
             ("alerts", "alerts", {"limit": 5}),
+            ("alerts of a watch", "alerts", {"limit": 5, "watch": "broad"}),
+            ("storylines", "storylines", {}),
+            ("storylines, by tag", "storylines", {"tag": tag}),
+            ("storyline", f"storylines/{storyline}", {}),
+            ("watches", "watches", {}),
+            ("matches", "matches", {"watch": "broad"}),
+            ("feed, broad watch", "matches/feed.atom", {"watch": "broad"}),
+            ("feed, narrow watch", "matches/feed.atom", {"watch": "narrow"}),
+            ("digest", "digest", {"since": (wire.now - DIGEST_SPAN).isoformat()}),
         ):
             started, cpu = time.perf_counter(), time.process_time()
             reply = await client.get(f"/api/{path}", params=query)
@@ -224,6 +243,12 @@ def corpus_file(data, name):
     return str(data / "streams" / f"{name}.jsonl.gz")
 
 
+def watching(model):
+    process = Standalone(model, Metrics())
+    process.watches.update({name: WatchRecord(name, name) for name in WATCHES})
+    return process
+
+
 async def measure_size(data, articles):
     titles = []
     for name in CORPORA:
@@ -234,7 +259,7 @@ async def measure_size(data, articles):
         settings = Settings(http={"port": 0}, viewer={"directory": directory})
         async with (
             ReadModel.open(settings.viewer, "benchmark") as model,
-            serve(settings, Standalone(model, Metrics()), CollectorRegistry(), model) as url,
+            serve(settings, watching(model), CollectorRegistry(), model) as url,
             httpx.AsyncClient(base_url=url, trust_env=False, timeout=60) as client,
         ):
             for size in (articles // 10, articles):

@@ -23,7 +23,7 @@ def digest(
     values = query.model_dump(exclude={"day"}) | {"since": since, "until": until}
     stories = ranking.candidates(database, query, values)
     background = Background(database, since)
-    articles = sum(story.articles for story in stories)
+    articles = sum(len(story.articles) for story in stories)
     ranked = ranking.best(database, stories, (since, until), background)
     return Digest(
         since=datetime.fromtimestamp(since, UTC) if until else None,
@@ -31,7 +31,7 @@ def digest(
         articles=articles,
         story_count=len(stories) - sum(story.parts for story in ranked),
         stories=[
-            _story(database, query, values, story, languages, background)
+            _story(database, values, story, languages, background)
             for story in ranked[: query.limit]
         ],
     )
@@ -54,15 +54,15 @@ def _period(database: Database, query: DigestQuery, zone: ZoneInfo) -> tuple[int
 
 def _story(
     database: Database,
-    query: DigestQuery,
     values: dict[str, Any],
     story: ranking.Candidate,
     languages: tuple[str, ...],
     background: Background,
 ) -> Story:
-    values = values | {"id": story.id, "topics": to_json(story.topics)}
-    own = f"""FROM articles a CROSS JOIN topics t ON t.key = a.topic
-        WHERE a.topic IN (SELECT value FROM json_each(:topics)) AND {ranking.in_period(query)}"""
+    values = values | {"id": story.id, "name": story.name, "articles": to_json(story.articles)}
+    members = ranking.members(":id", ":name")
+    own = """FROM articles a CROSS JOIN topics t ON t.key = a.topic
+        WHERE a.key IN (SELECT value FROM json_each(:articles))"""
     reports = f"{own} AND duplicate_of IS NULL" if story.reports else own
     articles = select(
         database,
@@ -76,7 +76,7 @@ def _story(
     key = database.value("SELECT key FROM topics WHERE id = :id", id=lead.topic_id)
     [topic] = summaries(database, [key])
     first_at = database.value(
-        f"SELECT min(first_at) FROM topics WHERE key IN {story.members} AND first_at", **values
+        f"SELECT min(first_at) FROM topics WHERE key IN {members} AND first_at", **values
     )
     return Story(
         headline=topic.headline if topic.named else lead.title,
@@ -87,9 +87,9 @@ def _story(
         is_new=(first_at or 0) >= values["since"],
         first_at=first_at,
         last_at=articles[-1].published_at,
-        articles=story.articles,
+        articles=len(story.articles),
         earlier_articles=database.value(
-            f"SELECT count(*) FROM articles WHERE topic IN {story.members} AND at < :since",
+            f"SELECT count(*) FROM articles WHERE topic IN {members} AND at < :since",
             **values,
         ),
         sources=database.value(f"SELECT count(DISTINCT source) {reports}", **values),

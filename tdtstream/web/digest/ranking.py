@@ -4,25 +4,25 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from heapq import nlargest
 from math import log10, sqrt
-from typing import Any
+from typing import Any, NamedTuple
 
 from tdtstream.web.digest.shapes import DigestQuery
 from tdtstream.web.digest.titles import Background, Vector, cosine, total
-from tdtstream.web.store.database import Database
+from tdtstream.web.store.database import Database, given, to_json
 from tdtstream.web.store.matches import matched
 from tdtstream.web.store.queries.selection import IN_PERIOD, LISTED, family
 
-#: A story's importance is its peak times (reports now / reports at its busiest) to this power.
+#: A story fades: its importance is peak * (reports now / reports at its busiest) ** _FADING.
 _FADING = 0.35
-#: One that was running before the period keeps this much, since its readers know of it.
+#: A story that began before the period is multiplied by this, since readers already know of it.
 _RUNNING = 0.9
 #: An earlier title is of the same kind as a story's if its cosine with them is this high.
 _ALIKE = 0.17
 #: With fewer reports than this, a story's titles say too little of its kind.
 _FEWEST_TITLES = 3
 _TITLES_READ = 200
-#: Stories that break in one period, with this many reports each, are one if their titles have this
-#: cosine. A great event breaks on several fronts before anything links them.
+#: New stories with _BURST reports each are told as one if their titles' cosine is _SAME_EVENT or
+#: more. A great event starts several topics at once, before the detector has linked them.
 _BURST, _SAME_EVENT = 4, 0.12
 #: Ten times the reports add this much importance, about as on the detector's scale.
 _TENFOLD = 0.4
@@ -36,48 +36,55 @@ class Candidate:
 
     id: str
     name: str | None
-    #: The most that it has ever had, which may have been before the period or after.
+    #: The highest importance that it has ever had, which may be outside the period.
     peak: float
-    #: The keys of the topics that have articles in the period.
-    topics: list[int] = field(default_factory=list)
-    articles: int = 0
-    #: The articles that are no reprints.
+    #: The keys of its articles in the period. With a watch, only those that match.
+    articles: list[int] = field(default_factory=list)
+    #: How many of them are not reprints.
     reports: int = 0
     importance: float = 0.0
     is_new: bool = False
     #: How many stories have been gathered into it.
     parts: int = 0
-    #: Those of the period, together.
+    #: The sum of the vectors of its titles in the period.
     titles: Vector = field(default_factory=dict)
 
-    @property
-    def members(self) -> str:
-        """SQL for the keys of all its topics, given ``:id``."""
-        return "(SELECT key FROM topics WHERE id = :id)" if self.name is None else family(":id")
+
+class _Past(NamedTuple):
+    """What the read model holds of a story."""
+
+    topics: list[int]
+    #: Of all its reports, in order.
+    dates: list[int]
+    #: Of its reports in the period.
+    titles: list[str]
 
 
-def in_period(query: DigestQuery) -> str:
-    """SQL for whether the article ``a`` is one that the digest is about."""
-    watched = f" AND +a.key IN ({matched(query.watch)})" if query.watch else ""
-    return f"a.at BETWEEN :since AND :until{watched}"
+def members(story_id: str, name: str) -> str:
+    """SQL for the keys of all a story's topics. The arguments are SQL for a `Candidate`'s."""
+    return f"""(
+        SELECT key FROM topics WHERE id = {story_id} AND {name} IS NULL
+        UNION ALL SELECT key FROM {family(story_id)} WHERE {name} IS NOT NULL
+    )"""
 
 
 def candidates(database: Database, query: DigestQuery, values: dict[str, Any]) -> list[Candidate]:
+    watched = f"AND +a.key IN ({matched(query.watch)})" if query.watch else ""
     rows = database.column(
         f"""SELECT json_array(
-            coalesce(s.id, t.id), s.name, coalesce(s.importance, t.importance), t.key,
-            count(*), count(*) - count(a.duplicate_of)
+            coalesce(s.id, t.id), s.name, coalesce(s.importance, t.importance),
+            json_group_array(a.key), count(*) - count(a.duplicate_of)
         ) AS found
-        FROM topics t CROSS JOIN articles a ON a.topic = t.key AND {in_period(query)}
+        FROM topics t
+        CROSS JOIN articles a ON a.topic = t.key AND a.at BETWEEN :since AND :until {watched}
         LEFT JOIN storylines s ON s.id = t.parent_id AND s.state IN {LISTED}
         WHERE {query.condition(database)} AND {IN_PERIOD} GROUP BY t.last_at, t.key""",
         values,
         nested=True,
     )
     stories: dict[tuple[str, bool], Candidate] = {}
-    for id_, name, peak, topic, articles, reports in rows:
+    for id_, name, peak, articles, reports in rows:
         story = stories.setdefault((id_, name is None), Candidate(id_, name, peak))
-        story.topics.append(topic)
         story.articles += articles
         story.reports += reports
     return list(stories.values())
@@ -88,11 +95,11 @@ def best(
 ) -> list[Candidate]:
     """The stories that could be in a digest, most important first."""
     reports = sum(story.reports for story in stories)
-    # The highest peaks are weighed. Archived stories may have no peak, and go by reports.
-    weighed = nlargest(_WEIGHED, stories, key=lambda s: (s.peak, s.reports, s.articles))
-    for story in weighed:
-        if story.peak and story.reports:
-            _weigh(database, story, period, background, reports)
+    # Weighing is slow, so only the likeliest are weighed. An archived story may have no peak.
+    weighed = nlargest(_WEIGHED, stories, key=lambda s: (s.peak, s.reports, len(s.articles)))
+    reported = [story for story in weighed if story.peak and story.reports]
+    for story, past in zip(reported, _pasts(database, reported, period), strict=True):
+        _weigh(story, past, period, background, reports)
     return sorted(_gather(sorted(weighed, key=_rank, reverse=True)), key=_rank, reverse=True)
 
 
@@ -105,7 +112,6 @@ def _gather(ranked: list[Candidate]) -> list[Candidate]:
         if is_burst and (event := next(alike, None)):
             growth = _TENFOLD * log10(1 + story.reports / event.reports)
             event.importance = min(event.importance + growth, 1.0)
-            event.topics += story.topics
             event.articles += story.articles
             event.reports += story.reports
             event.parts += 1
@@ -115,32 +121,42 @@ def _gather(ranked: list[Candidate]) -> list[Candidate]:
     return kept
 
 
+def _pasts(database: Database, stories: list[Candidate], period: tuple[int, int]) -> list[_Past]:
+    topics = members("given.story", "given.name")
+    reports = f"FROM articles WHERE topic IN {topics} AND duplicate_of IS NULL"
+    rows = database.column(
+        f"""{given(("story", "name"))} SELECT json_array(
+            (SELECT json_group_array(key) FROM {topics}),
+            (SELECT json_group_array(at) {reports}),
+            (SELECT json_group_array(title) FROM (
+                SELECT title {reports} AND at BETWEEN :since AND :until LIMIT {_TITLES_READ}
+            ))
+        ) AS found FROM given""",
+        {
+            "given": to_json([(story.id, story.name) for story in stories]),
+            "since": period[0],
+            "until": period[1],
+        },
+        nested=True,
+    )
+    return [_Past(topics, sorted(dates), titles) for topics, dates, titles in rows]
+
+
 def _weigh(
-    database: Database,
-    story: Candidate,
-    period: tuple[int, int],
-    background: Background,
-    all_reports: int,
+    story: Candidate, past: _Past, period: tuple[int, int], background: Background, all_reports: int
 ) -> None:
-    since, until = period
-    values = {"id": story.id, "since": since, "until": until}
-    reports = f"FROM articles WHERE topic IN {story.members} AND duplicate_of IS NULL"
-    dates = database.column(f"SELECT at AS found {reports} ORDER BY at", values)
+    (since, until), dates = period, past.dates
     busiest = max(bisect_right(dates, date + until - since) - n for n, date in enumerate(dates))
     story.is_new = dates[0] >= since
     story.importance = story.peak * (story.reports / busiest) ** _FADING
     if not story.is_new:
         story.importance *= _RUNNING
     if story.reports >= _FEWEST_TITLES:
-        sql = (
-            f"SELECT title AS found {reports} AND at BETWEEN :since AND :until LIMIT {_TITLES_READ}"
-        )
-        story.titles = total(map(background.read, database.column(sql, values)))
-        # A routine has many titles of its kind in any period.
-        own = set(database.column(f"SELECT key AS found FROM {story.members}", values))
-        usual = all_reports * background.share_like(story.titles, _ALIKE, but=own)
+        story.titles = total(map(background.read, past.titles))
+        # Routine news, such as market reports, has many like titles in any period. Discount it.
+        usual = all_reports * background.share_like(story.titles, _ALIKE, but=past.topics)
         story.importance *= sqrt(story.reports / (story.reports + usual))
 
 
 def _rank(story: Candidate) -> tuple[float, int, int]:
-    return story.importance, story.reports, story.articles
+    return story.importance, story.reports, len(story.articles)

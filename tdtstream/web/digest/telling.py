@@ -11,11 +11,11 @@ MOST_DEVELOPMENTS = 4
 _REPEATS = 0.5
 #: An article of another topic is off the subject if it is this much less typical than the best.
 _STRAYS = 0.3
-#: The period's first article is worth this much of its last, as news of where things stand.
+#: Later articles say better where things stand. The first has this share of the last one's merit.
 _STALEST = 0.7
 #: A title gains this much if the detector, which has read the whole text, made it a headline.
 _HEADLINE = 1.5
-#: An article's worth is multiplied by its topic's size in the period, to this power.
+#: An article's merit is multiplied by its topic's size in the period, to this power.
 _BUSINESS = 0.25
 #: A later title with this cosine is the same news brought up to date, as when a toll rises.
 _UPDATES = 0.6

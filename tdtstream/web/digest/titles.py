@@ -2,8 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from math import hypot, log
+
+import numpy as np
 
 from tdtstream.web.store.database import Database
 from tdtstream.web.store.search import respell
@@ -11,7 +14,7 @@ from tdtstream.web.store.search import respell
 #: The weight of each word in a title, or in several together.
 Vector = dict[str, float]
 
-#: Words count as one if they begin alike this far, which stands in for stemming in any language.
+#: Words are cut to this many letters, which stands in for stemming in any language.
 _STEM = 5
 _TITLES_SAMPLED = 3000
 
@@ -29,21 +32,33 @@ class Background:
             {"since": since},
             nested=True,
         )
-        self._counts = Counter(word for _, title in rows for word in _words(title))
+        words = [_words(title) for _, title in rows]
         self._total = len(rows)
-        self._titles = [(topic, self.read(title)) for topic, title in rows]
+        self._counts = Counter(chain.from_iterable(words))
+        self._topics = np.array([topic for topic, _ in rows])
+        # The titles' vectors as a sparse matrix, with a row for each and a column for each word.
+        self._column_of = {word: column for column, word in enumerate(self._counts)}
+        self._rows = np.array([row for row, each in enumerate(words) for _ in each], int)
+        self._columns = np.array([self._column_of[word] for each in words for word in each], int)
+        self._weights = np.array([w for each in words for w in self._vector(each).values()])
 
-    def share_like(self, titles: Vector, likeness: float, but: Container[int]) -> float:
+    def share_like(self, titles: Vector, likeness: float, but: Sequence[int]) -> float:
         """The share whose cosine with `titles` is over `likeness`, outside the topics `but`."""
-        least = likeness * hypot(*titles.values())
-        alike = (topic not in but and dot(vector, titles) > least for topic, vector in self._titles)
-        return sum(alike) / max(self._total, 1)
+        by_column = np.zeros(len(self._column_of))
+        for word in titles.keys() & self._column_of.keys():
+            by_column[self._column_of[word]] = titles[word]
+        products = np.bincount(self._rows, self._weights * by_column[self._columns], self._total)
+        alike = self._topics[products > likeness * hypot(*titles.values())]
+        return int(np.isin(alike, but, invert=True).sum()) / max(self._total, 1)
 
     def read(self, title: str) -> Vector:
-        """Of unit length, in which rare words weigh most."""
-        rarity = {w: log((self._total + 2) / (self._counts[w] + 1)) for w in _words(title)}
-        length = hypot(*rarity.values())
-        return {word: weight / length for word, weight in rarity.items()}
+        """A vector of unit length, in which rare words weigh most."""
+        return self._vector(_words(title))
+
+    def _vector(self, words: list[str]) -> Vector:
+        rarity = [log((self._total + 2) / (self._counts.get(word, 0) + 1)) for word in words]
+        length = hypot(*rarity)
+        return {word: weight / length for word, weight in zip(words, rarity, strict=True)}
 
 
 def total(vectors: Iterable[Vector]) -> Vector:

@@ -122,8 +122,8 @@ CREATE TABLE articles (
     lang TEXT
 );
 CREATE INDEX articles_by_topic ON articles (topic, at);
--- A search looks up the topic of every match, and this is far smaller than the table.
-CREATE INDEX homes ON articles (key, topic);
+-- Searches and watches look up the topic of every match, and this is far smaller than the table.
+CREATE INDEX homes ON articles (key, topic, at);
 CREATE INDEX reprints ON articles (topic, duplicate_of) WHERE duplicate_of IS NOT NULL;
 
 -- Articles by id. Ids are random, so in one large index each new one would dirty a page of its own.

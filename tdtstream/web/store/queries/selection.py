@@ -53,9 +53,7 @@ class Selection(Shape):
         if self.stream is not None:
             terms.append("+t.stream = :stream")
         if self.watch is not None:
-            terms.append(
-                f"t.key IN (SELECT topic FROM articles WHERE key IN ({matched(self.watch)}))"
-            )
+            terms.append(f"t.key IN (SELECT topic FROM {homes(matched(self.watch))})")
         if self.tag is not None:
             common = f"SELECT 1 FROM facets f WHERE {_HAS_TAG} AND f.name = :tag"
             terms.append(f"(EXISTS ({common}) OR +t.key IN ({_GIVEN_TAG}))")
@@ -66,6 +64,11 @@ class Selection(Shape):
             if count < _RARE_TAG:
                 terms.append(f"t.key IN ({tagged})")
         return " AND ".join(terms)
+
+
+def homes(keys: str) -> str:
+    """SQL for the key, topic and date of each article ``a`` whose key a query gives."""
+    return f"({keys}) given CROSS JOIN articles a INDEXED BY homes ON a.key = given.key"
 
 
 def family(parent_id: str) -> str:

@@ -80,9 +80,7 @@ def list_storylines(database: Database, query: StorylineQuery) -> StorylinePage:
             SELECT 1 FROM json_each(:words) WHERE NOT instr(lower(s.name), lower(value))
         )"""
     if any(values[name] for name in Selection.model_fields.keys() - {"stream", "state"}):
-        where += f""" AND EXISTS (
-            SELECT 1 FROM topics t WHERE t.key IN {family("s.id")} AND {query.condition(database)}
-        )"""
+        where += f" AND s.id IN (SELECT parent_id FROM topics t WHERE {query.condition(database)})"
     count = database.value(f"SELECT count(*) FROM storylines s WHERE {where}", **values)
     order = f"s.{_ORDERS[query.sort]}"
     if query.cursor is not None:

@@ -1,7 +1,7 @@
 """A watch's articles: counted, listed, and grouped by storyline and topic."""
 
-from itertools import groupby
-from operator import itemgetter
+from heapq import nlargest
+from itertools import chain
 
 from pydantic import ConfigDict, Field
 
@@ -9,10 +9,20 @@ from tdtstream.records.watches import WatchRecord
 from tdtstream.web.store.database import Database, to_json
 from tdtstream.web.store.matches import matched
 from tdtstream.web.store.queries.answers import Reprint, Shape, Time, Topic, select
-from tdtstream.web.store.queries.selection import Cursor, Name, cut_page, read_cursor, summaries
+from tdtstream.web.store.queries.selection import (
+    Cursor,
+    Name,
+    cut_page,
+    homes,
+    read_cursor,
+    summaries,
+)
 
-#: Of each storyline, and of each topic, a page of groups gives this many at most.
+#: A page of groups gives at most this many topics of a storyline, and articles of a topic.
 _TOPICS, _ARTICLES = 50, 50
+
+#: The date and key of a topic's latest match, the topic's key, and the date and key of each match.
+_TopicRow = tuple[int, int, int, list[tuple[int, int]]]
 
 
 class Watch(Shape):
@@ -97,8 +107,6 @@ def describe(database: Database, watches: tuple[WatchRecord, ...]) -> list[Watch
 
 def list_matches(database: Database, watch: WatchRecord, query: MatchQuery) -> MatchPage:
     source, values = _source(watch, query)
-    if query.topic_id is not None:
-        source += " AND t.id = :topic_id"
     rows = database.column(
         f"""SELECT json_array(a.at, a.key) AS found {source} AND (a.at, a.key) < (:mark, :tie)
         ORDER BY a.at DESC, a.key DESC LIMIT :limit + 1""",
@@ -111,60 +119,50 @@ def list_matches(database: Database, watch: WatchRecord, query: MatchQuery) -> M
 
 def group_matches(database: Database, watch: WatchRecord, query: GroupQuery) -> GroupPage:
     source, values = _source(watch, query)
-    groups = database.column(
-        f"""SELECT json_array(max(a.at), max(a.key), t.parent_id, count(*), count(DISTINCT t.key))
-        AS found {source} GROUP BY t.parent_id HAVING (max(a.at), max(a.key)) < (:mark, :tie)
-        ORDER BY max(a.at) DESC, max(a.key) DESC LIMIT :limit + 1""",
+    rows = database.column(
+        f"""SELECT json_array(
+            max(at), max(last), json_group_array(json_array(at, last, topic, json(matches)))
+        ) AS found FROM (
+            SELECT topic, max(a.at) AS at, max(a.key) AS last,
+                json_group_array(json_array(a.at, a.key)) AS matches
+            {source} GROUP BY topic
+        ) CROSS JOIN topics t ON t.key = topic
+        GROUP BY t.parent_id HAVING (max(at), max(last)) < (:mark, :tie)
+        ORDER BY max(at) DESC, max(last) DESC LIMIT :limit + 1""",
         values,
         nested=True,
     )
-    _, cursor = cut_page([row[:2] for row in groups], query.limit)
-    groups = groups[: query.limit]
-    topics = _topics_in(database, source, values | {"parents": to_json([g[2] for g in groups])})
+    _, cursor = cut_page([row[:2] for row in rows], query.limit)
+    groups = [topics for *_, topics in rows[: query.limit]]
+    shown = [nlargest(_TOPICS, topics) for topics in groups]
+    found = iter(_with_articles(database, list(chain.from_iterable(shown)), query.articles))
     return GroupPage(
         groups=[
-            Group(
-                parent_id=parent_id,
-                storyline=topics[parent_id][0].topic.storyline,
-                count=count,
-                topic_count=topic_count,
-                topics=topics[parent_id],
-            )
-            for _, _, parent_id, count, topic_count in groups
+            _group(topics, [next(found) for _ in latest])
+            for topics, latest in zip(groups, shown, strict=True)
         ],
         next=cursor,
     )
 
 
-def _topics_in(
-    database: Database, source: str, values: dict[str, object]
-) -> dict[str, list[TopicMatches]]:
-    rows = database.column(
-        f"""SELECT json_array(topic, count, key) AS found FROM (
-            SELECT *, dense_rank() OVER (PARTITION BY parent_id ORDER BY at DESC, last DESC) AS rank
-            FROM (
-                SELECT t.parent_id, a.topic, a.key, row_number() OVER latest AS place,
-                    count(*) OVER whole AS count, max(a.at) OVER whole AS at,
-                    max(a.key) OVER whole AS last
-                {source} AND +t.parent_id IN (SELECT value FROM json_each(:parents))
-                WINDOW whole AS (PARTITION BY a.topic),
-                    latest AS (PARTITION BY a.topic ORDER BY a.at DESC, a.key DESC)
-            ) WHERE place <= :articles
-        ) WHERE rank <= {_TOPICS} ORDER BY parent_id, rank, place""",
-        values,
-        nested=True,
-    )
-    articles = iter(_matches(database, [key for _, _, key in rows]))
-    runs = [
-        (key, count, [next(articles) for _ in run])
-        for (key, count), run in groupby(rows, itemgetter(0, 1))
+def _with_articles(database: Database, rows: list[_TopicRow], most: int) -> list[TopicMatches]:
+    latest = [[key for _, key in nlargest(most, matches)] for *_, matches in rows]
+    articles = iter(_matches(database, list(chain.from_iterable(latest))))
+    topics = summaries(database, [topic for *_, topic, _ in rows])
+    return [
+        TopicMatches(topic=topic, count=len(matches), articles=[next(articles) for _ in keys])
+        for topic, (*_, matches), keys in zip(topics, rows, latest, strict=True)
     ]
-    topics = summaries(database, [key for key, _, _ in runs])
-    by_parent: dict[str, list[TopicMatches]] = {}
-    for topic, (_, count, latest) in zip(topics, runs, strict=True):
-        found = TopicMatches(topic=topic, count=count, articles=latest)
-        by_parent.setdefault(topic.parent_id, []).append(found)
-    return by_parent
+
+
+def _group(rows: list[_TopicRow], shown: list[TopicMatches]) -> Group:
+    return Group(
+        parent_id=shown[0].topic.parent_id,
+        storyline=shown[0].topic.storyline,
+        count=sum(len(matches) for *_, matches in rows),
+        topic_count=len(rows),
+        topics=shown,
+    )
 
 
 def _keys_of(watch: WatchRecord) -> str:
@@ -175,14 +173,14 @@ def _keys_of(watch: WatchRecord) -> str:
 
 
 def _source(watch: WatchRecord, query: _Query) -> tuple[str, dict[str, object]]:
-    """SQL from ``FROM`` to ``WHERE`` for each article ``a`` and its topic ``t``, and its values."""
+    """SQL from ``FROM`` to ``WHERE`` for each matching article ``a``, and its values."""
     mark, tie = read_cursor(query.cursor) if query.cursor else (1 << 62, 0)
     values = query.model_dump() | {"former_topic": watch.former_topic, "mark": mark, "tie": tie}
-    source = f"""FROM ({_keys_of(watch)}) m CROSS JOIN articles a ON a.key = m.key
-        CROSS JOIN topics t ON t.key = a.topic
-        WHERE (:stream IS NULL OR a.stream = :stream)
-            AND (:parent_id IS NULL OR t.parent_id = :parent_id)"""
-    return source, values
+    columns = {"stream": "stream", "parent_id": "parent_id", "topic_id": "id"}
+    terms = [f"t.{column} = :{name}" for name, column in columns.items() if values.get(name)]
+    # Reading each match's topic costs more than all the rest, so it is done only for a filter.
+    topics = "CROSS JOIN topics t ON t.key = a.topic" if terms else ""
+    return f"FROM {homes(_keys_of(watch))} {topics} WHERE {' AND '.join(terms) or 'true'}", values
 
 
 def _matches(database: Database, keys: list[int]) -> list[Match]:

@@ -54,21 +54,16 @@ def describe(
 
 
 def describe_storylines(database: Database, parent_ids: Collection[str]) -> None:
+    """Work out the figures of those that have no record from their topics."""
     members = f"FROM topics t WHERE t.key IN {family('storylines.id')}"
-    database.run_on(
-        ("id",),
-        [(parent_id,) for parent_id in parent_ids],
-        f"""UPDATE storylines SET (topics, size, first_at, last_at, importance, state) = (
+    database.run(
+        f"""UPDATE storylines SET (topics, size, first_at, last_at, importance, state, name) = (
             SELECT count(*), coalesce(sum(t.size), 0), coalesce(min(nullif(t.first_at, 0)), 0),
                 coalesce(max(t.last_at), 0), coalesce(max(t.importance), 0),
-                coalesce(max(t.state), 'emptied')
+                coalesce(max(t.state), 'emptied'), iif(count(*), storylines.name, '')
             {members}
-        ) WHERE id IN given AND record_seq IS NULL AND state IN ('live', 'closed')""",
-    )
-    database.run_on(
-        ("id",),
-        [(parent_id,) for parent_id in parent_ids],
-        "UPDATE storylines SET name = '' WHERE id IN given AND state = 'emptied'",
+        ) WHERE id IN {_KEYS} AND record_seq IS NULL AND state IN ('live', 'closed')""",
+        keys=to_json(list(parent_ids)),
     )
 
 

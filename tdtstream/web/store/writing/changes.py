@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from tdtstream.records.analysed import Tag
 from tdtstream.records.events import AnyEvent
@@ -22,7 +23,7 @@ class Changes:
 
     events: list[AnyEvent] = field(default_factory=list)
     #: The time of each stream's last event.
-    clocks: dict[str, int] = field(default_factory=dict)
+    clocks: dict[str, datetime] = field(default_factory=dict)
     #: Streams of which there are records, and no events.
     untold_streams: set[str] = field(default_factory=set)
     articles: dict[ArticleName, ArticleRow] = field(default_factory=dict)
@@ -41,7 +42,7 @@ class Changes:
     def store_streams(self, database: Database, seqs: Mapping[str, int]) -> None:
         database.run_on(
             ("name", "seq", "clock"),
-            [(name, seqs[name], clock) for name, clock in self.clocks.items()],
+            [(name, seqs[name], int(clock.timestamp())) for name, clock in self.clocks.items()],
             """INSERT INTO streams (name, seq, clock) SELECT * FROM given WHERE true
             ON CONFLICT (name) DO UPDATE SET seq = excluded.seq, clock = excluded.clock""",
         )

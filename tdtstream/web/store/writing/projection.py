@@ -50,7 +50,7 @@ class Projection:
                     self._close_stream(event.stream)
                 self._standing.load(batch[done:], records)
             self._changes.events.append(erasure.redact(event))
-            self._changes.clocks[event.stream] = int(event.time.timestamp())
+            self._changes.clocks[event.stream] = event.time
             self._seqs[event.stream] = event.seq
             self._fold(event)
             if event.command_id:
