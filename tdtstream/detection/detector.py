@@ -223,14 +223,19 @@ class Detector:
     def _stream_to_answer_in(self, command: AnyCommand) -> str:
         """An answer is an event, and so needs a stream. Only a follow has a use for a new one."""
         if command.stream not in self._streams:
-            has_room = len(self._streams) < self._max_streams
-            if self._streams and not (has_room and isinstance(command, Follow)):
+            if self._streams and not (isinstance(command, Follow) and self._has_room()):
                 return next(iter(self._streams))
             self._add(command.stream)
         return command.stream
 
+    def _has_room(self) -> bool:
+        """The first stream may exist only to carry a command's answer. It then does not count."""
+        first = next((state.ledger for state in self._streams.values()), None)
+        is_unused = first is not None and not first.count and not first.topics
+        return len(self._streams) - is_unused < self._max_streams
+
     def _open_stream(self, name: str) -> StreamState:
-        if len(self._streams) >= self._max_streams:
+        if not self._has_room():
             raise RejectedError(
                 "too_many_streams",
                 f"stream {name!r} would be past detector.max_streams, {self._max_streams}",

@@ -5,6 +5,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from tdtstream.errors import RejectedError
 from tdtstream.records import commands
 from tdtstream.records.wire import Echo
 from tests.detection.support import Desk, analyse, day, report
@@ -104,3 +105,13 @@ def test_a_command_for_a_mistyped_stream_is_answered_and_makes_none():
     [answer] = desk.command(commands.Close, topic_id=topic, stream="defualt")
     assert answer["reason"] == "there is no stream 'defualt'"
     assert desk.detector.seqs() == {"default": 2}
+
+
+def test_an_answer_given_before_any_article_does_not_use_up_a_stream():
+    desk = Desk(max_streams=1)
+    [answer] = desk.command(commands.Close, topic_id="t", stream="defualt")
+    assert answer["type"] == "command.rejected"
+    desk.restart()
+    assert desk.send(report("quake"))["type"] == "topic.new"
+    with pytest.raises(RejectedError, match="max_streams"):
+        desk.send(report("flood", stream="other"))

@@ -260,3 +260,11 @@ def test_the_dashboard_adds_shows_changes_and_removes_a_watch(site, page):
     press("Remove…")
     press("Remove", dialog)
     expect(page.locator("main")).to_contain_text("No watches yet")
+
+
+def test_a_watch_added_before_any_article_leaves_no_stream_behind(site):
+    site.post("watches", name=NAME, query="OPEC").raise_for_status()
+    site.send(story("talks", "OPEC meets in Vienna", stream="wire"))
+    assert [stream["name"] for stream in site.get("filters")["streams"]] == ["wire"]
+    follow = site.post("topics", name="Strike", examples=[{"title": "Drivers vote to strike"}])
+    assert {event["stream"] for event in follow.json()["events"]} == {"wire"}

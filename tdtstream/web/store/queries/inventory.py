@@ -5,9 +5,13 @@ import msgspec
 from tdtstream.records.topics import STORYLINE_PREFIX
 from tdtstream.web.store.database import Database
 
+#: A command that comes before any article is answered in the stream that it names, since every
+#: event needs one. Such a stream is not offered until it has had an article or a topic.
+STREAMS_IN_USE = "streams WHERE clock OR articles OR live_topics"
+
 
 def stream_names(database: Database) -> list[str]:
-    return database.column("SELECT name AS found FROM streams ORDER BY name", {})
+    return database.column(f"SELECT name AS found FROM {STREAMS_IN_USE} ORDER BY name", {})
 
 
 def seqs(database: Database) -> dict[str, int]:

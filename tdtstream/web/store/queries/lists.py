@@ -10,6 +10,7 @@ from tdtstream.web.store import search
 from tdtstream.web.store.database import Database
 from tdtstream.web.store.queries import answers
 from tdtstream.web.store.queries.answers import Family, TopicPage, select
+from tdtstream.web.store.queries.inventory import STREAMS_IN_USE
 from tdtstream.web.store.queries.selection import (
     IN_PERIOD,
     Cursor,
@@ -193,7 +194,9 @@ def families(database: Database, query: FamilyQuery) -> answers.Families:
 
 def filters(database: Database) -> answers.Filters:
     return answers.Filters(
-        streams=select(database, answers.Stream, "SELECT * FROM streams ORDER BY name", {}),
+        streams=select(
+            database, answers.Stream, f"SELECT * FROM {STREAMS_IN_USE} ORDER BY name", {}
+        ),
         # Each step leaps over all the topics that have the tag before.
         tags=database.column(
             """WITH RECURSIVE tags (found) AS (
