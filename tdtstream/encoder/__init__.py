@@ -1,7 +1,7 @@
 """Gives an article its meaning: a vector that lies near those of like articles in any language.
 
 `files` finds a model and `architecture` reads what it is. `conversion` turns it, once, into the
-form that `network` runs. `encoder` is the way in, and `memory` spares it the reprints.
+form that `network` runs. `encoder` is the entry point, and `memory` caches its vectors.
 `anchors` adds the numbers, names and `countries` that tell look-alike events apart.
 """
 

@@ -1,4 +1,8 @@
-"""What an article keeps in translation. To an encoder, two earthquakes differ in little else."""
+"""An article's anchors: the numbers, names and countries that survive translation.
+
+The encoder gives reports of two different earthquakes nearly the same vector. Anchors tell them
+apart.
+"""
 
 import re
 import unicodedata
@@ -17,10 +21,10 @@ _DECIMAL = re.compile(r"\d+[.,]\d\d?")
 
 
 def anchored(meaning: Meaning, text: Text, opening: str) -> Meaning:
-    from tdtstream.encoder.countries import countries_in  # Its tables are of no use until now.
+    from tdtstream.encoder.countries import countries_in  # Only now, as it imports Babel.
 
     words, terms = text.words(), memoryview(text.terms).cast("I")
-    # Scripts that take more bytes to a character also say more in one.
+    # The limit is in bytes, since scripts with more bytes to a character also say more with each.
     countries = countries_in(opening.encode()[:_BYTES].decode(errors="ignore"), text.lang)
     anchors = {_anchor(xxh32_intdigest(code.encode()), AnchorKind.COUNTRY) for code in countries}
     for index in set(memoryview(text.tokens).cast("H")[:_TOKENS]):

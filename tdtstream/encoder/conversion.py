@@ -65,7 +65,7 @@ def _describe(weights: _Weights, transformer: Transformer) -> Any:
     )
     encoder.scale_embeddings = False
     encoder.embeddings[0].weight = weights[_FIRST_TENSOR]
-    # Every token is of the first type, so that embedding can ride on the positions'.
+    # Every token is of the first type, so that type's embedding is added to every position's.
     encoder.position_encodings.encodings = (
         weights["embeddings.position_embeddings.weight"][transformer.first_position :]
         + weights["embeddings.token_type_embeddings.weight"][0]

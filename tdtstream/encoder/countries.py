@@ -14,7 +14,8 @@ _NOT_COUNTRIES = {"EU", "EZ", "QO", "UN", "XA", "XB", "ZZ"}
 _ZONES = re.compile(r"(Africa|America|Asia|Australia|Europe)/[^/]+")
 #: A country's name may lose its last vowel and gain this many letters: Italy, Italian.
 _LONGEST_ENDING = 3
-#: What news calls a country, where CLDR has only its full name. A dash marks a false friend.
+#: What news calls a country, where CLDR has only its full name. The code "-" marks a phrase that
+#: contains a country's name but is not about it, such as "Japan time".
 _EVERYDAY_NAMES = {
     "en": "US:US US:U.S. US:USA US:America GB:UK GB:Britain GB:British GB:England FR:French "
     "TR:Turkey TR:Turkish NL:Dutch CH:Swiss ES:Spanish PL:Polish GR:Greek IE:Irish DK:Danish "

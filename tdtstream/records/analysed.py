@@ -68,7 +68,7 @@ class Text(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Wording(Struct, frozen=True, array_like=True, gc=False):
-    """An article as it is written, with the small words and exact forms that watches need."""
+    """An article as it is written, with the stop words and exact forms that watches need."""
 
     #: Normalised UTF-8. The first line is the title.
     written: bytes

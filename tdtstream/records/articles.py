@@ -5,6 +5,9 @@ from typing import Any
 from msgspec import Struct
 
 DEFAULT_STREAM = "default"
+#: The length of the Schema Registry's frame before a key or value, by its first byte: 0 is followed
+#: by a four-byte id, and 1 by a sixteen-byte GUID.
+FRAME_LENGTHS = {b"\x00": 5, b"\x01": 17}
 
 
 class InputRecord(Struct, frozen=True, array_like=True, gc=False):
@@ -64,8 +67,8 @@ class Article(Struct, frozen=True, kw_only=True, gc=False):
     id_is_borrowed: bool = False
     #: It has no date of its own, and `published_at` is when its record arrived.
     date_is_arrival: bool = False
-    #: The record has no ``stream`` header. A tombstone has no body to name a stream, so one without
-    #: the header removes any article with its key that also came without it, in any stream.
+    #: Whether the record came without a ``stream`` header. A tombstone without that header cannot
+    #: name a stream, so it removes the article with its key from every stream where this is true.
     found_by_key: bool = True
     #: The record's own embedding: finite numbers, not all zero.
     vector: list[float] | None = None

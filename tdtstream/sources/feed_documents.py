@@ -67,8 +67,8 @@ def read_entries(
 ) -> list[Entry]:
     """The entries, oldest first.
 
-    Links are relative to `address`, and bare ids belong to the host `site`. A saved document has
-    only its own word for these.
+    Links are relative to `address`, and bare ids belong to the host `site`. For a saved document,
+    both come from the address that the document itself gives.
     """
     text = _decode(body, charset)
     try:

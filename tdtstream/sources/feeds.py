@@ -84,7 +84,8 @@ class Feed:
         self._name = f"{parts.scheme}://{self._host}{parts.path}"
         self._settings = settings
         self._conditions: dict[bytes, bytes] = {}
-        #: For each id, the digests of the entries that last had it. Some feeds give all the same.
+        #: For each id, the digests of the entries that last had it. There can be several, since
+        #: some feeds give all their entries one id.
         self._digests: dict[str, set[int]] = {}
         self._rests_until = 0.0
 

@@ -29,7 +29,7 @@ _CHUNK_BYTES = 128 * 1024
 _GZIP_FIRST_BYTE = b"\x1f"
 _TABLE_NAME = re.compile(r"\.[ct]sv(\.gz)?$", re.IGNORECASE)
 _PARQUET = b"PAR1"
-#: How the files start that are not read.
+#: The first bytes of formats that are refused by name.
 _OTHER_FORMATS = {
     rb"PK\x03\x04": "an Excel workbook or another ZIP archive",
     rb"\xd0\xcf\x11\xe0": "an Excel workbook or another Office document",

@@ -60,7 +60,7 @@ class Analyser:
     def analyse_articles(self, articles: Sequence[Article]) -> list[Analysed]:
         """Raises `RejectedError` if any of them is too long."""
         texts = self._text.read_all(map(_written, articles))
-        return self._tag(self._encode(articles, list(map(_analysed, articles, texts))))
+        return self._tag(self._add_meanings(articles, list(map(_analysed, articles, texts))))
 
     def tag_names(self) -> list[str]:
         return self._taggers.names() if self._taggers else []
@@ -81,12 +81,12 @@ class Analyser:
             # One of them is too long, and the others must not be rejected with it.
             return [result for record in records for result in self._read([record])]
         analysed = list(map(_analysed, articles, texts, partitions))
-        results: list[Analysed | Rejection] = [*self._encode(articles, analysed)]
+        results: list[Analysed | Rejection] = [*self._add_meanings(articles, analysed)]
         for index, rejection in rejections.items():
             results.insert(index, rejection)
         return results
 
-    def _encode(self, articles: Sequence[Article], results: list[Analysed]) -> list[Analysed]:
+    def _add_meanings(self, articles: Sequence[Article], results: list[Analysed]) -> list[Analysed]:
         if self._encoder is None:
             self._advice.observe(results)
             return results
@@ -120,6 +120,7 @@ def _takes_tags(result: Analysed | Rejection) -> TypeGuard[Analysed]:
 
 
 def _written(article: Article) -> Written:
+    """What is analysed. The source's name in a title would link all of that outlet's articles."""
     title = without_source(article.title, article.source) if article.source else article.title
     return title, article.text, article.lang
 

@@ -24,7 +24,7 @@ MAX_GIVEN = 32
 
 
 def read_only(part: Part) -> Part:
-    """Make a tuple's arrays like those mapped from a file, so that kernels compile only once."""
+    """A loaded model's arrays are read-only, and numba would compile again for writable ones."""
     for array in part:
         array.flags.writeable = False
     return part

@@ -12,7 +12,7 @@ from tdtstream.tagging.arrays import Hashes, Ints, Starts
 
 
 class Vocabulary(NamedTuple):
-    """Numbers the hashes that were seen in training."""
+    """Gives each hash that was seen in training a number: its index in `hashes`."""
 
     #: Ascending.
     hashes: Hashes

@@ -14,7 +14,7 @@ from tdtstream.records.tags import tag_key
 from tdtstream.settings import Settings
 from tdtstream.settings.encoder import RECOMMENDED_MODEL
 from tdtstream.tagging.arrays import Floats
-from tdtstream.tagging.corpus import Example, position
+from tdtstream.tagging.corpus import Example, training_order
 from tdtstream.tagging.guessing import guess_tags
 from tdtstream.tagging.names import TagName
 from tdtstream.tagging.training import MIN_ARTICLES, articles_needed
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 #: Only a language's latest articles are encoded. More would cost minutes, and teach little.
 MAX_GUESSED = 20_000
-#: A bare name is an odd text to an encoder that was trained on sentences.
+#: The encoder was trained on sentences, so a tag's name is also put into some.
 _PHRASINGS = ("{}", "News about {}", "This news article is about {}.")
 _BATCH = 128
 
@@ -55,7 +55,7 @@ class Guesser:
         """The examples that have some of the named tags, and the surest guesses for the others."""
         self._warn_of_unnamed_tags(examples)
         by_language = defaultdict(list)
-        for example in sorted(examples, key=position):
+        for example in sorted(examples, key=training_order):
             if example.text.terms:
                 named = filter(None, (self._by_key.get(tag_key(tag)) for tag in example.tags))
                 by_language[example.text.lang].append(replace(example, tags=tuple(named)))

@@ -20,7 +20,8 @@ _FOLDS = 5
 _RUNS = 4 * _FOLDS
 #: Further folds are skipped once this many articles have been held out.
 _ENOUGH_HELD_OUT = 20_000
-#: A smaller corpus needs all its articles, so its oldest ones count as only partly old.
+#: An article's age is the number of newer ones, over the corpus's size or this if that is larger.
+#: So in a small corpus, which needs all its articles, even the oldest keeps most of its weight.
 _AGEING_SPAN = 5_000
 
 
@@ -52,7 +53,7 @@ class Corpus:
     @classmethod
     def of(cls, examples: Sequence[Example]) -> "Corpus":
         """The order of `examples` makes no difference."""
-        ordered = sorted(examples, key=position)
+        ordered = sorted(examples, key=training_order)
         texts = [example.text for example in ordered]
         names = sorted({tag for example in ordered for tag in example.tags})
         numbers = {name: number for number, name in enumerate(names)}
@@ -93,6 +94,6 @@ def _date(example: Example) -> float:
     return np.inf if example.published_at is None else example.published_at
 
 
-def position(example: Example) -> tuple[float, int, str]:
+def training_order(example: Example) -> tuple[float, int, str]:
     # The hash shuffles undated articles, which often come sorted by tag, and keeps copies together.
     return _date(example), xxhash.xxh3_64_intdigest(example.text.terms), example.id

@@ -18,25 +18,31 @@ from tdtstream.tagging.batch import all_terms
 
 Flags = NDArray[np.bool_]
 
-#: With this many words in a typical article, words and meaning say equally who its neighbours are.
+#: Neighbours are found by words and by meaning. The two weigh the same when the median article has
+#: this many words, and meaning weighs more when it has fewer.
 _EVEN_WORDS = 25
 _DIMENSIONS = 100
 _NEIGHBOURS = 20
 #: A small corpus has one dimension, and one neighbour, for this many articles.
 _PER_DIMENSION, _PER_NEIGHBOUR = 10, 50
-#: What an article's own nearness counts, beside that of its neighbours.
+#: The weight of an article's own nearness to a name. The mean of its neighbours' has a weight of 1.
 _OWN_WEIGHT = 0.4
 #: A difference in cosine that makes one tag e times as likely as another.
 _NAME_SCALE, _CENTRE_SCALE = 0.04, 0.09
 _ROUNDS = 3
-#: A tag is guessed if it has this part of the likeliest one's chance.
+#: A tag is guessed if its chance is at least this fraction of the likeliest tag's.
 _RUNNER_UP = 0.2
-#: The part of the guesses that is left out, the least sure first.
+#: The fraction of articles, the least sure, that is not learnt from.
 _UNSURE = 0.1
-#: How far the correction from known tags is shrunk, and the corrected score that a tag needs.
-_RIDGE, _ENOUGH = 1.0, 0.4
-#: The weight of the guesses of tags that the known articles lack, and a part that they may lack.
-_ANCHOR, _LITTLE = 4.0, 0.2
+#: The penalty of the ridge regression in `_corrected`.
+_RIDGE = 1.0
+#: The corrected score that a tag needs, unless it is the article's best.
+_ENOUGH = 0.4
+#: How strongly `_corrected` keeps the guesses of tags that the known articles lack.
+_KEEPING_WEIGHT = 4.0
+#: Known articles that lack less than this fraction of the expected tags count as a fair sample.
+_TOLERATED_LACK = 0.2
+#: Articles whose distances to all the others are held in memory at once.
 _BLOCK = 1024
 
 
@@ -56,7 +62,7 @@ def guess_tags(
     pooled = neighbours @ (neighbours @ nearness) + _OWN_WEIGHT * nearness
     chances = softmax(pooled / _NAME_SCALE, axis=1)
     for _ in range(_ROUNDS):
-        # Each tag draws in what lies near its articles, the more so the more it has.
+        # Raise a tag's chance for articles near the centre of its own, and more for a common tag.
         to_centres = places @ _unit(chances.T @ places).T
         commonness = np.log(chances.mean(axis=0) + 1e-9)
         chances = softmax(pooled / _NAME_SCALE + to_centres / _CENTRE_SCALE + commonness, axis=1)
@@ -70,18 +76,18 @@ def guess_tags(
 
 
 def _corrected(scores: Floats, features: Floats, truth: Flags) -> Floats:
-    """Learns by ridge regression where the guesses err on the known articles, and mends all."""
+    """All the scores, less their error as a ridge regression on the known articles predicts it."""
     features = np.hstack([features, scores])
     known = truth.any(axis=1)
     seen = features[known]
-    # People often tag only a few subjects. Guesses of the others then count as right, or the
-    # regression would learn that no article has those.
+    # People often tag only a few subjects, and the regression would learn that no article has the
+    # others. So where a tag is known on under a third of the articles that the guesses suggest,
+    # the articles guessed to have it join the regression, with an error of 0.
     best = scores.argmax(axis=1)
     guesses = np.bincount(best[~known], minlength=truth.shape[1])
     fair = known.sum() * guesses / guesses.sum()
     lacking = np.maximum(fair - 3 * truth.sum(axis=0), 0)
-    # If little is lacking, the known articles are a fair sample, and it is the guesses that err.
-    lacking *= _ANCHOR * max(lacking.sum() / known.sum() - _LITTLE, 0)
+    lacking *= _KEEPING_WEIGHT * max(lacking.sum() / known.sum() - _TOLERATED_LACK, 0)
     weights = np.where(known, 1, (lacking / np.maximum(guesses, 1))[best]).astype(np.float32)
     gram = (features.T * weights) @ features + _RIDGE * np.eye(features.shape[1], dtype=np.float32)
     corrected: Floats = scores + features @ np.linalg.solve(gram, seen.T @ (truth - scores)[known])

@@ -49,7 +49,7 @@ class Model:
         description, arrays, checksum = storage.read(path)
         try:
             contents = msgspec.json.decode(description, type=_Contents)
-            taggers = [_assemble(description, arrays) for description in contents.taggers]
+            taggers = [_load_tagger(each, arrays) for each in contents.taggers]
         except (msgspec.DecodeError, KeyError) as error:
             raise DamagedDataError(f"the model {path} is damaged: {error!r}") from error
         if contents.analysis_version != ANALYSIS_VERSION:
@@ -84,7 +84,7 @@ class Model:
         arrays = {
             name: array
             for lang, tagger in self.taggers.items()
-            for part in ("vocabulary", "theta", "method")
+            for part in _parts(tagger.description)
             for name, array in _flatten(f"{lang}/{part}", getattr(tagger, part))
         }
         return msgspec.json.encode(_Contents(ANALYSIS_VERSION, descriptions)), arrays
@@ -121,10 +121,15 @@ def _unflatten(prefix: str, kind: Any, arrays: storage.Arrays) -> Any:
     return kind(*(_unflatten(f"{prefix}/{field}", part, arrays) for field, part in fields))
 
 
-def _assemble(description: Description, arrays: storage.Arrays) -> Tagger:
+def _parts(description: Description) -> dict[str, Any]:
+    """The fields of a `Tagger` that hold arrays, and their types."""
     method = LinearMethod if description.method == "default" else PaperMethod
-    parts = {"vocabulary": Vocabulary, "theta": Theta, "method": method}
-    loaded = (
-        _unflatten(f"{description.lang}/{name}", kind, arrays) for name, kind in parts.items()
-    )
-    return Tagger(description, *loaded)
+    return {"vocabulary": Vocabulary, "theta": Theta, "method": method}
+
+
+def _load_tagger(description: Description, arrays: storage.Arrays) -> Tagger:
+    parts = {
+        name: _unflatten(f"{description.lang}/{name}", kind, arrays)
+        for name, kind in _parts(description).items()
+    }
+    return Tagger(description, **parts)

@@ -41,7 +41,8 @@ class _WatchedModel:
             tagger.tag([], self._model.name)
 
     def current(self) -> Model:
-        # Stamped before it is read: a file caught half written changes again, and is read again.
+        # The stamp is taken before reading. If the file was only half written, its stamp then
+        # changes again, and it is read again.
         if (stamp := _stamp(self._path)) != self._stamp:
             self._stamp = stamp
             try:

@@ -21,10 +21,10 @@ from typing import BinaryIO
 def map_shared_copy(source: BinaryIO, name: str, verify: Callable[[mmap], None]) -> mmap:
     """Map the copy called `name`, made from `source` if there is none. `verify` may refuse it."""
     directory = _private_directory()
-    # Copies that killed processes left, whole or not, go before one can be mistaken for ours.
+    # A killed process may have left a copy, perhaps incomplete, under the name that is wanted.
     _delete_unused(directory)
-    # The source is copied and checked even if a copy exists, so that a damaged file is never taken
-    # for the intact one whose checksum it bears.
+    # The source is copied and checked even if a copy exists, since a damaged file still has the
+    # intact one's checksum in its header.
     with _locked(directory), tempfile.NamedTemporaryFile(dir=directory) as draft:
         source.seek(0)
         shutil.copyfileobj(source, draft)

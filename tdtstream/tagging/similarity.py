@@ -1,4 +1,4 @@
-"""Shares as a short feature vector, with a dimension for each tag."""
+"""Compares two articles by the shares of their tags."""
 
 import math
 from collections.abc import Sequence

@@ -26,7 +26,8 @@ log = logging.getLogger(__name__)
 #: Articles with tags that a language needs.
 MIN_ARTICLES = 10
 MAX_TAGS = 10_000
-#: A language with fewer articles than this, and under a hundredth of all, is there by accident.
+#: A language gets no tagger if it has fewer articles than this and under a hundredth of all, since
+#: those are probably misidentified.
 _STRAYS = 100
 
 

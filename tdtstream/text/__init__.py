@@ -1,8 +1,13 @@
 """Turns an article's title and text into terms, in any language.
 
-The way through: `pages` joins articles of one language (asking `identification`, after `notices`
-has taken out what is not news), `scanning` finds their words, `lexicon` gives each word its term
-(asking `words` or `japanese` about a new one), and `assembly` makes a `Text` of each article.
+An article passes through these modules in order:
+
+1. `notices` removes what is not news, such as a paywall's message.
+2. `pages` normalises it, finds its language (`language_tags` or `identification`), and joins it
+   with its neighbours in that language into a page.
+3. `scanning` finds the page's words and sentences.
+4. `lexicon` looks up each word's term. `words` or `japanese` reads a word that it has not seen.
+5. `assembly` makes a `Text` of each article, with `capitals` telling names from words.
 """
 
 from tdtstream.text.analyser import TextAnalyser

@@ -1,4 +1,4 @@
-"""The way in: a title and a text become a `Text`."""
+"""The package's entry point: a title and a text become a `Text`."""
 
 from collections.abc import Iterable
 from functools import cache, cached_property
@@ -55,7 +55,7 @@ class TextAnalyser:
             if self._user_dictionary:
                 spans, entries = self._user_dictionary.extend(text, spans, entries)
         else:
-            entries = self._lexicon.look_up(codes, spans, reader.read)
+            entries = self._lexicon.look_up(codes, spans, lambda _, words: map(reader.read, words))
         texts = self._assembler.assemble(page, codes, spans, entries, sentences)
         return zip(texts, wordings_of(page, spans), strict=True)
 

@@ -20,7 +20,7 @@ from tdtstream.text.lexicon import (
 )
 from tdtstream.text.scanning import SENTENCE_END, START, Sentences, Spans
 
-# Verdicts on a token. A shouted one is in capitals only because its whole sentence is.
+# Verdicts on a token. `SHOUTED` means that its whole sentence is in capitals.
 WORD_LIKE, NAME_LIKE, UNCLEAR, SHOUTED = range(4)
 
 # Shapes of a word: police, Police, iPhone, NASA.

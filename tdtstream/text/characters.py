@@ -1,4 +1,4 @@
-"""What kernels know about each character, and the one form that text is brought into."""
+"""A table of every character's class for kernels, and the normalising of text."""
 
 import unicodedata
 from codecs import utf_32_le_decode, utf_32_le_encode
@@ -67,7 +67,7 @@ _REPLACEMENTS = {
 _MAX_MARKS = 30
 
 
-# The codec's own functions save a look-up by name, which would take longer than the work.
+# `str.encode` would look up the codec by name, which takes longer than encoding a headline.
 def to_codes(text: str) -> Codes:
     return np.frombuffer(utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
 
@@ -113,6 +113,7 @@ def class_at(codes: Codes, table: Table, at: int) -> int:
 
 @inlined
 def fold(table: Table, code: int) -> int:
+    """A letter in lower case, or any script's digit as 0 to 9."""
     return table[code] >> 8  # type: ignore[no-any-return]
 
 

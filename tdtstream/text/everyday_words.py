@@ -1,7 +1,7 @@
 """Words that turn up in news on any subject.
 
-A stream soon learns which words are common. Until it has, these are known to be, so that its first
-few articles are not linked by "police" and "Monday".
+A stream learns from its articles which words are common. A new stream starts with these, so that
+its first few articles are not linked by "police" and "Monday".
 """
 
 import stopwordsiso
@@ -96,4 +96,4 @@ def everyday_terms(language: str = ENGLISH) -> list[int]:
         return sorted(set(map(term_of, stems)))
     words = [*stopwordsiso.stopwords(language), *_OTHERS.get(language, "").split()]
     reader = WordReader(language)
-    return sorted({reader.read(0, word)[TERM] for word in words if word})
+    return sorted({reader.read(word)[TERM] for word in words if word})

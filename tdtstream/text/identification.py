@@ -11,7 +11,7 @@ from pathlib import Path
 
 import stopwordsiso
 
-from tdtstream.text.languages import ENGLISH, RULES
+from tdtstream.text.languages import ENGLISH, ENGLISH_STOP_WORDS
 from tdtstream.text.scripts import language_of_script
 
 #: For the usual language of a script, the others in which news is written in that script.
@@ -32,8 +32,9 @@ _RIVALS[ENGLISH]["__label__nn"] = "no"
 _SAMPLE_CHARACTERS = 200
 #: Another language must be this many times as likely as the script's usual one.
 _ODDS = 30
-#: Less is enough if the text has one of that language's function words, or a non-ASCII letter.
+#: Less is enough if the text shows a sign of that language.
 _ODDS_WITH_A_SIGN = 1.5
+#: The least chance at which any language is chosen over the usual one.
 _LEAST_LIKELY = 0.2
 #: Three "the" in the first 600 characters show English without asking the model.
 _PROSE_CHARACTERS, _LEAST_THES = 600, 3
@@ -61,6 +62,7 @@ def identify(article: str) -> str:
 
 
 def _shows_a_sign(sample: str, language: str) -> bool:
+    """Whether it has a function word of `language`, or a word with a letter that English lacks."""
     words = (word for word in sample.split() if word.islower())  # Names may be foreign.
     return any(
         word in _function_words(language) or (word.isalpha() and not word.isascii())
@@ -71,7 +73,7 @@ def _shows_a_sign(sample: str, language: str) -> bool:
 @cache
 def _function_words(language: str) -> set[str]:
     published: set[str] = stopwordsiso.stopwords(language)
-    return published - set((RULES[ENGLISH].stop_words or "").split())
+    return published - ENGLISH_STOP_WORDS
 
 
 @cache

@@ -1,5 +1,6 @@
 """Japanese words, from Sudachi."""
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -25,8 +26,9 @@ from tdtstream.text.pages import Page
 from tdtstream.text.scanning import END, KEY, START, Spans, key_of
 from tdtstream.text.words import WordReader, plain_number
 
+#: The parts of speech that are kept: nouns, verbs, both kinds of adjective, and suffixes.
 _CONTENT = {"名詞", "動詞", "形容詞", "形状詞", "接尾辞"}
-#: Auxiliary uses of those, and suffixes that only inflect.
+#: Subclasses of those that are only grammar: auxiliary uses, and suffixes that inflect.
 _GRAMMAR = {"非自立可能", "助動詞語幹", "動詞的", "形容詞的", "形状詞的"}
 #: Formal nouns and their like, which Sudachi does not mark, in their normalised forms.
 _STOP_WORDS = frozenset(
@@ -62,10 +64,10 @@ class JapaneseReader:
 
         def read(row: int, word: str) -> Entry:
             if origins[row] == _NOT_A_MORPHEME:
-                return self._latin.read(row, word)
+                return self._latin.read(word)
             return self._read_morpheme(morphemes[origins[row]], word)
 
-        return spans, self._lexicon.look_up(codes, spans, read)
+        return spans, self._lexicon.look_up(codes, spans, partial(map, read))
 
     def _read_morpheme(self, morpheme: Morpheme, word: str) -> Entry:
         """`word` is the morpheme as it is spelt, or the whole of the number that it starts."""
@@ -77,7 +79,7 @@ class JapaneseReader:
         word = word.partition("(")[0]
         if len(word) > LONGEST_WORD:
             return NOTHING
-        if subpart == "数詞":
+        if subpart == "数詞":  # A numeral.
             number = self._splitter.in_digits(word if len(word) > len(morpheme) else stem)
             return term_of(plain_number(number)), NUMBER, 0, len(word), 0
         if conjugation != "*":
@@ -85,7 +87,8 @@ class JapaneseReader:
             lemma = morpheme.dictionary_form()
             if word.startswith(lemma[:-1]):
                 return term_of(stem), WORD, 0, len(lemma) - 1, ord(lemma[-1])
-        return term_of(stem), NAME if subpart == "固有名詞" else WORD, 0, len(word), 0
+        is_proper_noun = subpart == "固有名詞"
+        return term_of(stem), NAME if is_proper_noun else WORD, 0, len(word), 0
 
 
 @kernel
@@ -122,7 +125,7 @@ def _merge(
 ) -> tuple[Spans, NDArray[np.int64]]:
     """Interleave the Japanese morphemes with scanned words, and say which morpheme each span is.
 
-    Where one holds the other, only the longer is kept: 1万2000, and not 1 or 2000.
+    Where one contains another, only the longer is kept: 1万2000, and not 1 or 2000.
     """
     spans = np.empty((len(scanned) + len(ids), 3), np.int64)
     origins = np.empty(len(spans), np.int64)

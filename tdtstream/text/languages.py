@@ -16,12 +16,12 @@ class Rules(Struct, frozen=True, kw_only=True):
     script: tuple[int, int] | None = None
     #: The language whose Snowball stemmer serves, if not its own.
     stemmer: str | None = None
-    #: Matches a word with an apostrophe. The group is the word without what that attaches to it.
+    #: Matches a word with an apostrophe. Its group is the word itself, as in (Ford)'s and l'(eau).
     clitics: str = r"(.+?)(?:'(?:s|d|m|ll|re|ve))*"
     #: Endings that make a whole word a stop word.
     stop_endings: tuple[str, ...] = ()
     #: Stop words to use in place of the published ones.
-    stop_words: str | None = None
+    stop_words: frozenset[str] = frozenset()
     #: Stop words to add to the short published ones.
     function_words: str = ""
     #: Stop words in lower case, but names with a capital.
@@ -33,8 +33,9 @@ class Rules(Struct, frozen=True, kw_only=True):
     ignore_accents: bool = False
 
 
-# Published English lists drop news: "fire", "bill", "won", "UK".
-_ENGLISH_STOP_WORDS = """
+#: The published English lists include words that matter in news: "fire", "bill", "won", "UK".
+ENGLISH_STOP_WORDS = frozenset(
+    """
     a about above after again against all also am amid among an and any are as at be because been
     before being below between both but by can cannot could did do does doing down during each few
     for from further had has have having he her here hers herself him himself his how however i if
@@ -43,7 +44,8 @@ _ENGLISH_STOP_WORDS = """
     some such than that the their theirs them themselves then there these they this those through
     to too under until up upon very via vs was we were what when where whether which while who whom
     whose why will with within without would yet you your yours yourself yourselves
-"""
+""".split()  # noqa: SIM905
+)
 _DUTCH_FUNCTION_WORDS = """
     alle daar deze door geen hebben heeft hier maar meer moet naar niet omdat onder over sinds tegen
     tijdens toen tussen veel volgens voor waar waren weer werd werden worden wordt zich zijn zoals
@@ -84,7 +86,7 @@ _ELISION = r"(?:(?:[cdjlmnst]|un|quest|\w*qu|\w*ll)')?(.+)"
 RULES = {
     ENGLISH: Rules(
         stop_endings=("n't",),
-        stop_words=_ENGLISH_STOP_WORDS,
+        stop_words=ENGLISH_STOP_WORDS,
         homographs="may us",
         decimal_point=True,
         ignore_accents=True,

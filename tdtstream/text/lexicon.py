@@ -1,6 +1,6 @@
 """A bounded cache of what each spelling means, so that a word is stemmed once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import chain
 
 import numpy as np
@@ -12,7 +12,7 @@ from tdtstream.text.characters import Codes, Table, fold, to_text
 from tdtstream.text.scanning import END, KEY, START, Spans
 
 #: A word's term and role, and how to spell it: the characters from `FIRST` up to `LAST` of its
-#: span, then the code point `ENDING` if that is not 0.
+#: span, then the code point `ENDING` if that is not 0. So "Ford's" is spelt "Ford".
 Entry = tuple[int, int, int, int, int]
 Entries = NDArray[np.uint32]
 TERM, ROLE, FIRST, LAST, ENDING = range(5)
@@ -28,8 +28,8 @@ NUMBER = 6
 
 NOTHING: Entry = (0, DROPPED, 0, 0, 0)
 
-#: Makes the entry for a word, given its row in the spans and its case-folded spelling.
-Reader = Callable[[int, str], Entry]
+#: Makes the entries of new words, given their rows in the spans and their case-folded spellings.
+Reader = Callable[[list[int], list[str]], Iterable[Entry]]
 
 _CAPACITY = 1 << 18
 _SLOTS = 2 * _CAPACITY
@@ -63,8 +63,8 @@ class Lexicon:
         rows, added = _enrol(spans, self._slots, self._keys, size)
         if added:
             new, spellings = _spell_new(codes, self._table, spans, rows, size)
-            words = to_text(spellings).split("\n")
-            entries = chain.from_iterable(map(read, new.tolist(), words))
+            words = to_text(spellings[:-1]).split("\n")
+            entries = chain.from_iterable(read(new.tolist(), words))
             self._entries[size : size + added] = np.fromiter(entries, np.uint32).reshape(added, -1)
         self._size = size + added
         return self._entries.take(rows, 0)

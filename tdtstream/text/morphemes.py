@@ -8,8 +8,9 @@ from sudachipy import Dictionary, Morpheme, Tokenizer
 
 from tdtstream.text.limits import LONGEST_WORD, check_words
 
-#: Sudachi is quickest on a few sentences at a time. It takes 49,149 bytes at most, and time that
-#: grows with the square of a run of katakana, so a sentence that goes on and on is cut.
+#: What Sudachi is given at once: 300 characters and the rest of their last sentence, but 2,000 at
+#: most. It is quickest on a few sentences. It also refuses more than 49,149 bytes, and its time
+#: grows with the square of a run of katakana.
 _PASSAGE = re.compile(r".{1,300}[^。\n]{0,1700}(?P<stop>[。\n])?", re.DOTALL)
 
 
@@ -17,12 +18,13 @@ class Splitter:
     """Reads text that is already normalised and case-folded, which Sudachi need not do again."""
 
     def __init__(self) -> None:
-        # Looking for numbers would take a fifth of its time, so it is asked about each just once.
+        # Joining numerals would take a fifth of Sudachi's time. So words are split without that
+        # plugin, and a second tokenizer reads each new number.
         self._words = _tokenizer(without={"DefaultInputTextPlugin", "JoinNumericPlugin"})
         self._numbers = _tokenizer(without={"DefaultInputTextPlugin"})
 
     def split(self, text: str) -> list[Morpheme]:
-        """Morphemes that cover the whole of `text`. Each numeral of a number is one."""
+        """Morphemes that cover the whole of `text`. A number may be split into several."""
         morphemes: list[Morpheme] = []
         start = 0
         while passage := _PASSAGE.match(text, start):

@@ -16,7 +16,8 @@ from tdtstream.text.lexicon import DROPPED, NAME, ROLE, TERM, Entries, term_of
 from tdtstream.text.limits import LONGEST_WORD, check_words
 from tdtstream.text.scanning import END, START, Spans
 
-#: A shorter word is often inside another by chance, as 京都 is in 東京都.
+#: A Japanese word of this length is found even inside another. A shorter one would often be there
+#: by chance, as 京都 is in 東京都.
 _DISTINCTIVE_LENGTH = 4
 
 
@@ -71,7 +72,7 @@ def _read_words(path: Path) -> Iterator[str]:
 
 
 def _stands_apart(word: str, spans: Spans, start: int, end: int) -> bool:
-    """Whether each end of an occurrence lies between words, or may be trusted not to."""
+    """Whether neither end of an occurrence cuts a word. A long Japanese word may cut one."""
     distinctive = len(word) >= _DISTINCTIVE_LENGTH
     return all(
         (distinctive and not character.isascii()) or not _splits_word(spans, position)

@@ -20,12 +20,13 @@ from tdtstream.text.lexicon import (
 )
 from tdtstream.text.limits import LONGEST_WORD
 
-#: The longer words of the published stop lists include news ("trabajo", "état"). Frequent function
-#: words are short, and the weighting of terms deals with the rest.
-_LONGEST_STOP_WORD = 3
+#: Only the short words of a published stop list are used, since its longer ones include words that
+#: matter in news ("trabajo", "état"). The weighting of terms discounts long function words.
+LONGEST_STOP_WORD = 3
+#: Short words in those lists that matter in news, too.
 _SHORT_NEWS = {"мир", "дом", "мор", "قوة", "sex"}
 
-#: What variants of one word differ in: U.S. and US, F-35 and F35.
+#: Left out of a term, so that U.S. and US, or F-35 and F35, are one.
 _PUNCTUATION = re.compile(r"[-'&\u200c]|(?<=[a-z])ー|(?<!\d)\.")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
@@ -34,12 +35,13 @@ class WordReader:
     """Applies one language's rules. In Japanese text, what is not Japanese is read as English."""
 
     def __init__(self, language: str) -> None:
-        #: Tells this language's words from those of others in the lexicon.
+        #: Goes into each word's key, so that the lexicon keeps languages apart. It is negative,
+        #: and so differs from all of Sudachi's ids.
         self.sense = -int.from_bytes(language.encode())
         if language == JAPANESE:
             language = ENGLISH
         self._rules = rules = RULES.get(language, Rules())
-        stop_words = rules.stop_words.split() if rules.stop_words else _published(language)
+        stop_words = rules.stop_words or _published(language)
         self._roles = (
             dict.fromkeys(ascii_lowercase, STOP_WORD_IN_LOWER_CASE)
             | dict.fromkeys([*stop_words, *rules.function_words.split()], STOP_WORD)
@@ -54,8 +56,8 @@ class WordReader:
         except KeyError:
             self._stem = str
 
-    def read(self, _row: int, word: str) -> Entry:
-        """A `lexicon.Reader`."""
+    def read(self, word: str) -> Entry:
+        """`word` is normalised and case-folded."""
         if len(word) > LONGEST_WORD:
             return NOTHING
         if word.isalpha():
@@ -84,7 +86,7 @@ class WordReader:
 
 def _published(language: str) -> list[str]:
     listed = stopwordsiso.stopwords(language) - _SHORT_NEWS
-    return [word for word in listed if len(word) <= _LONGEST_STOP_WORD]
+    return [word for word in listed if len(word) <= LONGEST_STOP_WORD]
 
 
 def plain_number(number: str) -> str:

@@ -12,7 +12,7 @@ _ROOM_FOR_A_NUMBER = 10
 
 
 def name_for(headline: str, stream: str, taken: Container[str]) -> str:
-    """It names any other stream than the default, since another detector may hold its namesake."""
+    """A free name. It includes any stream but the default, since streams may share a headline."""
     name = headline if stream == DEFAULT_STREAM else f"{headline[:120]} ({stream})"
     name = " ".join("".join(c if c.isprintable() else " " for c in name).split())
     name = name[: MAX_WATCH_NAME_CHARACTERS - _ROOM_FOR_A_NUMBER] or "Followed"
@@ -23,7 +23,7 @@ def name_for(headline: str, stream: str, taken: Container[str]) -> str:
 def query_for(terms: Iterable[int], words: Iterable[str], language: str, stream: str) -> str:
     """A follow required all of its terms, in one language and one stream.
 
-    It kept the words of five at most. A term that none of `words` spells is named by its number.
+    It kept five spellings at most. A term that none of `words` spells is given by its number.
     """
     from tdtstream.watching.stems import term_in  # It brings numba.
 

@@ -18,7 +18,7 @@ from tdtstream.watching.tokens import Alphabet, alphabet
 
 Rows = NDArray[np.int64]
 
-# The columns of each array in `Index`, in its order.
+# The columns of `Index.keys`, `links`, `atoms`, `nodes` and `watches`, and the items of `counts`.
 KEY, FIRST_LINK = range(2)
 LINKED_ATOM, NEXT_LINK = range(2)
 FOUND_IN, TIMES_FOUND, FIRST_ANCHOR = range(3)
@@ -42,7 +42,7 @@ class Index(NamedTuple):
     atoms: Rows
     nodes: Rows
     watches: Rows
-    #: The rows in use in each of those, the articles read, and the lengths of the next two.
+    #: The rows in use in each array above, the articles read, and the lengths of the two below.
     counts: Rows
     #: The atoms found in this article, and its keys that have yet to be looked up.
     found: Rows
@@ -226,7 +226,7 @@ def matching_watches(index: Index) -> Rows:
         node, kept = index.atoms[atom, FIRST_ANCHOR], 0
         while node:
             following, watch = nodes[node, NEXT_ANCHOR], nodes[node, WATCH]
-            # The list is linked anew as it is read, without the nodes that are anchors no more.
+            # The list is rebuilt as it is read, to drop the nodes that are no longer anchors.
             nodes[node, IS_LISTED] = nodes[node, IS_ANCHOR]
             if nodes[node, IS_ANCHOR]:
                 nodes[node, NEXT_ANCHOR], kept = kept, node
@@ -241,7 +241,8 @@ def matching_watches(index: Index) -> Rows:
             watches[matched] = watches[each]
             matched += 1
         else:
-            # It was woken in vain. The stream has since shown which of its atoms are rarest.
+            # Its anchor was found, but it did not match. Anchor it again on the atoms that are
+            # now the rarest, so that it is tried less often.
             _anchor(index, watches[each])
     return watches[:matched]
 

@@ -1,7 +1,8 @@
 """The keys that an atom is filed under, and those that an article has.
 
-A phrase's key is its field and its tokens, hashed in turn. The key of each of its openings is in
-the index too, so the article is read on from a token only while some phrase may still come of it.
+A phrase's key is a hash of its field and its tokens. Each opening of a phrase has a key in the
+index too: "bank" and "bank of" for "bank of america". So from each token of an article, matching
+reads on only for as long as some phrase starts that way.
 """
 
 import numpy as np
@@ -31,14 +32,15 @@ from tdtstream.watching.tokens import (
     tokenise,
 )
 
-#: Where the keys of each field start from. These lie past every code point and every term.
+#: Mixed into a key to say what it stands for. They are larger than any code point or term.
 IN_TEXT, IN_TITLE, IN_SOURCE, _AS_PREFIX, _ACROSS_STOP, _GOES_ON = (n << 40 for n in range(1, 7))
 
 _LONGEST_PREFIX = 62
 #: A prefix is listed under this many of its first characters, or under its first if it is shorter.
 _HEAD = 3
-# A Japanese word must not cut another, as 京都 would in 東京都. Sudachi joins unknown names to
-# their neighbours, though, so a long one is found anywhere, and 自民党 may end inside 自民/党内.
+# A Japanese word must not cut another, as 京都 would in 東京都. But Sudachi joins unknown names to
+# their neighbours. So a word of five characters is found anywhere, and one of three may end inside
+# another at a kanji, as 自民党 does in 自民/党内.
 _FOUND_ANYWHERE, _MAY_END_INSIDE = 5, 3
 
 
@@ -46,7 +48,7 @@ _FOUND_ANYWHERE, _MAY_END_INSIDE = 5, 3
 def file_phrase(
     index: Index, phrase: bytes, field: int, is_prefix: bool, has_stop: bool, atom: int
 ) -> None:
-    """It takes as many keys as `phrase` has bytes, and one more, at most."""
+    """The index must have room for `len(phrase) + 1` more keys."""
     tokens, prefixes, _ = tokenise(np.frombuffer(phrase, np.uint8), index.letters)
     key = field
     for token in range(len(tokens)):

@@ -101,9 +101,9 @@ class Matcher:
         self._numbers: dict[str, int] = {}
         self._atoms: dict[_Atom, int] = {}
         self._steps: dict[Term | Operator, tuple[int, ...]] = {op: (-op,) for op in Operator}
-        #: The field, word and number of each atom that is found by its term...
+        #: The field, word and number of each atom that is found by its term.
         self._stemmed: list[tuple[int, str | int, int]] = []
-        #: ...and how many of them are filed for each language that has been met.
+        #: How many of those are filed for each language. A word's term depends on the language.
         self._stemmed_in: dict[str, int] = {}
 
     def _file_watches(self) -> None:
@@ -183,7 +183,7 @@ def _atoms_of(term: Term) -> list[_Atom]:
     if term.prefix or field not in (ANYWHERE, TITLE):
         return [spelt]
     if needs_its_capitals(text):
-        # The analysers keep a small word as a term only where its capitals make it a name.
+        # The analysers keep a stop word as a term only where its capitals make it a name.
         named = _Atom(field, text, by_spelling=False, by_term=True)
         return [spelt, named] if term.quoted else [named]
     return [spelt if term.quoted else _Atom(field, text, by_spelling=True, by_term=True)]
@@ -198,7 +198,8 @@ def _recalled(article: Analysed) -> Wording:
     for end in ends:
         lines.append(" ".join(words[token] for token in tokens[start:end]))
         start = end
-    # The text's words stand apart, and the title may be cut anywhere.
+    # Japanese: spaces now separate the body's words, but the title's breaks are unknown, so a match
+    # may start or end anywhere in it.
     written, anywhere = "\n\n".join(lines), (1 << len(lines[0])) - 1
     breaks = anywhere.to_bytes(len(written) // 8 + 1, "little") if text.lang == JAPANESE else b""
     return Wording(written.encode(), breaks)

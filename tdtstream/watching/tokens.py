@@ -1,7 +1,7 @@
 """Cuts text into tokens, in the same way for a phrase and for the article that may hold it.
 
 A token is a run of letters and digits, or one character of a script without spaces. Unlike terms,
-tokens keep small words and endings, and part at an apostrophe, so that "Ford" is in "Ford's".
+tokens keep stop words and endings, and end at an apostrophe, so that "Ford" is in "Ford's".
 """
 
 from functools import cache
@@ -48,9 +48,8 @@ def alphabet() -> Alphabet:
 
 @inlined
 def mix(digest: int, value: int) -> int:
-    """Add one value to a running hash."""
-    mixed = np.uint64(digest ^ value) * np.uint64(0x9E3779B97F4A7C15)
-    return np.int64(mixed ^ (mixed >> np.uint64(29)))  # type: ignore[return-value]
+    """Add one value to a running hash, which is signed here."""
+    return np.int64(text.mix(np.uint64(digest), value))  # type: ignore[return-value]
 
 
 @inlined
@@ -65,9 +64,9 @@ def is_kanji(tokens: Tokens, token: int) -> bool:
 
 @kernel
 def tokenise(utf8: Bytes, letters: Alphabet) -> tuple[Tokens, Hashes, int]:
-    """The tokens, the hash of each one's first 1, 2, ... letters, and the first line's count.
+    """The tokens, the hashes of their prefixes, and how many tokens the first line has.
 
-    Those hashes are in the places from a token's start to its end.
+    For each character of a token, `prefixes` has the hash of the token up to and including it.
     """
     codes = _decode(utf8, letters)
     tokens = np.empty((len(codes), 5), np.int64)
@@ -81,7 +80,7 @@ def tokenise(utf8: Bytes, letters: Alphabet) -> tuple[Tokens, Hashes, int]:
             if kind == _NEWLINE and first_line < 0:
                 first_line, stop = count, True
             elif kind != _GAP and count:
-                stop |= _parts(codes, at, tokens, count - 1)
+                stop |= _ends_phrase(codes, at, tokens, count - 1)
             at += 1
             continue
         tokens[count, START] = at
@@ -143,8 +142,8 @@ def _is_initial(codes: Alphabet, at: int) -> bool:
 
 
 @inlined
-def _parts(codes: Alphabet, at: int, tokens: Tokens, last: int) -> bool:
-    """Whether this punctuation, after the token `last`, is more than a phrase may span."""
+def _ends_phrase(codes: Alphabet, at: int, tokens: Tokens, last: int) -> bool:
+    """Whether this punctuation, after the token `last`, keeps a phrase from going on."""
     kind, after = codes[at] & 0xFF, codes[at + 1] & 0xFF
     if kind == _NEWLINE:
         return bool(after == _NEWLINE)  # One alone may only wrap a line.

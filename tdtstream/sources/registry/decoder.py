@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from tdtstream.errors import TdtstreamError
-from tdtstream.records.articles import InputRecord, RecordBatch
+from tdtstream.records.articles import FRAME_LENGTHS, InputRecord, RecordBatch
 from tdtstream.records.limits import MAX_RECORD_BYTES
 from tdtstream.settings.input import InputSettings
 from tdtstream.sources.registry.client import RegistryClient, UnknownSchemaError
@@ -17,8 +17,6 @@ from tdtstream.sources.registry.client import RegistryClient, UnknownSchemaError
 #: From a payload to its value.
 Reader = Callable[[bytes], object]
 
-#: A frame is 0 and a four-byte id, or 1 and a sixteen-byte GUID.
-_FRAME_LENGTHS = {b"\x00": 5, b"\x01": 17}
 #: Each is also the name of a module here, and of the extra that installs its library.
 _FORMATS = ("avro", "protobuf")
 _LONGEST_CAUSE = 200
@@ -98,9 +96,9 @@ class RegistryDecoder:
 
 
 def _frame(data: bytes | None) -> bytes | None:
-    if not data or data[:1] not in _FRAME_LENGTHS:
+    if not data or data[:1] not in FRAME_LENGTHS:
         return None
-    length = _FRAME_LENGTHS[data[:1]]
+    length = FRAME_LENGTHS[data[:1]]
     # Ids are positive. A registry may answer oddly about others, which would look like an outage.
     is_possible = data[0] or int.from_bytes(data[1:length], signed=True) > 0
     return data[:length] if is_possible and len(data) >= length else None

@@ -10,12 +10,10 @@ from typing import Any
 import msgspec
 
 from tdtstream.errors import RejectedError
-from tdtstream.records.articles import InputRecord
+from tdtstream.records.articles import FRAME_LENGTHS, InputRecord
 from tdtstream.records.escapes import mend_half_characters
 from tdtstream.records.limits import MAX_NESTING, MAX_RECORD_BYTES
 
-#: A Schema Registry prefix is 0 and a four-byte id, or 1 and a sixteen-byte GUID.
-_REGISTRY_PREFIX_LENGTHS = {b"\x00": 5, b"\x01": 17}
 _CONTAINERS = {dict, list}
 #: Python's `json` and pandas write a missing value as NaN, which JSON lacks.
 _STRING_OR_NAN = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity', re.DOTALL)
@@ -32,7 +30,7 @@ def decode_record(record: InputRecord, *, fractions_as_text: bool = False) -> di
     if len(value) > MAX_RECORD_BYTES:
         raise RejectedError("too_large", f"the record is over {MAX_RECORD_BYTES:,} bytes")
     decoder = _verbatim if fractions_as_text else _usual
-    prefix = _REGISTRY_PREFIX_LENGTHS.get(value[:1], 0)
+    prefix = FRAME_LENGTHS.get(value[:1], 0)
     if prefix and not value[prefix:].lstrip().startswith(b"{"):
         raise RejectedError(
             "bad_json",
@@ -44,7 +42,7 @@ def decode_record(record: InputRecord, *, fractions_as_text: bool = False) -> di
 
 def decode_key(key: bytes) -> Any:
     """The value in a key that is framed, or is a JSON string or object. Otherwise ``None``."""
-    prefix = _REGISTRY_PREFIX_LENGTHS.get(key[:1], 0)
+    prefix = FRAME_LENGTHS.get(key[:1], 0)
     if prefix or key.startswith((b'"', b"{")):
         with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             match _verbatim.decode(key[prefix:]):

@@ -38,7 +38,7 @@ def _step_into(value: Any, step: str) -> Any:
     for item in value:
         if isinstance(item, dict) and (found := item.get(step)) is not None:
             gathered += found if isinstance(found, list) else [found]
-    # An empty list of tags teaches that no tag fits, which a misspelt key must not do.
+    # A misspelt key gives None. An empty list would tell a tagger that the article has no tags.
     return None if value and not gathered else gathered
 
 

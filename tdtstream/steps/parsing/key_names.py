@@ -1,4 +1,4 @@
-"""What other people call an article's fields. These names feed advice, and are never assumed."""
+"""What other people call an article's fields. They are only suggested in messages, never read."""
 
 import difflib
 from collections import deque

@@ -14,7 +14,7 @@ from tdtstream.steps.parsing.fields import describe_mismatch
 #: A list, or a cell that cannot be split until its file has shown its separator.
 Written = tuple[str, ...] | str
 
-#: The less likely a mark is within a name, the earlier it comes.
+#: In order of preference: those least likely to be inside a tag's name come first.
 _SEPARATORS = ("|", "｜", "\n", "\t", ";", "；", ",", "，", "、")
 _ANY_SEPARATOR = re.compile(f"[{''.join(_SEPARATORS)}]")
 #: JSON's lists, and Python's and NumPy's lists, tuples and sets. "(Un)employment" is none.
@@ -67,7 +67,8 @@ def split_tags(
     whole = {tag_key(name) for name in whole_names if "," in name}
     marks = [mark for mark in _SEPARATORS if any(mark in cell for cell in cells)] or [","]
     readings = [{cell: _split(cell, mark, whole) for cell in cells} for mark in marks]
-    # The wrong mark leaves every combination of tags as a name of its own.
+    # The right separator gives the fewest different tags: with a wrong one, "a|b" and "a|c" are
+    # each a tag of their own.
     reading = min(readings, key=lambda each: len({tag for tags in each.values() for tag in tags}))
     try:
         return {

@@ -1,4 +1,4 @@
-"""From a shortlist to confidences and a decision, by what held-out articles showed.
+"""Gives each tag on a shortlist a confidence, and decides on it. Fitted on held-out articles.
 
 One logistic regression over the clues serves all tags, so rare tags borrow from common ones. Each
 tag adds an intercept and a slope of its own, which a prior holds near 0.
@@ -19,15 +19,16 @@ Doubles = NDArray[np.float64]
 #: The precision of the Gaussian priors, on the shared coefficients and on each tag's own.
 _SHARED_PRECISION = 1.0
 _OWN_PRECISION = 4.0
-#: A small corpus of one-subject articles must not teach that a close second is always wrong.
+#: A firmer prior for "is the best". Otherwise a small corpus with one tag to an article would teach
+#: that a close second is always wrong.
 _IS_BEST_PRECISION = 30.0
-#: A threshold near enough to the best one to estimate F1 with.
+#: The threshold at which F1 is first estimated. The real thresholds follow from that estimate.
 _TRIAL_THRESHOLD = 0.35
 #: What macro-F1 is worth against micro-F1.
 _MACRO_WEIGHT = 0.6
 #: Added to each threshold, since F1 on later articles is best a little above the theory's.
 _CAUTION = 0.03
-#: An article's best tag needs only this part of its threshold: an empty answer is rarely right.
+#: An article's best tag needs only this fraction of its threshold: an empty answer is rarely right.
 _BEST_TAG_DISCOUNT = 0.6
 
 
@@ -53,9 +54,10 @@ def calibrate(held_out: Shortlist, truth: TagSets, weights: Floats, tags: int) -
 
 
 def _floor(held_out: Shortlist, correct: NDArray[np.bool_]) -> float:
-    """The least best score for an article to get any tag. Nearly all that are about one reach it.
+    """The score that an article's best tag must reach, or the article gets no tags.
 
-    The regression cannot learn this from a corpus in which every article has some tag.
+    It lies below nearly all the best scores that were right. It stops tags on articles about other
+    subjects, which the regression cannot learn from a corpus in which every article has a tag.
     """
     best = held_out.starts[:-1][np.diff(held_out.starts) > 0]
     evidence = held_out.clues[best[correct[best]], 0] + 1
@@ -97,10 +99,12 @@ def _regress(
 
 
 def _thresholds(given: TagSets, truth: TagSets, tags: int) -> Floats:
-    """Giving a tag raises an F1 if its chance is over half that F1.
+    """The confidence that each tag needs.
 
-    Each tag has a part in two of them, micro-F1 and its own. The rarer it is, the more a single
-    article moves its own, and so macro-F1.
+    F1 is highest when a tag is given wherever its chance is over half of that F1: for an F1 of
+    0.8, over 0.4. A tag counts towards micro-F1 and, through its own F1, towards macro-F1, so its
+    threshold is half of a weighted mean of the two. A rare tag's own F1 weighs more in that mean,
+    since one article changes it more.
     """
     true = np.bincount(truth.tags, minlength=tags)
     hits = np.bincount(given.tags[given.within(truth)], minlength=tags)

@@ -10,8 +10,9 @@ from tdtstream.records.analysed import TermKind
 from tdtstream.tagging.arrays import Floats, Hashes, Ints, Starts, read_only, rows_of
 from tdtstream.tagging.batch import Batch, Vocabulary
 
-#: A token counts this much in the title. In the text it counts 2 at first, and falls towards 1.
+#: What a token counts in the title.
 _TITLE = 3.0
+#: In the body, the first token counts 2, the one this far in 1.5, and later ones nearer 1.
 _LEAD_TOKENS = 20
 _PAIR_SCALE = 0.5
 _NUMBER_SCALE = 0.3
@@ -85,7 +86,7 @@ def _weigh(batch: Batch, pairs: Ints, first_pair: int, scales: Floats) -> Vector
     articles, room = len(batch.title_tokens), len(batch.terms) + len(batch.tokens)
     starts, lengths = np.zeros(articles + 1, np.int64), np.zeros(articles, np.float32)
     features, values = np.empty(room, np.int32), np.empty(room, np.float32)
-    # The pairs that end in one term are chained from its entry, which is how a repeat is found.
+    # Each term's entry starts a linked list of the pairs that end in it, for finding a repeat.
     chain = np.empty(room, np.int32)
     for article in range(articles):
         start, first_term = starts[article], batch.term_starts[article]

@@ -41,7 +41,7 @@ CLUES = {
     "log of the known features": 0.0,
 }
 _CLUE_COUNT = len(CLUES)
-#: A text with no evidence scores -1.
+#: A tag must score more than this to be listed. With no evidence for it, it scores -1.
 _LEAST_SCORE = -0.85
 _TYPICAL_FEATURES = 60
 

@@ -16,15 +16,16 @@ from tdtstream.tagging.corpus import Corpus, Progress
 from tdtstream.tagging.linear.features import Vectors
 
 _COST = 0.4
-#: An article with the tag costs more, by this power of how far such articles are outnumbered.
+#: An error on an article with the tag costs (articles without / articles with) to this power more.
 _BALANCE = 0.3
+#: How fast an article's weight falls with its age: see `Corpus.recency`.
 _RECENCY = 1.0
-#: Articles' worth of pull, on a feature's odds, towards the tag's overall rate.
+#: A feature's odds are smoothed as if this many more articles had the tag at its overall rate.
 _SMOOTHING = 20.0
 #: The squared scale of a feature that says nothing by itself.
 _LEAST_SCALE = 0.5
 _EPOCHS = 4
-#: Smaller weights are dropped. They are most of the weights, and none of the quality.
+#: Smaller weights are dropped. That removes most of the weights, at no cost in quality.
 _LEAST_WEIGHT = 0.04
 #: Tags are fitted this many at a time, as the lanes of SIMD instructions.
 _LANES = 16

@@ -56,7 +56,8 @@ def explain(
 def _entropy(theta: Theta, word: int, tags: Ints, likelihoods: Floats, weights: Floats) -> float:
     """The entropy of a word's φ, or infinity if the word speaks for none of the tags.
 
-    Under one tag every entropy would be 0, so the whole collection is a second, equal component.
+    With only one tag every entropy would be 0. So then the whole collection's word distribution
+    serves as a second component, with the same weight.
     """
     top = 0
     for i in range(1, len(tags)):

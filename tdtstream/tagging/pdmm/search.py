@@ -10,7 +10,8 @@ from tdtstream.tagging.arrays import MAX_GIVEN, Floats, Ints, TagSets
 from tdtstream.tagging.pdmm.bags import Bags
 from tdtstream.tagging.pdmm.theta import Theta, gather_all
 
-#: In words. P(w|y) is flat near the best shares, so the search needs them only roughly.
+#: Shares are refined until none moves by this many words. P(w|y) is flat near the best shares, so
+#: the search needs them only roughly.
 _TOLERANCE = 0.1
 #: A smaller rise in log P(w|y) may be only rounding.
 _LEAST_GAIN = 1e-4
