@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import msgspec
 import pytest
@@ -105,3 +107,20 @@ def test_an_article_with_no_title_is_headed_by_its_opening_words(analyser):
     analysed = analyser.analyse_articles([Article(id="a", text=text) for text in texts])
     headlines = ["Ferry fire.", " ".join(["ferries"] * 15) + "…", "火" * 119 + "…"]
     assert [each.headline for each in analysed] == headlines
+
+
+def test_plain_english_articles_load_no_library_that_they_do_not_need():
+    program = """if True:
+        import sys
+        from tdtstream.records.articles import InputRecord
+        from tdtstream.settings import Settings
+        from tdtstream.steps.analyser import Analyser
+        Analyser(Settings()).analyse([InputRecord(sys.argv[1].encode())])
+        print(*sys.modules)
+    """
+    article = json.dumps({"title": "Café ferry sinks", "lang": "en", "published_at": "2025-03-04"})
+    # Compiling imports SciPy, so the kernels must be in the cache first.
+    Analyser(Settings()).analyse([InputRecord(article.encode())])
+    loaded = subprocess.check_output([sys.executable, "-c", program, article], text=True).split()
+    needless = {"dateutil", "fasttext", "langcodes", "scipy.linalg", "selectolax", "sudachipy"}
+    assert needless & set(loaded) == set()

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -85,17 +83,6 @@ def test_threads_analyse_at_once(read, new_reader):
 
     with ThreadPoolExecutor(3) as pool:
         assert set().union(*pool.map(work, range(3))) == {read(text).text}
-
-
-def test_sudachi_is_not_loaded_for_english():
-    program = """if True:
-        import sys
-        from tdtstream.settings.text import TextSettings
-        from tdtstream.text import TextAnalyser
-        TextAnalyser(TextSettings()).analyse("Ferry sinks", "", None)
-        print("sudachipy" in sys.modules)
-    """
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
 
 
 @pytest.fixture
