@@ -1,7 +1,10 @@
 """Writes the reference pages in docs/ from the code: ``make references``."""
 
+import ast
+import inspect
 import json
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -65,18 +68,29 @@ PAGES: dict[str, Callable[[], str]] = {
 
 
 def _setting_tables(section: BaseModel, prefix: str) -> Iterator[str]:
-    fields = type(section).model_fields
+    meanings = _docstrings(type(section))
     schemas = type(section).model_json_schema()["properties"]
     inner = {name: value for name, value in section if isinstance(value, BaseModel)}
     rows = []
     for name, default in section.model_dump(mode="json", exclude=set(inner)).items():
-        if not (meaning := fields[name].description):
+        if not (meaning := meanings.get(name)):
             raise ValueError(f"the setting {prefix}{name} has no docstring")
         rows.append((f"`{prefix}{name}`", _kind(schemas[name]), _default(default), meaning))
     yield table(("Setting", "Takes", "Default", "Meaning"), rows)
     for name, value in inner.items():
         yield f"## {prefix}{name}"
         yield from _setting_tables(value, f"{prefix}{name}.")
+
+
+def _docstrings(model: type[BaseModel]) -> dict[str, str]:
+    """The string under each field, by the field's name."""
+    found = {}
+    [definition] = ast.parse(inspect.getsource(model)).body
+    for pair in pairwise(ast.iter_child_nodes(definition)):
+        match pair:
+            case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                found[name] = inspect.cleandoc(text)
+    return found
 
 
 def _kind(schema: dict[str, Any]) -> str:

@@ -4,8 +4,10 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Section(BaseModel):
-    """Refuses unknown keys, keeps secrets out of errors, and documents itself by docstrings."""
+    """Refuses unknown keys, and keeps secrets out of errors.
 
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, hide_input_in_errors=True, use_attribute_docstrings=True
-    )
+    `make references` puts the docstring under each field in the manual. Pydantic could read them,
+    but would parse the source at every start.
+    """
+
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
