@@ -1,7 +1,5 @@
 """The topics of a whole data set, in one call."""
 
-import contextlib
-import gc
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import ModuleType
@@ -15,6 +13,7 @@ from tdtstream.api import display, frames
 from tdtstream.api.inputs import Data, Input, report_rejections
 from tdtstream.api.options import AnySettings, AnyTagger, Watches, resolve_settings, resolve_watches
 from tdtstream.errors import TdtstreamError
+from tdtstream.garbage import collecting_rarely
 from tdtstream.records.events import Event
 from tdtstream.records.topics import AnyRecord, StorylineRecord, Tombstone, TopicRecord
 from tdtstream.records.wire import DetectorInput
@@ -122,7 +121,7 @@ def _run(
     source: Input, settings: Settings, queries: _Queries, advance: Callable[[int], object]
 ) -> tuple[list[Outcome], list[AnyRecord]]:
     window = RejectionWindow()
-    with AnalyserPool(settings) as pool, _collecting_rarely():
+    with AnalyserPool(settings) as pool, collecting_rarely():
         playback = Playback(source.batches(), pool)
         try:
             run = _Run(settings, queries)
@@ -171,7 +170,7 @@ class _Run:
             if size := membership.size(topic_id):
                 sizes[parent_id] += size
                 counts[parent_id] += 1
-        # A record may have changed once more as it was dropped, which the events tell.
+        # A dropped record may lack its last change, so the events correct it.
         for key in [key for key in last if key not in held]:
             match last[key]:
                 case TopicRecord() as topic if size := membership.size(key):
@@ -189,17 +188,6 @@ class _Run:
         for record in self._detector.take_records():
             if not isinstance(record, Tombstone):
                 self._last[record.key] = record
-
-
-@contextlib.contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """The detector's state is large and has no cycles, so scanning it often is wasted time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(100_000, 50, 100)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def _count(number: int, noun: str) -> str:

@@ -1,6 +1,5 @@
 """The command line. `commands` holds the commands, and the modules beside it what they share."""
 
-import gc
 import sys
 from typing import Annotated
 
@@ -22,6 +21,7 @@ from tdtstream.cli.commands import (
     watch,
 )
 from tdtstream.errors import TdtstreamError
+from tdtstream.garbage import collecting_rarely
 
 app = typer.Typer(
     help="Turns a stream of news articles into a stream of stories.",
@@ -63,9 +63,8 @@ def _take_options(
 
 
 def main() -> None:
-    # Modules and the detector's state are large and have few cycles, so scans find nothing.
-    gc.set_threshold(100_000, 50, 100)
     try:
-        app(prog_name="tdtstream")
+        with collecting_rarely():
+            app(prog_name="tdtstream")
     except TdtstreamError as error:
         sys.exit(f"tdtstream: {error}")

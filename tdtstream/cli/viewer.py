@@ -1,9 +1,7 @@
 """What the commands that talk to a running viewer share."""
 
 import getpass
-import json
 import shlex
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,7 +9,7 @@ from urllib.parse import quote
 
 import typer
 
-from tdtstream.cli.terminal import escape_controls
+from tdtstream.cli.terminal import print_lines, say
 
 if TYPE_CHECKING:
     from tdtstream.web.client import Client
@@ -75,15 +73,6 @@ def _account_of_takedown(removed: Iterable[Mapping[str, Any]]) -> Iterator[str]:
                 f"the name {name['name']!r} still quotes it; to change that: "
                 f"tdtstream {name['kind']}s rename {name['id']} NAME"
             )
-
-
-def say(message: str) -> None:
-    print(f"tdtstream: {escape_controls(message)}", file=sys.stderr)
-
-
-def print_lines(items: Iterable[object]) -> None:
-    for item in items:
-        print(escape_controls(json.dumps(item, ensure_ascii=False)))
 
 
 def login() -> str | None:

@@ -51,6 +51,7 @@ class Client:
                 headers=self._headers,
                 timeout=_TIMEOUT_SECONDS,
                 trust_env=self._trust_env,
+                verify=needs_certificates(self._url),
                 **content,
             )
         except httpx.ConnectError as error:
@@ -81,6 +82,11 @@ class Client:
 def authorization(token: SecretStr | None) -> dict[str, str]:
     """The headers that present a token."""
     return {"authorization": f"Bearer {token.get_secret_value()}"} if token else {}
+
+
+def needs_certificates(url: str) -> bool:
+    """For httpx's `verify`. Loading them takes longer than a request, and plain HTTP uses none."""
+    return not url.lower().startswith("http://")
 
 
 def _given(values: Mapping[str, object]) -> dict[str, object]:

@@ -1,12 +1,11 @@
 """`tdtstream dead-letters`: see the records that were rejected, and send them again."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from tdtstream.cli.options import ConfigOption
-from tdtstream.cli.terminal import escape_controls
+from tdtstream.cli.terminal import print_error, print_lines, say
 
 app = typer.Typer(
     help="See the records that were rejected, and send them again.",
@@ -24,14 +23,13 @@ def list_letters(
 ) -> None:
     """Print the dead letters that wait, as JSON Lines."""
     import asyncio
-    import json
 
     from tdtstream.kafka.tools.dead_letters import list_dead_letters
     from tdtstream.settings import load_settings
 
     async def print_all() -> None:
         async for letter in list_dead_letters(load_settings(config), everything=everything):
-            print(escape_controls(json.dumps(letter, ensure_ascii=False)))
+            print_lines([letter])
 
     asyncio.run(print_all())
 
@@ -49,6 +47,6 @@ def resend(config: ConfigOption = None) -> None:
 
     sent, refusals = asyncio.run(resend_dead_letters(load_settings(config)))
     for refusal in refusals:
-        print(refusal, file=sys.stderr)
-    print(f"tdtstream: sent {sent:,} dead letters again", file=sys.stderr)
+        print_error(refusal)
+    say(f"sent {sent:,} dead letters again")
     raise typer.Exit(int(bool(refusals)))

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from tdtstream.cli.options import ConfigOption, FilesArgument
+from tdtstream.cli.terminal import print_error, say
 
 
 def send(
@@ -34,8 +35,8 @@ def send(
             sent += receipt.sent
             refused += len(receipt.refusals)
             for refusal in receipt.refusals:
-                print(refusal, file=sys.stderr)
+                print_error(refusal)
     finally:
         if sent or sys.exception() is None:
-            print(f"tdtstream: sent {sent:,} records to {topic}", file=sys.stderr)
+            say(f"sent {sent:,} records to {topic}")
     raise typer.Exit(int(refused > 0))

@@ -1,12 +1,12 @@
 """`tdtstream state`: take a deployment's state out of Kafka."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tdtstream.cli.options import ConfigOption
+from tdtstream.cli.terminal import say
 
 app = typer.Typer(help="Back up a deployment's state.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -43,4 +43,4 @@ def export(
     if unanswered:
         notes.append(f"it lacks {unanswered:,} command(s) that no detector has answered yet")
     for note in notes:
-        print(f"tdtstream: {note}", file=sys.stderr)
+        say(note)

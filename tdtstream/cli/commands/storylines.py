@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from tdtstream.cli.options import ConfigOption
+from tdtstream.cli.terminal import print_lines
 from tdtstream.cli.viewer import (
     Actor,
     Limit,
@@ -14,7 +15,6 @@ from tdtstream.cli.viewer import (
     command,
     connect,
     path_to,
-    print_lines,
 )
 
 app = typer.Typer(

@@ -1,6 +1,5 @@
 """`tdtstream watch`: manage the standing queries, through the API of a running viewer."""
 
-import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated
@@ -8,10 +7,12 @@ from typing import Annotated
 import typer
 
 from tdtstream.cli.options import ConfigOption
-from tdtstream.cli.viewer import PENDING, Actor, Server, command, connect, login, print_lines
+from tdtstream.cli.terminal import print_lines, say
+from tdtstream.cli.viewer import PENDING, Actor, Server, command, connect, login
 
-#: The names and queries in one request. However JSON escapes them, they fit in its body.
+#: The most in one request. That many fit in its body, even if JSON escapes every one.
 _REQUEST_CHARACTERS = 200_000
+#: For the JSON around each name and query.
 _CHARACTERS_AROUND = 30
 
 app = typer.Typer(
@@ -91,7 +92,7 @@ def load(
         sent += len(watches)
     removed = sum(query is None for query in queries.values())
     waiting = "; they are waiting behind other records" if is_pending else ""
-    print(f"tdtstream: set {sent - removed:,} and removed {removed:,}{waiting}", file=sys.stderr)
+    say(f"set {sent - removed:,} and removed {removed:,}{waiting}")
     raise typer.Exit(PENDING if is_pending else 0)
 
 

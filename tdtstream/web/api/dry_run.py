@@ -11,7 +11,7 @@ from tdtstream.records.analysed import Tag
 from tdtstream.records.reports import Candidate
 from tdtstream.settings import Settings
 from tdtstream.web.api.bodies import DryRunArticle
-from tdtstream.web.client import authorization
+from tdtstream.web.client import authorization, needs_certificates
 from tdtstream.web.context import Context
 from tdtstream.web.store.queries.answers import Shape
 
@@ -79,9 +79,10 @@ def router(context: Context) -> APIRouter:
 async def _forward(body: DryRunArticle, settings: Settings) -> DryRun:
     """Pass on the text itself: kernels trust an analysed record, so none is taken from outside."""
     headers = authorization(settings.http.read_token or settings.http.edit_token)
+    verify = any(needs_certificates(str(each)) for each in settings.viewer.detectors)
     failures = []
     async with httpx.AsyncClient(
-        headers=headers, timeout=_FORWARD_SECONDS, trust_env=False
+        headers=headers, timeout=_FORWARD_SECONDS, trust_env=False, verify=verify
     ) as client:
         for detector in settings.viewer.detectors:
             url = f"{str(detector).rstrip('/')}/api/dry-run?forward=false"

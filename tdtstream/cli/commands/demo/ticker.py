@@ -10,9 +10,9 @@ from rich.live import Live
 from rich.table import Column, Table
 from rich.text import Text
 
+from tdtstream.cli.rejections import Rejections
 from tdtstream.cli.terminal import escape_controls
 from tdtstream.steps.playback import Played
-from tdtstream.steps.rejections import RejectionWindow
 from tdtstream.web.store import ReadModel
 from tdtstream.web.store.queries import lists
 from tdtstream.web.store.queries.answers import Topic
@@ -29,9 +29,8 @@ class Ticker:
         self._address = address
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
         self._live = Live(console=self._console, auto_refresh=False)
-        self._window = RejectionWindow()
+        self._rejections = Rejections(self._show_rejection)
         self._records = 0
-        self._rejected = 0
         self._last_line = ""
         self._refreshing = asyncio.create_task(self._refresh())
 
@@ -49,22 +48,20 @@ class Ticker:
 
     def count(self, played: Played) -> None:
         self._records += len(played.batch.records)
-        for index in range(len(played.batch.records)):
-            rejection = played.rejections.get(index)
-            self._window.add(rejection)
-            if rejection is not None:
-                self._rejected += 1
-                if self._rejected <= _REJECTIONS_SHOWN:
-                    self.say(f"{played.batch.where(index)}: {rejection.message}")
-                if self._rejected == _REJECTIONS_SHOWN and self._window.mostly_rejected:
-                    self.say(self._window.advice())
+        self._rejections.add(played.batch, played.rejections)
+
+    def _show_rejection(self, line: str) -> None:
+        if self._rejections.count <= _REJECTIONS_SHOWN:
+            self.say(line)
+        if self._rejections.count == _REJECTIONS_SHOWN:
+            self._rejections.advise(self.say)
 
     async def finish(self) -> None:
         await self._show("largest")
         self._stop()
-        if self._window.mostly_rejected:
-            self.say(self._window.advice())
-        rejected = f", of which {self._rejected:,} were rejected" if self._rejected else ""
+        self._rejections.advise(self.say)
+        count = self._rejections.count
+        rejected = f", of which {count:,} were rejected" if count else ""
         self.say(f"Played {self._records:,} records{rejected}.")
         self.say(f"The dashboard stays at {self._address}/ until you press Ctrl-C.")
 

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from tdtstream.cli.options import ConfigOption, TaggerOption, WatchesOption
-from tdtstream.cli.viewer import Server, Stream
+from tdtstream.cli.output import write
+from tdtstream.cli.viewer import Server, Stream, connect
 
 
 def digest(
@@ -41,7 +42,7 @@ def digest(
     config: ConfigOption = None,
 ) -> None:
     """Print a period's top stories. Dates, and times with no zone, are in input.timezone."""
-    from tdtstream.cli.commands.digest import body
+    from tdtstream.cli.commands.digest.query import read_query
     from tdtstream.settings import load_settings
 
     if files and server:
@@ -51,7 +52,9 @@ def digest(
     settings = load_settings(config, {"tagger.model": tagger})
     period = {"day": day, "since": since, "until": until}
     selection = {"stream": stream, "tag": tag, "watch": watch}
-    query = body.read_query(settings, period, **selection, lang=lang, limit=limit, format=format_)
+    query = read_query(settings, period, **selection, lang=lang, limit=limit, format=format_)
     if files:
-        raise typer.Exit(body.print_for_files(files, query, settings, watches))
-    body.print_from_viewer(server, query, settings)
+        from tdtstream.cli.commands.digest.body import print_for_files
+
+        raise typer.Exit(print_for_files(files, query, settings, watches))
+    write(connect(server, config).download("digest", **query.model_dump(mode="json")))

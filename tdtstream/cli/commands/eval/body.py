@@ -1,7 +1,6 @@
 """The body of `eval`."""
 
 import math
-import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,8 +10,8 @@ from rich.progress import Progress
 
 from tdtstream.cli.commands.eval.report import as_json_lines, as_text, storylines_alone
 from tdtstream.cli.inputs import read_batches, total_bytes
-from tdtstream.cli.output import check_destination, progress_bar, write
-from tdtstream.cli.terminal import escape_controls
+from tdtstream.cli.output import check_destination, progress_bar, write, write_file
+from tdtstream.cli.terminal import print_error
 from tdtstream.errors import TdtstreamError
 from tdtstream.evaluation import (
     Corpus,
@@ -59,10 +58,7 @@ def print_evaluation(
     report = as_json_lines if as_json else as_text
     write(report(results, settings.detector, len(corpora)).encode())
     if det:
-        try:
-            det.write_text(draw_det({settings.detector.measure: results}), encoding="utf-8")
-        except OSError as error:
-            raise TdtstreamError(f"cannot write {det}: {error.strerror}") from error
+        write_file(det, draw_det({settings.detector.measure: results}).encode())
     return int(rejected > 0)
 
 
@@ -82,7 +78,7 @@ def _read(files: Sequence[str], settings: Settings, bar: Progress) -> tuple[Corp
     def reject(message: str) -> None:
         nonlocal rejected
         rejected += 1
-        print(escape_controls(message), file=sys.stderr)
+        print_error(message)
 
     task = bar.add_task("Reading", total=total_bytes(files))
     batches = read_batches(files, settings, on_bytes=partial(bar.advance, task))

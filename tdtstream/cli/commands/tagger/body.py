@@ -44,7 +44,7 @@ def train_model(
     model.save(output)
     write(report.on_training(model, examples, as_json))
     print(f"Wrote model {model.name} to {output}", file=sys.stderr)
-    return int(reader.rejected > 0)
+    return reader.rejections.exit_status
 
 
 def print_tags(path: Path, files: Sequence[str], settings: Settings) -> int:
@@ -60,7 +60,7 @@ def print_tags(path: Path, files: Sequence[str], settings: Settings) -> int:
                 latest[article.stream] = _next_event(latest.get(article.stream), article, tagging)
                 events.append(latest[article.stream])
             write(encode_lines(events))
-    return int(reader.rejected > 0)
+    return reader.rejections.exit_status
 
 
 def evaluate_model(path: Path, files: Sequence[str], settings: Settings, as_json: bool) -> int:
@@ -69,7 +69,7 @@ def evaluate_model(path: Path, files: Sequence[str], settings: Settings, as_json
         reader = _reader(files, settings, bar)
         examples = reader.examples("test")
     write(report.on_quality(model.judge(examples), as_json))
-    return int(reader.rejected > 0)
+    return reader.rejections.exit_status
 
 
 def _reader(files: Sequence[str], settings: Settings, bar: Progress) -> ArticleReader:

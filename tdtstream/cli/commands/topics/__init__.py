@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from tdtstream.cli.options import ConfigOption, FilesArgument
+from tdtstream.cli.terminal import print_lines, say
 from tdtstream.cli.viewer import (
     Actor,
     Limit,
@@ -14,8 +15,6 @@ from tdtstream.cli.viewer import (
     command,
     connect,
     path_to,
-    print_lines,
-    say,
 )
 
 app = typer.Typer(
@@ -230,6 +229,5 @@ def export(files: FilesArgument, server: Server = None, config: ConfigOption = N
     corrections = connect(server, config).get("corrections")
     articles = retagged_articles(corrections, files, load_settings(config))
     print_lines(articles)
-    found = f"found {len(articles):,} of the {len(corrections):,} retagged articles"
-    say(found)
+    say(f"found {len(articles):,} of the {len(corrections):,} retagged articles")
     raise typer.Exit(int(len(articles) < len(corrections)))

@@ -20,9 +20,8 @@ from tdtstream.web.store.queries.selection import (
     SOURCES,
     Cursor,
     absorbed,
-    cut_page,
     family,
-    read_cursor,
+    page,
     summaries,
     survivor,
 )
@@ -135,19 +134,9 @@ def topic_detail(database: Database, topic_id: str, whole: bool = False) -> Topi
 def topic_articles(database: Database, topic_id: str, query: ArticleQuery) -> ArticlePage | None:
     if (located := locate(database, topic_id)) is None:
         return None
-    beyond, direction = ("<", "DESC") if query.order == "newest" else (">", "ASC")
-    values = {"topic": located.key, "most": query.limit + 1}
-    where = f"a.topic = :topic AND NOT ({_FOLDED})"
-    if query.cursor is not None:
-        values["at"], values["key"] = read_cursor(query.cursor)
-        where += f" AND (a.at, a.key) {beyond} (:at, :key)"
-    rows = database.column(
-        f"""SELECT json_array(at, key) AS found FROM articles a WHERE {where}
-        ORDER BY at {direction}, key {direction} LIMIT :most""",
-        values,
-        nested=True,
-    )
-    keys, cursor = cut_page(rows, query.limit)
+    source = f"FROM articles a WHERE a.topic = :topic AND NOT ({_FOLDED})"
+    values = query.model_dump() | {"topic": located.key}
+    keys, cursor = page(database, source, values, ("a.at", "a.key"), query.order == "newest")
     return ArticlePage(articles=_articles(database, keys, query.whole), next=cursor)
 
 

@@ -16,8 +16,7 @@ from tdtstream.web.store.queries.selection import (
     Cursor,
     Name,
     Selection,
-    cut_page,
-    read_cursor,
+    page,
     summaries,
     survivor,
 )
@@ -62,21 +61,12 @@ def milestones(database: Database, topic: int, most: int | None) -> list[Milesto
 
 
 def list_alerts(database: Database, query: AlertQuery) -> answers.AlertPage:
-    values = query.model_dump() | {"most": query.limit + 1}
+    values = query.model_dump()
     source = f"""FROM milestones m INDEXED BY alerts CROSS JOIN topics t ON t.key = m.topic
         WHERE kind = 'trending' AND coalesce(m.importance, 0) >= :min_importance
             AND {query.condition(database)}"""
     count = database.value(f"SELECT count(*) {source}", **values)
-    if query.cursor is not None:
-        values["mark"], values["tie"] = read_cursor(query.cursor)
-        source += " AND (m.at, m.rowid) < (:mark, :tie)"
-    rows = database.column(
-        f"""SELECT json_array(m.at, m.rowid) AS found {source}
-        ORDER BY m.at DESC, m.rowid DESC LIMIT :most""",
-        values,
-        nested=True,
-    )
-    numbers, cursor = cut_page(rows, query.limit)
+    numbers, cursor = page(database, source, values, ("m.at", "m.rowid"))
     return answers.AlertPage(alerts=_alerts(database, numbers), count=count, next=cursor)
 
 
@@ -105,14 +95,10 @@ def _alerts(database: Database, numbers: Sequence[int]) -> list[Alert]:
 
 
 def list_commands(database: Database, query: CommandQuery) -> answers.CommandPage:
-    values = query.model_dump() | {"most": query.limit + 1}
+    values = query.model_dump()
     source = "FROM commands WHERE (:stream IS NULL OR stream = :stream)"
     count = database.value(f"SELECT count(*) {source}", **values)
-    if query.cursor is not None:
-        _, values["tie"] = read_cursor(query.cursor)
-        source += " AND number < :tie"
-    sql = f"SELECT json_array(0, number) AS found {source} ORDER BY number DESC LIMIT :most"
-    numbers, cursor = cut_page(database.column(sql, values, nested=True), query.limit)
+    numbers, cursor = page(database, source, values, ("number", "number"))
     listed = _commands(database, f"number IN {_GIVEN} ORDER BY number DESC", given=to_json(numbers))
     return answers.CommandPage(commands=listed, count=count, next=cursor)
 

@@ -1,8 +1,8 @@
-"""Choosing topics: the filters that lists, timelines and the hierarchy have in common."""
+"""Choosing topics: the filters that lists, timelines and digests have in common."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, ConfigDict, Field
 
@@ -11,13 +11,14 @@ from tdtstream.web.store.matches import matched
 from tdtstream.web.store.queries.answers import Shape, Topic, select
 
 Name = Annotated[str, Field(min_length=1, max_length=4096)]
-#: Where a page ended: the last row's value in the sort order, its `mark`, and then its key.
+#: Where a page ended, as ``MARK_KEY``: the value that its last row was sorted by, and its key.
 Cursor = Annotated[str, Field(pattern=r"^-?[0-9]{1,18}_[0-9]{1,18}$")]
 Moment = Annotated[
     AwareDatetime, Field(ge=datetime(1900, 1, 1, tzinfo=UTC), le=datetime(2500, 1, 1, tzinfo=UTC))
 ]
 
-#: Whether the topic ``t`` has an article from ``:since`` to ``:until``. Most have an end in there.
+#: Whether the topic ``t`` has an article from ``:since`` to ``:until``. Its articles are read only
+#: if it began before the period and ended after it.
 IN_PERIOD = """t.last_at >= :since AND +t.first_at <= :until AND t.size > 0 AND (
     t.first_at >= :since OR t.last_at <= :until
     OR EXISTS (SELECT 1 FROM articles WHERE topic = t.key AND at BETWEEN :since AND :until)
@@ -48,7 +49,7 @@ class Selection(Shape):
 
     def condition(self, database: Database) -> str:
         """SQL on the topic ``t``, with this selection's fields as its parameters."""
-        # A plus keeps SQLite on the index that gives the order.
+        # A plus stops SQLite from using a column's index, so it uses the one that gives the order.
         terms = ["+t.state = :state" if self.state else f"+t.state IN {LISTED}"]
         if self.stream is not None:
             terms.append("+t.stream = :stream")
@@ -117,6 +118,30 @@ def summaries(database: Database, keys: Iterable[int]) -> list[Topic]:
         ORDER BY wanted.key""",
         {"keys": to_json(list(keys))},
     )
+
+
+def page(
+    database: Database,
+    source: str,
+    values: Mapping[str, Any],
+    order: tuple[str, str],
+    descending: bool = True,
+) -> tuple[list[int], str | None]:
+    """The keys on one page of a list, and the next page's cursor if there is one.
+
+    `source` is SQL from ``FROM`` to the end of a ``WHERE``, and `values` include the query's
+    ``limit`` and ``cursor``. `order` is SQL for the value to sort by, and for the key.
+    """
+    (mark, key), (beyond, direction) = order, ("<", "DESC") if descending else (">", "ASC")
+    if values["cursor"] is not None:
+        source += f" AND ({mark}, {key}) {beyond} {read_cursor(values['cursor'])}"
+    rows = database.column(
+        f"""SELECT json_array({mark}, {key}) AS found {source}
+        ORDER BY {mark} {direction}, {key} {direction} LIMIT :limit + 1""",
+        values,
+        nested=True,
+    )
+    return cut_page(rows, values["limit"])
 
 
 def read_cursor(cursor: str) -> tuple[int, int]:

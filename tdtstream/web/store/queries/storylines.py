@@ -21,9 +21,8 @@ from tdtstream.web.store.queries.selection import (
     Cursor,
     Moment,
     Selection,
-    cut_page,
     family,
-    read_cursor,
+    page,
     summaries,
     survivor,
 )
@@ -70,7 +69,6 @@ def list_storylines(database: Database, query: StorylineQuery) -> StorylinePage:
         "since": query.since.timestamp() if query.since else -1e18,
         "until": query.until.timestamp() if query.until else 1e18,
         "words": to_json(query.q.split()),
-        "most": query.limit + 1,
     }
     state = "+s.state = :state" if query.state else f"+s.state IN {LISTED}"
     where = f"""{state} AND +s.last_at >= :since AND s.first_at <= :until
@@ -79,20 +77,11 @@ def list_storylines(database: Database, query: StorylineQuery) -> StorylinePage:
         where += """ AND NOT EXISTS (
             SELECT 1 FROM json_each(:words) WHERE NOT instr(lower(s.name), lower(value))
         )"""
-    if any(values[name] for name in Selection.model_fields.keys() - {"stream", "state"}):
+    if query.tag or query.watch:
         where += f" AND s.id IN (SELECT parent_id FROM topics t WHERE {query.condition(database)})"
-    count = database.value(f"SELECT count(*) FROM storylines s WHERE {where}", **values)
-    order = f"s.{_ORDERS[query.sort]}"
-    if query.cursor is not None:
-        values["mark"], values["tie"] = read_cursor(query.cursor)
-        where += f" AND ({order}, s.key) < (:mark, :tie)"
-    rows = database.column(
-        f"""SELECT json_array({order}, s.key) AS found FROM storylines s WHERE {where}
-        ORDER BY {order} DESC, s.key DESC LIMIT :most""",
-        values,
-        nested=True,
-    )
-    keys, cursor = cut_page(rows, query.limit)
+    source = f"FROM storylines s WHERE {where}"
+    count = database.value(f"SELECT count(*) {source}", **values)
+    keys, cursor = page(database, source, values, (f"s.{_ORDERS[query.sort]}", "s.key"))
     listed = [_with_largest_topics(database, each) for each in records(database, keys)]
     return StorylinePage(storylines=listed, count=count, next=cursor)
 
@@ -103,19 +92,9 @@ def storyline_detail(
     if (located := locate(database, parent_id)) is None:
         return None
     [storyline] = records(database, [located.key])
-    values: dict[str, object] = {"id": located.id, "most": query.limit + 1}
+    values = query.model_dump() | {"id": located.id}
     members = database.column(f"SELECT key AS found {_MEMBERS}", values)
-    after = ""
-    if query.cursor is not None:
-        values["mark"], values["tie"] = read_cursor(query.cursor)
-        after = "AND (+t.first_at, t.key) > (:mark, :tie)"
-    rows = database.column(
-        f"""SELECT json_array(first_at, key) AS found {_MEMBERS} {after}
-        ORDER BY +first_at, key LIMIT :most""",
-        values,
-        nested=True,
-    )
-    keys, cursor = cut_page(rows, query.limit)
+    keys, cursor = page(database, _MEMBERS, values, ("+t.first_at", "t.key"), descending=False)
     span = epoch_seconds(storyline.first_at), epoch_seconds(storyline.last_at)
     return StorylineDetail(
         **dict(storyline),

@@ -14,6 +14,7 @@ from tdtstream.web.store.queries.selection import (
     Name,
     cut_page,
     homes,
+    page,
     read_cursor,
     summaries,
 )
@@ -106,19 +107,13 @@ def describe(database: Database, watches: tuple[WatchRecord, ...]) -> list[Watch
 
 
 def list_matches(database: Database, watch: WatchRecord, query: MatchQuery) -> MatchPage:
-    source, values = _source(watch, query)
-    rows = database.column(
-        f"""SELECT json_array(a.at, a.key) AS found {source} AND (a.at, a.key) < (:mark, :tie)
-        ORDER BY a.at DESC, a.key DESC LIMIT :limit + 1""",
-        values,
-        nested=True,
-    )
-    keys, cursor = cut_page(rows, query.limit)
+    keys, cursor = page(database, *_source(watch, query), ("a.at", "a.key"))
     return MatchPage(articles=_matches(database, keys), next=cursor)
 
 
 def group_matches(database: Database, watch: WatchRecord, query: GroupQuery) -> GroupPage:
     source, values = _source(watch, query)
+    values["mark"], values["tie"] = read_cursor(query.cursor) if query.cursor else (1 << 62, 0)
     rows = database.column(
         f"""SELECT json_array(
             max(at), max(last), json_group_array(json_array(at, last, topic, json(matches)))
@@ -174,8 +169,7 @@ def _keys_of(watch: WatchRecord) -> str:
 
 def _source(watch: WatchRecord, query: _Query) -> tuple[str, dict[str, object]]:
     """SQL from ``FROM`` to ``WHERE`` for each matching article ``a``, and its values."""
-    mark, tie = read_cursor(query.cursor) if query.cursor else (1 << 62, 0)
-    values = query.model_dump() | {"former_topic": watch.former_topic, "mark": mark, "tie": tie}
+    values = query.model_dump() | {"former_topic": watch.former_topic}
     columns = {"stream": "stream", "parent_id": "parent_id", "topic_id": "id"}
     terms = [f"t.{column} = :{name}" for name, column in columns.items() if values.get(name)]
     # Reading each match's topic costs more than all the rest, so it is done only for a filter.
