@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from aiokafka import AIOKafkaProducer, TopicPartition
 from msgspec import Struct
 
+Headers = list[tuple[str, bytes | None]]
+
 
 class Outgoing(Struct, frozen=True, gc=False):
     key: bytes | None
     value: bytes | None
-    headers: list[tuple[str, bytes | None]] | None = None
+    headers: Headers | None = None
 
 
 async def send(

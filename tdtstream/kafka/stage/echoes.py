@@ -7,7 +7,7 @@ accepted and what it banned. Either way, the echo is in the same transaction as 
 
 from aiokafka import TopicPartition
 
-from tdtstream.kafka.client.writer import Outgoing
+from tdtstream.kafka.client.writer import Headers, Outgoing
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.stage.step import Output
 from tdtstream.records import wire
@@ -18,7 +18,7 @@ def add_echo(
     deployment: Deployment,
     echo: wire.Echo,
     home: int,
-    headers: list[tuple[str, bytes | None]] | None = None,
+    headers: Headers | None = None,
 ) -> None:
     """Make `output` send `echo` to every partition of the analysed records but `home`."""
     record = Outgoing(echo.stream.encode(), wire.encode(echo), headers)

@@ -19,7 +19,7 @@ from tdtstream.kafka.client.cursor import Cursor, find_very_end, place_of
 from tdtstream.kafka.client.failures import deadline
 from tdtstream.kafka.client.internals import link_of
 from tdtstream.kafka.client.metadata import Location, locate
-from tdtstream.kafka.client.writer import Outgoing
+from tdtstream.kafka.client.writer import Headers, Outgoing
 from tdtstream.kafka.deployment.charter import Origin
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.topics import BOOKMARK_PARTITION
@@ -87,7 +87,7 @@ class Bookmarks:
             raise DamagedDataError(f"{place_of(last)} is no bookmark: {error}") from None
 
 
-def provenance(record: ConsumerRecord) -> list[tuple[str, bytes | None]]:
+def provenance(record: ConsumerRecord) -> Headers:
     """The headers by which an analysed record names its input record."""
     return [(_PROVENANCE, b"%d:%d" % (record.partition, record.offset))]
 

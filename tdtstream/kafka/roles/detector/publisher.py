@@ -1,14 +1,15 @@
 """Keeps a partition of ``NAME.topics`` equal to the records of the detector that owns it."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice
+from operator import attrgetter
 
 from aiokafka import TopicPartition
 
 from tdtstream.detection import Detector
 from tdtstream.kafka.client.admin import TopicError
 from tdtstream.kafka.client.cursor import Cursor, GapError
-from tdtstream.kafka.client.writer import Outgoing
+from tdtstream.kafka.client.writer import Headers, Outgoing
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.retrying import SetbackError
 from tdtstream.kafka.deployment.topics import ensure_topics, find_shortage
@@ -93,14 +94,13 @@ def _replacing(left_over: dict[str, str], detector: Detector) -> Iterator[AnyRec
 
 def _encode(records: Iterable[AnyRecord | Tombstone], detector: Detector) -> list[Outgoing]:
     seqs = detector.seqs()
-    return [
-        Outgoing(
-            record.key.encode(),
-            None if isinstance(record, Tombstone) else encode(record),
-            [
-                (STREAM_HEADER, record.stream.encode()),
-                (SEQ_HEADER, b"%d" % seqs.get(record.stream, 0)),
-            ],
-        )
-        for record in records
-    ]
+    outgoing = []
+    for stream, some in groupby(records, attrgetter("stream")):
+        headers: Headers = [
+            (STREAM_HEADER, stream.encode()),
+            (SEQ_HEADER, b"%d" % seqs.get(stream, 0)),
+        ]
+        for record in some:
+            value = None if isinstance(record, Tombstone) else encode(record)
+            outgoing.append(Outgoing(record.key.encode(), value, headers))
+    return outgoing
