@@ -54,7 +54,7 @@ async def find_missing_rights(
         )
     except AccessError:
         missing.append(f"Write on transactional ids with the prefix {names.prefix}")
-    if not missing:  # Apache Kafka lets whoever may write to any Kafka topic do this.
+    if not missing:  # Apache Kafka allows this to any client that may write to a Kafka topic.
         try:
             await close(await start_producer(settings))
         except AccessError:
