@@ -70,6 +70,7 @@ class ViewerRole:
         partitions = range(deployment.topics[deployment.names.events].partitions)
         self._caught_up = {partition: asyncio.Event() for partition in partitions}
         self._records_lost = asyncio.Event()
+        self._has_read_past_events = False
         for source in (*partitions, _RECORDS_PART):
             sink.set_behind(source, True)
 
@@ -177,13 +178,16 @@ class ViewerRole:
         for caught_up in self._caught_up.values():
             await caught_up.wait()
         await self._sink.set_removals_id(topic_id)
+        self._has_read_past_events = True
 
     async def _follow_records(self) -> None:
         """Read them all at each start, since a tombstone is not kept for as long as an event."""
         deployment = self._deployment
         deployment.health.block(_RECORDS_PART, "reading topic records")
         # The events go first, so that topics are stored in the order in which they began.
-        await self._wait_for_events()
+        # Only once: after a later setback, events may have been missed before the id changed.
+        if not self._has_read_past_events:
+            await self._wait_for_events()
         self._records_lost.clear()
         name = deployment.names.topics
         async with AsyncExitStack() as stack:
