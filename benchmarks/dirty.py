@@ -5,9 +5,7 @@ disorder. Only the original articles are scored. The exit status is 1 if a targe
 """
 
 import argparse
-import gzip
 import html
-import itertools
 import json
 import random
 import re
@@ -18,6 +16,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from benchmarks.data import read_articles
 from tdtstream.evaluation import Answer, Grouping, score
 from tdtstream.records.articles import DEFAULT_STREAM
 from tdtstream.records.events import Event, TopicTracked, decode
@@ -181,8 +180,7 @@ def main() -> int:
     print("|---|--:|--:|--:|--:|--:|--:|")
     passed = True
     for corpus in options.corpora:
-        with gzip.open(options.data / "topics" / f"{corpus}.jsonl.gz") as file:
-            result = measure(list(map(json.loads, itertools.islice(file, ARTICLES))), options.seed)
+        result = measure(read_articles(options.data, f"topics/{corpus}")[:ARTICLES], options.seed)
         row = "| {clean_f1:.3f} | {dirty_f1:.3f} | {planted} | {own_copies} "
         print(f"| `{corpus}`", (row + "| {precision:.3f} | {recall:.3f} |").format(**result))
         if options.errors:

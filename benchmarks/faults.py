@@ -8,13 +8,13 @@ scheduler. The exit status is 1 if anything was lost or repeated, or differs fro
 
 import argparse
 import asyncio
-import gzip
 import json
 import random
 import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.data import read_lines
 from tools.rig.faults import EVERY_FAULT, run_faults
 from tools.rig.proxy import proxied_cluster
 
@@ -32,8 +32,7 @@ async def main() -> None:
     parser.add_argument("--break-commit-order", action="store_true", help="the audit must fail")
     options = parser.parse_args()
 
-    with gzip.open(options.data / "streams/wikinews_en.jsonl.gz") as file:
-        articles = file.read().splitlines()
+    articles = read_lines(options.data, "streams/wikinews_en")
     # An input of one partition stays so, since only then must the events equal those of `replay`.
     kinds = [
         fault

@@ -1,21 +1,19 @@
 """How often an untagged article gets its language: `python -m benchmarks.identification DATA`."""
 
 import argparse
-import gzip
-import json
 from pathlib import Path
 
+from benchmarks.data import read_articles
 from tdtstream.settings.text import TextSettings
 from tdtstream.text import TextAnalyser
 
-CORPUS = "languages/wikinews_en_it_fr.jsonl.gz"
+CORPUS = "languages/wikinews_en_it_fr"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    with gzip.open(parser.parse_args().data / CORPUS) as lines:
-        articles = [json.loads(line) for line in lines]
+    articles = read_articles(parser.parse_args().data, CORPUS)
     analyser = TextAnalyser(TextSettings())
     for part, has_text in (("articles", True), ("headlines", False)):
         for name, lang in (("English", "en"), ("French", "fr"), ("Italian", "it")):

@@ -4,44 +4,33 @@ python -m benchmarks.release DATA OLD_TDTSTREAM
 """
 
 import argparse
-import gzip
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 
 from benchmarks.detection.corpora import print_table
-from benchmarks.speed.product import OPENING_ARTICLES
+from benchmarks.speed.bench import REUTERS, WIKINEWS, Bench
+from benchmarks.speed.product import OPENING_ARTICLES, Job
+from tdtstream.settings.input import available_cores
 
-CORPORA = (
-    "topics/uci_news_aggregator",
-    "topics/wikipedia_events_2016_2024",
-    "streams/reuters21578_stream",
-    "streams/wikinews_en",
-)
+CORPORA = ("topics/uci_news_aggregator", "topics/wikipedia_events_2016_2024", REUTERS, WIKINEWS)
 ROUNDS = 3
 
 
-def seconds(command: list[str], path: Path) -> float:
-    started = time.perf_counter()
-    subprocess.run([*command, "replay", path], stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - started
-
-
-def compare(old: list[str], new: list[str], lines: list[bytes], folder: Path) -> list[float]:
+def compare(bench: Bench, corpus: str, old_program: str) -> list[float]:
     """Our speed over theirs: on the opening articles, on them all, and on the rest alone."""
-    opening, whole = folder / "opening.jsonl", folder / "whole.jsonl"
-    opening.write_bytes(b"".join(lines[:OPENING_ARTICLES]))
-    whole.write_bytes(b"".join(lines))
-    rounds = []
-    for _ in range(ROUNDS):
-        (old_start, old_all), (new_start, new_all) = (
-            (seconds(command, opening), seconds(command, whole)) for command in (old, new)
+    articles = bench.corpus(corpus)
+    theirs, ours = bench.in_turn(
+        Job(bench, articles, "replay", program=[old_program]), Job(bench, articles, "replay")
+    )
+    rounds = [
+        (
+            old.startup / new.startup,
+            old.each_with_startup / new.each_with_startup,
+            old.each / new.each,
         )
-        rest = (old_all - old_start) / (new_all - new_start)
-        rounds.append((old_start / new_start, old_all / new_all, rest))
+        for old, new in zip(theirs, ours, strict=True)
+    ]
     return [median(ratios) for ratios in zip(*rounds, strict=True)]
 
 
@@ -50,12 +39,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("old", help="the earlier release's `tdtstream` program")
     options = parser.parse_args()
-    commands = [options.old], [sys.executable, "-m", "tdtstream"]
-    rows = []
     with tempfile.TemporaryDirectory() as folder:
-        for name in CORPORA:
-            with gzip.open(options.data / f"{name}.jsonl.gz") as corpus:
-                rows.append([name, *compare(*commands, list(corpus), Path(folder))])
+        bench = Bench(options.data, Path(folder), scale=1, rounds=ROUNDS, cores=available_cores())
+        rows = [[name, *compare(bench, name, options.old)] for name in CORPORA]
     header = ["corpus", f"{OPENING_ARTICLES} articles", "all", "all, less start-up"]
     print_table("Speed over the earlier release's", header, rows)
 

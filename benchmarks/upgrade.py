@@ -8,7 +8,6 @@ OLD_PYTHON is the interpreter of an environment that holds the earlier release. 
 
 import argparse
 import asyncio
-import gzip
 import json
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks.data import read_articles
 from tools.broker import Broker
 from tools.rig import Process, Rig, until
 from tools.rig.audit import audit_records
@@ -31,8 +31,7 @@ async def main() -> None:
     parser.add_argument("old_python", type=Path)
     parser.add_argument("--articles", type=int, default=6000)
     options = parser.parse_args()
-    with gzip.open(options.data / "streams/wikinews_en.jsonl.gz") as file:
-        articles = [json.loads(line) for line in file][: options.articles]
+    articles = read_articles(options.data, "streams/wikinews_en")[: options.articles]
     with tempfile.TemporaryDirectory() as scratch, Broker(Path(scratch, "broker")) as broker:
         async with Rig(broker.servers, Path(scratch), **SETTINGS) as rig:
             report = await upgrade(rig, options.old_python.absolute(), articles)

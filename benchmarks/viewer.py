@@ -10,7 +10,6 @@ the articles are first stories, topic sizes have a heavy tail, and two watches m
 import argparse
 import asyncio
 import contextlib
-import gzip
 import json
 import random
 import re
@@ -26,6 +25,7 @@ from pathlib import Path
 import httpx
 from prometheus_client import CollectorRegistry
 
+from benchmarks.data import corpus_file, read_articles
 from tdtstream.metrics import Metrics
 from tdtstream.records import events, topics
 from tdtstream.records.analysed import Tag
@@ -37,7 +37,10 @@ from tdtstream.web.standalone import Standalone
 from tdtstream.web.store import ReadModel
 from tdtstream.web.store.queries import lists
 
-CORPORA = ("wikinews_en", "reuters21578_stream", "wikinews_ja", "livedoor_ja")
+CORPORA = [
+    f"streams/{name}"
+    for name in ("wikinews_en", "reuters21578_stream", "wikinews_ja", "livedoor_ja")
+]
 INTAKE_RUNS = 5
 #: The events that gather between two writes, at about 4,000 articles a second.
 INTAKE_BATCH = 4000
@@ -239,10 +242,6 @@ async def measure_intake(data):
         print(f"{name}: {1e6 * statistics.median(seconds) / articles:.0f} µs of CPU an article")
 
 
-def corpus_file(data, name):
-    return str(data / "streams" / f"{name}.jsonl.gz")
-
-
 def watching(model):
     process = Standalone(model, Metrics())
     process.watches.update({name: WatchRecord(name, name) for name in WATCHES})
@@ -250,10 +249,8 @@ def watching(model):
 
 
 async def measure_size(data, articles):
-    titles = []
-    for name in CORPORA:
-        with gzip.open(corpus_file(data, name)) as lines:
-            titles += filter(None, (json.loads(line).get("title") for line in lines))
+    real = (article for name in CORPORA for article in read_articles(data, name))
+    titles = [article["title"] for article in real if article.get("title")]
     wire, results = Wire(titles), []
     with tempfile.TemporaryDirectory() as directory:
         settings = Settings(http={"port": 0}, viewer={"directory": directory})

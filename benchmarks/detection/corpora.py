@@ -1,13 +1,12 @@
 """The labelled corpora, and what all the parts do with them."""
 
 import argparse
-import gzip
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from typing import Any
 
+from benchmarks.data import read_articles
 from tdtstream.evaluation import Corpus, Figures, detect, read_corpus, score
 from tdtstream.records.articles import InputRecord, RecordBatch
 from tdtstream.settings import Settings
@@ -23,8 +22,7 @@ SUITE_ARTICLES = 2500
 def read(options: Options, name: str, limit: int | None = None) -> list[Article]:
     """The start of a corpus such as `topics/ecbplus`, or all of it."""
     limit = min(filter(None, (limit, options.articles)), default=None)
-    with gzip.open(options.data / f"{name}.jsonl.gz") as lines:
-        return [json.loads(line) for line in islice(lines, limit)]
+    return read_articles(options.data, name)[:limit]
 
 
 def analyse(articles: Sequence[Article]) -> Corpus:

@@ -1,6 +1,5 @@
 """What every benchmark works with: the corpora, a scratch folder and the clock."""
 
-import gzip
 import json
 import os
 import time
@@ -8,6 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
+
+from benchmarks.data import read_articles
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -27,9 +28,8 @@ class Bench:
         return max(round(count * self.scale), 1)
 
     def corpus(self, name: str) -> list[Json]:
-        with gzip.open(self.data / f"{name}.jsonl.gz") as file:
-            lines = file.readlines()
-        return [json.loads(line) for line in lines[: self.scaled(len(lines))]]
+        articles = read_articles(self.data, name)
+        return articles[: self.scaled(len(articles))]
 
     def write(self, name: str, articles: Iterable[Json]) -> Path:
         path = self.scratch / f"{name}.jsonl"

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -23,11 +24,11 @@ _ENVIRONMENT = {key: value for key, value in os.environ.items() if not key.start
 OPENING_ARTICLES = 50
 
 
-def run(*arguments: str | Path) -> float:
+def run(*arguments: str | Path, program: Sequence[str] = _COMMAND) -> float:
     """Seconds that a command takes. It must succeed."""
     seconds, result = timed(
         lambda: subprocess.run(
-            [*_COMMAND, *arguments],
+            [*program, *arguments],
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             env=_ENVIRONMENT,
@@ -64,19 +65,26 @@ class Timing:
 class Job:
     """A command over a plain JSON Lines file, which is the last of its arguments.
 
-    Its start-up is the time that it takes on the first few articles alone. Workers analyse ahead
-    while the detector starts, which that hides, so the rate with start-up is reported too.
+    Its start-up is the time that it takes on the first few articles alone. Subtracting that
+    flatters it, since workers analyse ahead during start-up. So both rates are reported.
     """
 
-    def __init__(self, bench: Bench, articles: Sequence[Json], *arguments: str | Path) -> None:
+    def __init__(
+        self,
+        bench: Bench,
+        articles: Sequence[Json],
+        *arguments: str | Path,
+        program: Sequence[str] = _COMMAND,
+    ) -> None:
+        self._run = partial(run, program=program)
         self._count = len(articles)
         self._whole = [*arguments, bench.write(f"whole-{id(self)}", articles)]
         self._opening = [*arguments, bench.write(f"open-{id(self)}", articles[:OPENING_ARTICLES])]
-        run(*self._opening)  # compiles
+        self._run(*self._opening)  # Compiles the kernels.
 
     def __call__(self) -> Timing:
-        startup = min(run(*self._opening), run(*self._opening))
-        whole = run(*self._whole)
+        startup = min(self._run(*self._opening), self._run(*self._opening))
+        whole = self._run(*self._whole)
         if whole <= startup or self._count <= OPENING_ARTICLES:
             # Too little input to tell the two apart, so err on the slow side.
             return Timing(whole / self._count, whole / self._count, startup)

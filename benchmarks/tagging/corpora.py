@@ -1,13 +1,12 @@
 """The tagged corpora, and what all the benchmarks do with them."""
 
-import gzip
-import json
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from benchmarks.data import read_articles
 from tdtstream.records.analysed import Tagging
 from tdtstream.tagging import Example, Quality
 from tdtstream.text import TextAnalyser
@@ -23,8 +22,8 @@ CORPORA = {
 
 
 def read(data: Path, name: str, folder: str = "") -> list[Article]:
-    with gzip.open(data / (folder or CORPORA[name]) / f"{name}.jsonl.gz") as lines:
-        return [{"title": "", "text": ""} | json.loads(line) for line in lines]
+    articles = read_articles(data, f"{folder or CORPORA[name]}/{name}")
+    return [{"title": "", "text": ""} | article for article in articles]
 
 
 def split(articles: Sequence[Article]) -> tuple[list[Article], list[Article]]:
