@@ -34,7 +34,7 @@ class Input:
         #: The data as a frame, if it came as one.
         self.frame = _as_frame(data)
         self._path = os.path.expanduser(data) if isinstance(data, str | os.PathLike) else None  # noqa: PTH111
-        # Unlike Path's, this `exists` is not upset by a whole article in place of a name.
+        # `Path.exists` would raise if the string is a whole article, too long for a file's name.
         if isinstance(data, str) and not os.path.exists(self._path or ""):  # noqa: PTH110
             raise TdtstreamError(f"there is no file {data[:200]!r}: to give texts, use a list")
         if self.frame is None and not self._path and not _is_collection(data):

@@ -141,7 +141,7 @@ class _Steering:
         everywhere = body.stream is None or body.everywhere
         scope = await known_stream(self._model, body.stream) if body.stream else None
         url, targets = await self._doomed(body, None if everywhere else scope)
-        # The detector forgets old articles, and then knows them by no URL. So each gets a command.
+        # The detector cannot find a forgotten article by its URL, so each is named by its id.
         return await self._carry_out(
             response,
             *(

@@ -41,7 +41,7 @@ def _period(database: Database, query: DigestQuery, zone: ZoneInfo) -> tuple[int
     if query.day:
         start, end = (datetime.combine(query.day + timedelta(n), time.min, zone) for n in (0, 1))
         return int(start.timestamp()), int(end.timestamp()) - 1
-    # The latest article's time, because the stream's clock runs on through a silence.
+    # End at the latest article. The stream's clock runs on through a silence.
     latest = database.value(
         f"""SELECT t.last_at FROM topics t WHERE {query.condition(database)}
         ORDER BY t.last_at DESC LIMIT 1""",

@@ -86,6 +86,6 @@ class Database:
 def given(columns: Sequence[str]) -> str:
     """A ``WITH`` clause that turns the parameter ``:given``, an array of arrays, into a table."""
     cells = ", ".join(f"json_extract(value, '$[{i}]') AS {name}" for i, name in enumerate(columns))
-    # The offset keeps the subquery whole. Flattened, it would print its row anew for each cell.
+    # The offset stops SQLite from inlining the subquery, which would rebuild a row for each cell.
     rows = "SELECT value FROM json_each(:given) LIMIT -1 OFFSET 0"
     return f"WITH given AS (SELECT {cells} FROM ({rows}))"

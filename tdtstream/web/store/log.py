@@ -35,7 +35,7 @@ class Place(NamedTuple):
         return f"{self.number}-{self.checksum}"
 
     def after(self, passed: Sequence[AnyEvent]) -> "Place":
-        # A sum names the set of events so far, in whatever order the partitions were read.
+        # A sum ignores order, so viewers that read the partitions in different orders agree.
         total = sum([zlib.crc32(event.id.encode()) for event in passed], self.checksum)
         return Place(self.number + len(passed), total & 0xFFFFFFFF)
 
@@ -168,7 +168,7 @@ def _blocks(database: Database, column: str, wanted: Collection[str]) -> Iterato
 
 
 def _read(database: Database, number: int) -> Block | None:
-    """From the row that holds the event after this number, to the end of its block."""
+    """The events from the start of the row that holds event `number` + 1 to its block's end."""
     first = database.value(
         """SELECT json_array(number, checksum) FROM log
         WHERE number BETWEEN :block AND :number ORDER BY number DESC LIMIT 1""",

@@ -1,7 +1,7 @@
 """Which watches each article matches.
 
-An article may match thousands, so they are kept in a full-text index, which takes many keys at
-once far more cheaply than a B-tree does. Its words are hashes of the watches' names.
+They are kept in a full-text index, with a hash of each watch's name as a word. An article may
+match thousands of watches, and that index stores many at once far more cheaply than a B-tree does.
 """
 
 from collections.abc import Sequence

@@ -24,8 +24,8 @@ T = TypeVar("T")
 
 _READERS = 3
 _MAX_PENDING_BYTES = 4 * 1024 * 1024
-#: Each event costs less in a large batch. So after a write, the writer lets the next batch gather
-#: for this long for each event written, up to a limit. A quiet stream is hardly delayed.
+#: After a write, the writer rests this long for each event written, up to a limit, so that the next
+#: batch can gather. Each event costs less in a large batch, and a quiet stream is hardly delayed.
 _REST_SECONDS, _LONGEST_REST_SECONDS = 0.005, 0.4
 _UPKEEP_SECONDS = 1.0
 _RATE_SECONDS = 10.0

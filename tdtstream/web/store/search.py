@@ -29,7 +29,7 @@ _RARE_HITS = 20
 
 class Match(NamedTuple):
     expression: str
-    #: Whether it holds a prefix, for which each lookup first gathers every match.
+    #: Whether it holds a prefix. That makes each lookup slow, since FTS5 gathers every match first.
     has_prefix: bool
 
 
@@ -37,7 +37,7 @@ def respell(text: str) -> str | None:
     """The text as the index takes it, or ``None`` if it can take it as it is."""
     if text.isascii():
         return None
-    # A run ends with its last character alone, so that every character begins some word.
+    # A run's last character is also a word by itself, so that a search for one character finds it.
     words = _RUN.sub(
         lambda run: f" {_pairs(run[0])} {run[0][-1]} ", unicodedata.normalize("NFKC", text)
     )
@@ -60,7 +60,7 @@ def match(database: Database, query: str) -> Match:
     choices = [last if hits else f"{last}*"]
     if hits < _RARE_HITS:
         choices += map(_phrase, _completions(database, word))
-    # Side by side, FTS5 leaves out a phrase that has no words, such as a dash. With AND it fails.
+    # Phrases are joined by spaces. With AND, a wordless one such as a dash would match nothing.
     expression = " OR ".join(" ".join([*others, choice]) for choice in choices)
     return Match(expression, has_prefix or not hits)
 
@@ -71,7 +71,10 @@ def count_hits(database: Database, expression: str, most: int) -> int:
 
 
 def _completions(database: Database, start: str) -> set[str]:
-    """Words that begin so and whose stems do not: "electio" is longer than "elect"."""
+    """Words that begin with `start`, though their stems are shorter than it.
+
+    The index holds "election" as "elect", so a prefix search for "electio" would miss it.
+    """
     words: set[str] = set()
     start = start.lower()
     for length in range(max(len(start) - _LONGEST_ENDING, _SHORTEST_PREFIX - 1), len(start)):
@@ -84,7 +87,7 @@ def _completions(database: Database, start: str) -> set[str]:
             {"stem": _phrase(start[:length]), "start": start},
         )
         for title in titles:
-            # If some word begins otherwise, that may be the one with this stem.
+            # Skip a title with another word that may have this stem, such as "elected".
             alike = re.findall(rf"\b{re.escape(start[:length])}\w*", title.lower())
             if all(word.startswith(start) for word in alike):
                 words.update(alike)

@@ -27,7 +27,8 @@ from tdtstream.web.store.queries.selection import (
 )
 from tdtstream.web.store.queries.timeline import activity
 
-#: A reprint is listed by itself if its original is elsewhere, or is itself a reprint.
+#: Whether the article ``a`` is a reprint that is listed under its original. It is not if the
+#: original is in another topic, or is itself a reprint.
 _FOLDED = """a.duplicate_of IS NOT NULL AND EXISTS (
     SELECT 1 FROM names n CROSS JOIN articles o USING (key)
     WHERE n.stream = a.stream AND n.id = a.duplicate_of AND +o.topic = a.topic

@@ -1,4 +1,4 @@
-"""Queries over many topics: lists, search and the hierarchy."""
+"""Queries over many topics: lists, search, parents and totals."""
 
 from datetime import datetime, time
 from typing import Any, Literal
@@ -31,7 +31,7 @@ _SEARCH = """SELECT search.rowid AS hit, coalesce(a.topic, search.rowid) AS home
     WHERE search MATCH :match"""
 #: Each label or title that matches: its own key as `hit`, and its topic's as `home`.
 _MATCHES = f"({_SEARCH} AND search.rowid >= :lowest)"
-#: Whether the topic ``t`` matches, by the part of the index that was written in its life.
+#: Whether the topic ``t`` matches. It reads the index only from its lowest key to its highest.
 _IS_MATCH = f"""EXISTS (
     {_SEARCH} AND coalesce(a.topic, search.rowid) = t.key
         AND search.rowid >= coalesce(t.lowest_key, t.key)
@@ -137,7 +137,7 @@ def _largest_matches(database: Database, where: str, values: dict[str, Any]) -> 
     common = _HITS_PER_TEST * values["most"]
     if values["has_prefix"] or search.count_hits(database, values["match"], common) < common:
         return []
-    # The inner order stands, and an outer one would have every candidate tested.
+    # Rows keep the inner order. An outer ORDER BY would test every candidate before the LIMIT.
     return database.column(
         f"""SELECT json_array(size, key) AS found FROM (
             SELECT key, size, lowest_key, highest_key FROM topics t WHERE {where}
@@ -197,7 +197,7 @@ def filters(database: Database) -> answers.Filters:
         streams=select(
             database, answers.Stream, f"SELECT * FROM {STREAMS_IN_USE} ORDER BY name", {}
         ),
-        # Each step leaps over all the topics that have the tag before.
+        # Each step seeks the next tag in the index, where DISTINCT would read every topic's tags.
         tags=database.column(
             """WITH RECURSIVE tags (found) AS (
                 SELECT min(name) FROM facets WHERE kind = 'tag'

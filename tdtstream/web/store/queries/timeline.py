@@ -54,7 +54,8 @@ def _busiest(database: Database, where: str, values: dict[str, object], limit: i
             nested=True,
         )
 
-    # The largest topics set a bar, which no topic whose whole size is under it can pass.
+    # Count the largest topics first. Another can displace one of them only if its whole size is
+    # over the lowest of their counts, so few others need counting.
     largest = count_largest(limit, above=0)
     bar = largest[-1][0] if len(largest) == limit else 0
     ranked = sorted({*map(tuple, largest + count_largest(-1, above=bar))}, reverse=True)

@@ -1,6 +1,6 @@
-"""Topics and storylines that have no record, as old ones do once the detector forgets them.
+"""Topics and storylines that have no record, because the detector has forgotten them.
 
-Nobody else will speak for these again, so only here does the viewer work out a figure or a label.
+No new record will correct them, so the viewer works out their figures and labels itself.
 """
 
 import time
@@ -22,9 +22,9 @@ def describe(
     reshaped: Collection[int],
     deserted: Collection[int],
 ) -> None:
-    """Bring those with no record up to date.
+    """Work out the size and period of those `topics` that have no record.
 
-    The `reshaped` ones had articles moved in or out, and the `deserted` lost some with no event.
+    The `reshaped` ones had articles moved in or out. For `deserted`, see `Changes.deserted`.
     """
     unrecorded = [topic for topic in topics if topic.record_seq is None]
     dated = "FROM articles WHERE topic = topics.key AND at"
@@ -44,7 +44,8 @@ def describe(
         """UPDATE topics SET size = (SELECT count(*) FROM articles WHERE topic = topics.key)
         WHERE key IN given AND NOT partial""",
     )
-    # A headline from an article that is not in the topic is one that a takedown could not trace.
+    # These may be headed by an article that is not stored in them. A takedown of that article would
+    # not find the headline, so it is replaced now.
     closed = (topic for topic in unrecorded if topic.state == "closed")
     if keys := [topic.key for topic in closed if topic.partial or topic.key in deserted]:
         untraceable = rows.load(database, TopicRow, "key", keys)
@@ -68,7 +69,7 @@ def describe_storylines(database: Database, parent_ids: Collection[str]) -> None
 
 
 def relabel(database: Database, topic: TopicRow, keep_headline: bool) -> None:
-    """Keep only as much of a label as the topic's stored articles bear out."""
+    """Drop the headlines and keywords that are in none of the topic's stored titles."""
     titles = database.column(
         "SELECT title AS found FROM articles WHERE topic = :key ORDER BY at, key",
         {"key": topic.key},

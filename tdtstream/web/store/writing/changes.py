@@ -19,7 +19,7 @@ _OF_GIVEN_ARTICLES = """FROM (
 
 @dataclass
 class Changes:
-    """Each dictionary holds only the latest change to its subject, so its order is free."""
+    """Each dictionary holds only the latest change to a row, so rows can be stored in any order."""
 
     events: list[AnyEvent] = field(default_factory=list)
     #: The time of each stream's last event.
@@ -51,7 +51,10 @@ class Changes:
         database.run_on(("name",), untold, sql)
 
     def deserted(self, database: Database) -> set[int]:
-        """The topics that lose an article which the detector forgot, and then placed anew."""
+        """The topics that lose an article with no event that says so.
+
+        That happens if the detector forgets an article, gets it again, and puts it elsewhere.
+        """
         placed = [(*name, article.topic) for name, article in self.articles.items()]
         sql = f"""{given(("stream", "id", "home"))} SELECT topic AS found
             FROM given CROSS JOIN names USING (stream, id) CROSS JOIN articles USING (key)

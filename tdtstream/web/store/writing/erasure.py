@@ -52,7 +52,7 @@ def erase(database: Database, removals: Collection[Removal]) -> list[TopicRow]:
     if not removals:
         return []
     homes = _collect(database, removals, f"SELECT topic AS found FROM {_REMOVED}")
-    # Where the detector holds the topic, it says the new size.
+    # A topic that has a record gets its new size from the detector. The others are counted down.
     database.run_on(
         Removal.__struct_fields__,
         removals,
@@ -90,7 +90,7 @@ def erase(database: Database, removals: Collection[Removal]) -> list[TopicRow]:
 
 def _erase_from_topics(database: Database, topics: Collection[TopicRow], titles: set[str]) -> None:
     for topic in topics:
-        # The detector relabels a topic that it holds, but its word may not be here yet.
+        # The detector relabels a topic that it holds, but the new label may come in a later batch.
         is_archived = topic.record_seq is None and topic.state != "live"
         if is_archived or not titles.isdisjoint([topic.headline, *topic.headlines.values()]):
             archive.relabel(database, topic, keep_headline=topic.headline not in titles)
@@ -98,7 +98,7 @@ def _erase_from_topics(database: Database, topics: Collection[TopicRow], titles:
 
 
 def _erase_from_storylines(database: Database, ids: Collection[str], titles: set[str]) -> None:
-    """Rename those with no record, if they owe a word of their name to the removed titles alone."""
+    """Rename each that has no record, if a word of its name is only in the removed titles."""
     storylines = rows.load(database, StorylineRow, "id", ids)
     removed_words = set(_words(" ".join(titles)))
     members = f"FROM topics WHERE key IN {family(':id')}"
@@ -127,7 +127,11 @@ def _article_of(event: AnyEvent) -> tuple[str, str | None]:
 
 
 def _suspects(database: Database, removals: Collection[Removal]) -> set[str]:
-    """The headlines that may be the titles of removed articles from before the first event read."""
+    """Logged headlines that may be a removed article's title.
+
+    The title of an article from before the first event read is unknown. So if one is removed, any
+    headline of a partial topic may be its title, unless a stored article has that title.
+    """
     partial = """FROM topics WHERE partial AND stream IN (
         SELECT given.stream FROM given LEFT JOIN names USING (stream, id)
         LEFT JOIN articles USING (key) WHERE joined IS NULL
@@ -148,8 +152,11 @@ def _suspects(database: Database, removals: Collection[Removal]) -> set[str]:
 def _erase_from_log(
     database: Database, removals: Collection[Removal], headlines: set[str], topic_ids: set[str]
 ) -> None:
-    """Blank the articles' own text, these headlines, and until then the keywords or names
-    of the topics and storylines with these ids."""
+    """Blank the articles' own text, and these headlines.
+
+    In the events before the last removal, also blank the keywords and names of the topics and
+    storylines with these ids, which may have come from the articles.
+    """
     articles = {(each.stream, each.id) for each in removals}
     last_removal = max(each.event_number for each in removals)
 

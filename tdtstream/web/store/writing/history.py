@@ -6,7 +6,7 @@ from tdtstream.records import events
 from tdtstream.records.events import AnyEvent
 from tdtstream.web.store.database import Database
 
-#: A command is told by the first event that it causes.
+#: A command's kind, by the first event that it causes.
 _COMMANDS: dict[type[events.Event], str] = {
     events.TopicFollowed: "follow",
     events.ArticleReassigned: "move",
@@ -113,7 +113,7 @@ class History:
             columns = kind.__struct_fields__
             sql = f"INSERT OR IGNORE INTO {table} ({', '.join(columns)}) SELECT * FROM given"
             database.run_on(columns, entries, sql)
-        # The event names no topic that has closed, so the article says where it was.
+        # The event names only a live topic, so the topic is taken from the stored article.
         database.run_on(
             ("stream", "id", "at", "cause", "actor", "command_id"),
             [

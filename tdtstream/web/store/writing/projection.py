@@ -40,7 +40,7 @@ class Projection:
         self._reopened: str | None = None
 
     def apply(self, batch: Sequence[AnyEvent], records: Mapping[str, AnyRecord | None]) -> None:
-        """Fold all in memory and store the result, in one go unless order forbids it."""
+        """Fold all in memory and then store the result. A few events need an earlier store."""
         self._standing.load(batch, records)
         for done, event in enumerate(batch):
             restarted = event.seq <= self._seqs.get(event.stream, 0)
@@ -69,7 +69,8 @@ class Projection:
         self._store()
 
     def _reverses_a_change(self, event: AnyEvent) -> bool:
-        """Merges and removals are stored last, whatever came after them in their batch."""
+        """Whether it undoes a merge or a removal of this batch. Those are stored last, and so
+        would wrongly win."""
         if isinstance(event, events.TopicReopened):
             return bool(self._changes.merges)
         return (
@@ -79,7 +80,7 @@ class Projection:
         )
 
     def _was_dropped(self, record: AnyRecord) -> bool:
-        """Each start reads all the records, also those of topics that are past retention here."""
+        """Whether retention has dropped its topic here. Each start reads such records again."""
         return (
             record.state == "closed"
             and record.seq <= self._seqs_at_start.get(record.stream, 0)
@@ -263,7 +264,7 @@ class Projection:
     def _move(self, event: events.ArticleReassigned) -> None:
         name = event.stream, event.article_id
         topic = self._standing.hear(event)
-        # When a merge is undone, each article is back for the reason that it first came.
+        # An undone merge keeps each article's first reason for joining.
         cause = None if self._is_undo(event) and topic.id == self._reopened else event.cause
         self._changes.moves[name] = Move(*name, topic.key, cause, event.actor)
         self._note_move(topic, event, "moved_in", "moved_out")

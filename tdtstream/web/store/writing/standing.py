@@ -1,8 +1,8 @@
 """How each topic and storyline stands, as the detector has said.
 
-Its record says so. Events repeat a part of that, and the two travel apart, so each row keeps the
-`seq` that it reflects and takes only what is newer. A row may never get a record: the detector
-withdraws those of old topics, whose events can still be read.
+Both records and events tell of that, and either may arrive first. So each row keeps the `seq` that
+it reflects, and takes only what is newer. A row may never get a record, since the detector
+withdraws the records of old topics while their events can still be read.
 """
 
 import time
@@ -15,7 +15,7 @@ from tdtstream.web.store.database import Database
 from tdtstream.web.store.writing import rows
 from tdtstream.web.store.writing.rows import State, StorylineRow, Subject, TopicRow
 
-#: Only these can be about a topic that has closed.
+#: These can be about a closed topic. Any other event shows that its topic is live.
 _ALSO_WHEN_CLOSED = (events.TopicUpdated, events.ArticleUpdated)
 
 
@@ -100,7 +100,7 @@ class Standing:
         if event.seq > storyline.seq:
             storyline.seq, storyline.merged_into = event.seq, event.into
             storyline.state, storyline.name, storyline.size = "merged", "", 0
-        # No event names its topics, and the old ones have no record to say where they are now.
+        # Its topics move too. No event names them, and archived ones get no new record.
         self._united.append(event)
         for topic in self.topics.values():
             if topic.told_parent_id == event.parent_id:

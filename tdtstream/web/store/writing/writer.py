@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 #: A scrub waits this many times as long as the last one took, so removals cannot stall intake.
 _SCRUB_REST = 20
-#: Articles in a write, when they come as fast as they can.
+#: How many articles a write holds at full speed.
 _USUAL_BATCH = 4000
 _ESCAPED_NUL = re.compile(rb"(?<!\\)((?:\\\\)*)\\u0000")
 
@@ -66,8 +66,11 @@ class Writer:
         return self._projection.articles_read - articles_before
 
     def _settle_names(self) -> None:
-        """Settling rewrites most of `name_index`, and until then each write rewrites most of its
-        new part. The sum is least if that grows with the square root of the whole."""
+        """Move the new ids in `name_index` to its large part, once there are enough of them.
+
+        Each write rewrites most of the small part, and each move most of the large one. The total
+        is least if the small part may grow to the square root of (batch size * all articles).
+        """
         last, settled = map(self._progress, ("last_key", "settled_key"))
         if (last - settled) ** 2 > _USUAL_BATCH * last:
             self._database.run("UPDATE name_index SET settled = 1 WHERE settled = 0")
