@@ -13,12 +13,11 @@ from typing import Any
 import msgspec
 
 _PRAGMAS = """
-    PRAGMA page_size = 8192;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
     PRAGMA secure_delete = ON;
     PRAGMA temp_store = MEMORY;
-    PRAGMA wal_autocheckpoint = 5000;
+    PRAGMA wal_autocheckpoint = 10000;
 """
 
 
