@@ -65,15 +65,15 @@ def run(corpus: Corpus, weights: Kinship) -> tuple[Grouping, list[tuple[Key, Key
     detector, seek = Detector(SETTINGS.detector, kinship=weights), storylines.seek_storyline
     weighed = []
 
-    def record(turn, topic, language, ordinal, candidates):
+    def record(turn, topic, language, candidates):
         ledger = turn.ledger
-        for number, evidence in language.engine.lend(evidence_for)(ordinal, candidates):
+        for number, evidence in language.engine.lend(evidence_for)(candidates):
             parent_id = language.parents.ids[number]
             kin = ledger.storylines[parent_id].topics if parent_id in ledger.storylines else []
             other = max(map(ledger.topics.get, kin or [parent_id]), key=lambda each: each.size)
             ours, theirs = (("default", next(iter(each.articles))) for each in (topic, other))
             weighed.append((ours, theirs, evidence))
-        seek(turn, topic, language, ordinal, candidates)
+        seek(turn, topic, language, candidates)
 
     with patch.object(storylines, "seek_storyline", record):
         return Grouping.of(e for a in corpus.articles for e in detector.process(a)), weighed

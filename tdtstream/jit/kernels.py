@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property, partial, update_wrapper
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast, get_args
 
 import numba
 from numba.core import event
+from numba.core.types import unliteral
+from numba.extending import models, register_model
 
 from tdtstream.jit.cache import KernelCache
 from tdtstream.jit.linking import PartCompiler, ProgramCompiler
@@ -51,20 +53,26 @@ class _Kernel:
         return program
 
     @cached_property
-    def _part(self) -> Any:
-        compile_ = numba.njit(pipeline_class=PartCompiler, no_cpython_wrapper=True, **self._options)
-        return compile_(self._function)
-
-    @property
     def _numba_type_(self) -> Any:
         """What numba takes this for when another kernel calls it."""
-        return numba.typeof(self._part)
+        compile_ = numba.njit(pipeline_class=PartCompiler, no_cpython_wrapper=True, **self._options)
+        self._part = compile_(self._function)  # The type holds it only weakly.
+        return _PartType(self._part)
+
+
+class _PartType(numba.types.Dispatcher):  # type: ignore[misc]
+    def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
+        """numba would compile the function again for each constant that it is called with."""
+        return super().get_call_type(context, tuple(map(unliteral, arguments)), keywords)
+
+
+register_model(_PartType)(models.OpaqueModel)
 
 
 def bind(function: Callable[Concatenate[S, P], R], state: S) -> Callable[P, R]:
     """A kernel, compiled now, with `state` as its first argument.
 
-    The others must be annotated as bytes, int, float, bool or a NamedTuple of those. Calls go
+    The others must be annotated as bytes, int, float, bool or a tuple of those. Calls go
     straight to the machine code, since numba takes longer to work out the type of a struct than
     most kernels take to run.
     """
@@ -78,6 +86,8 @@ def _entry_point(function: Any, state_type: object) -> Any:
 
 
 def _example(kind: Any) -> object:
+    if fields := get_args(kind):
+        return tuple(map(_example, fields))
     if issubclass(kind, tuple):
         return kind(*map(_example, kind.__annotations__.values()))
     return kind()

@@ -115,4 +115,4 @@ def test_em_finds_the_most_likely_mixing_weight():
         lambda a: -sum(log(a * share + (1 - a) / 400) for share in shares), bounds=(0.01, 0.99)
     )
     [stream] = engine.freeze().image().arrays["totals"]
-    assert usual.mixing.py_func(stream) == pytest.approx(best.x, abs=0.03)
+    assert usual.mixing.__wrapped__(stream) == pytest.approx(best.x, abs=0.03)

@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 
@@ -15,7 +14,7 @@ from toy.jit import kernel
 def outer():
     return inner()
 
-print(outer(), len(outer.stats.cache_hits))
+print(outer(), len(outer.program.stats.cache_hits))
 """
 
 
@@ -23,7 +22,9 @@ print(outer(), len(outer.stats.cache_hits))
 def toy(tmp_path):
     """A package with one kernel that calls another, in another file."""
     (package := tmp_path / "toy").mkdir()
-    shutil.copy(ROOT / "tdtstream/jit.py", package)
+    (package / "jit").mkdir()
+    for source in (ROOT / "tdtstream/jit").glob("*.py"):
+        (package / "jit" / source.name).write_text(source.read_text().replace("tdtstream", "toy"))
     (package / "outer.py").write_text(OUTER)
     return package
 
@@ -32,7 +33,7 @@ def answer_and_hits(toy, value):
     inner = f"from toy.jit import kernel\n@kernel\ndef inner():\n    return {value}\n"
     (toy / "inner.py").write_text(inner)
     # A folder cannot be made below a file, so only the package's own is left for the cache.
-    nowhere = str(toy / "jit.py/cache")
+    nowhere = str(toy / "outer.py/cache")
     env = os.environ | dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], nowhere)
     command = [sys.executable, "-B", "-m", "toy.outer"]
     return subprocess.check_output(command, cwd=toy.parent, env=env, text=True).split()

@@ -22,8 +22,10 @@ class IdleQueue:
 
     def touch(self, topic: Topic, now: float) -> None:
         topic.active_at = now
-        self.remove(topic)
-        if not topic.permanent:
+        if topic.size > 1 and topic.id in self.grown:
+            self.grown.move_to_end(topic.id)
+        elif not topic.permanent:
+            self.remove(topic)
             (self.grown if topic.size > 1 else self.lone)[topic.id] = topic
 
     def remove(self, topic: Topic) -> None:

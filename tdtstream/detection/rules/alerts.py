@@ -49,8 +49,7 @@ def warm(turn: Turn, topic: Topic, record: Analysed, choice: Choice) -> bool:
         return False
     burst = turn.ledger.burst_of(topic)
     if burst.time:
-        language = turn.words.languages[record.text.lang]
-        fit, usual_figures = language.engine.standing(language.ordinals[record.id])
+        fit, usual_figures = turn.words.languages[record.text.lang].engine.standing()
         figures = max(figures, usual_figures)
     weight = 1 - (figures / ALL_FIGURES) ** 3 if figures < ALL_FIGURES else 0.0
     if fit < CENTRAL:

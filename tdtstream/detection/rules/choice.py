@@ -12,7 +12,6 @@ from tdtstream.detection.rules.policy import Policy
 from tdtstream.detection.signals.words.changes import Titled
 from tdtstream.detection.signals.words.engine.candidates import CANDIDATE
 from tdtstream.detection.signals.words.engine.questions import Reading
-from tdtstream.detection.signals.words.engine.words import PackedWords
 from tdtstream.detection.signals.words.signal import Language, packed
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.events import TopicShare
@@ -26,6 +25,8 @@ _UNRANKED = Ranking(b"", 0.0, [])
 class Choice(Struct, gc=False):
     reading: Reading
     time: float
+    #: What its title shows about outlets.
+    titled: Titled | None
     #: ``None`` if the article is a first story.
     topic: Topic | None = None
     score: float = 1.0
@@ -36,8 +37,6 @@ class Choice(Struct, gc=False):
     original: str | None = None
     #: For a roundup, the topics that it covers.
     shares: list[TopicShare] | None = None
-    #: What its title shows about outlets.
-    titled: Titled | None = None
 
 
 def choose(
@@ -49,42 +48,27 @@ def choose(
     replaces: int = -1,
 ) -> Choice:
     """`replaces` is the ordinal of an earlier version of the article."""
-    text, titled = record.text, None
+    engine, text, titled = language.engine, record.text, None
     if text.affixes:
-        engine = language.engine
         text, titled = language.outlets.trim(record, engine.next_ordinal(), engine.uses)
-    choice = _choose(ledger, language, policy, record, packed(text), time, replaces)
-    choice.titled = titled
-    return choice
-
-
-def _choose(
-    ledger: Ledger,
-    language: Language,
-    policy: Policy,
-    record: Analysed,
-    words: PackedWords,
-    time: float,
-    replaces: int,
-) -> Choice:
-    engine = language.engine
-    reading = engine.read(words, policy.max_terms, replaces, time)
+    reading = language.read(text, policy.max_terms, replaces, time)
+    choice = Choice(reading, time, titled)
     if record.known_topic is not None:
-        known = ledger.known.get((record.text.lang, record.known_topic))
-        return Choice(reading, time, known, float(known is not None), "rule")
-    if reading.original >= 0 and reading.original != replaces:
+        choice.topic = ledger.known.get((text.lang, record.known_topic))
+        choice.score, choice.decided_by = float(choice.topic is not None), "rule"
+    elif reading.original >= 0 and reading.original != replaces:
         original = language.articles[reading.original]
-        topic = ledger.topics[original.topic_id]
-        return Choice(reading, time, topic, decided_by="reprint", original=original.id)
-
-    ranking = engine.lend(rank)(reading.vector, time, -1, policy.scoring)
-    best = language.topics[ranking.fits[0]] if ranking.fits else None
-    choice = Choice(reading, time, best, ranking.score, "score", ranking)
-    may_have_parts = len(record.text.sentence_ends) > 2 and not policy.as_in_paper
-    if may_have_parts and (
-        parts := engine.parts(words, reading, ranking.candidates, policy.max_terms)
-    ):
-        _share_out(choice, language, policy, parts)
+        choice.topic = ledger.topics[original.topic_id]
+        choice.original, choice.decided_by = original.id, "reprint"
+    else:
+        ranking = Ranking(*engine.lend(rank)(reading.vector, time, -1, policy.scoring))
+        choice.ranking, choice.score = ranking, ranking.score
+        if ranking.fits:
+            choice.topic = language.topics[ranking.fits[0]]
+        if len(text.sentence_ends) > 2 and not policy.as_in_paper:
+            parts = engine.parts(packed(text), reading.vector, ranking.candidates, policy.max_terms)
+            if parts:
+                _share_out(choice, language, policy, parts)
     return choice
 
 
@@ -94,7 +78,7 @@ def _share_out(
     """An article is a roundup if its parts, sent alone, would join different topics."""
     joined: dict[int, tuple[float, float]] = {}
     for vector, weight in parts:
-        ranking = language.engine.lend(rank)(vector, choice.time, -1, policy.scoring)
+        ranking = Ranking(*language.engine.lend(rank)(vector, choice.time, -1, policy.scoring))
         for best in np.frombuffer(ranking.candidates, CANDIDATE)[:1]:
             if ranking.fits or best["cosine"] > RETOLD:
                 joined.setdefault(int(best["slot"]), (ranking.score, weight))

@@ -7,10 +7,9 @@ import numpy as np
 from tdtstream.detection.ledger.model import Topic
 from tdtstream.detection.rules import linking
 from tdtstream.detection.rules.choice import choose
-from tdtstream.detection.rules.measures.ranking import evidence_for, rank
+from tdtstream.detection.rules.measures.ranking import Ranking, evidence_for, rank
 from tdtstream.detection.rules.policy import Policy
 from tdtstream.detection.signals.words.engine.candidates import CANDIDATE
-from tdtstream.detection.signals.words.signal import to_words
 from tdtstream.detection.state import StreamState
 from tdtstream.records.analysed import Analysed
 from tdtstream.records.reports import Candidate
@@ -25,17 +24,14 @@ def candidates(state: StreamState, record: Analysed, policy: Policy) -> list[Can
     engine, vector = language.engine, choice.reading.vector
 
     def describe(topic: Topic, score: float, z: float, evidence: dict[str, float]) -> Candidate:
-        chosen, slot = topic is choice.topic, language.slots.get(topic.id)
-        shared = b""
-        if slot is not None:
-            shared = engine.shared_words(text.terms, text.spellings.encode(), vector, slot)
+        chosen = topic is choice.topic
         return Candidate(
             topic_id=topic.id,
             headline=topic.headline,
             size=topic.size,
             score=round(choice.score if chosen else score, 4),
             z=round(z, 2),
-            shared_words=to_words(shared),
+            shared_words=language.shared_words(text, choice.reading, topic),
             chosen=chosen,
             decided_by=(choice.decided_by if by_words else "meaning") if chosen else None,
             evidence=evidence,
@@ -49,7 +45,8 @@ def candidates(state: StreamState, record: Analysed, policy: Policy) -> list[Can
         named = zip(pieces._fields, pieces, policy.scoring.weights, strict=True)
         return {name: round(piece * weight, 3) for name, piece, weight in named if weight}
 
-    ranking = engine.lend(rank)(vector, time, -1, policy.scoring._replace(threshold=-math.inf))
+    scoring_all = policy.scoring._replace(threshold=-math.inf)
+    ranking = Ranking(*engine.lend(rank)(vector, time, -1, scoring_all))
     rows = np.frombuffer(ranking.candidates, CANDIDATE)[["slot", "score", "z"]].tolist()
     found = [
         describe(language.topics[slot], score, z, weighed_evidence(place))

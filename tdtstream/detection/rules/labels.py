@@ -91,11 +91,14 @@ def _standing(topic: Topic, speaker: Article) -> float:
 
 
 def _most_central(turn: Turn, topic: Topic, sample: list[Article]) -> Article | None:
-    def merit(article: Article) -> float:
-        centrality = turn.words.centrality(article)
-        return centrality * INERTIA if topic.shows_title_of(article.id) else centrality
-
-    return max(sample, key=merit, default=None)
+    """The articles are all in one language."""
+    if not sample:
+        return None
+    merits = turn.words.centralities(topic, sample[0].lang, sample)
+    for place, article in enumerate(sample):
+        if topic.shows_title_of(article.id):
+            merits[place] *= INERTIA
+    return sample[merits.index(max(merits))]
 
 
 def _phrases(words: list[str], headline: str) -> list[str]:

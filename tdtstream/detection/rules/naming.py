@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from functools import lru_cache
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from tdtstream.detection.ledger.model import Topic
 from tdtstream.detection.ledger.stream import Ledger
@@ -50,7 +50,7 @@ def _from_headlines(ledger: Ledger, topics: list[Topic]) -> str:
     headlines, keywords = _sample(ledger, topics)
     spelling = {word.casefold(): word for word, _ in reversed(keywords.most_common())}
     lines = [_split(headline, spelling) for headline in headlines]
-    in_headlines = Counter(stem for line in lines for stem in set(map(_stem, line)))
+    in_headlines = Counter(chain.from_iterable([set(map(_stem, line)) for line in lines]))
     merit: Counter[str] = Counter()
     for word, count in keywords.items():
         merit[_stem(word)] += count
@@ -86,10 +86,7 @@ def _sample(ledger: Ledger, topics: list[Topic]) -> tuple[list[str], Counter[str
 def _split(headline: str, spelling: dict[str, str]) -> list[str]:
     """In a script without spaces, only the keywords can be told apart."""
     if headline.isascii() or max(headline) < _UNSPACED or headline.count(" ") > len(headline) / 12:
-        return [
-            _respell(word, spelling, headline.isupper())
-            for word in _WORD.findall(_ASIDE.sub("", headline))
-        ]
+        return _respell(_WORD.findall(_ASIDE.sub("", headline)), spelling, headline.isupper())
     longest_first = sorted(spelling.values(), key=len, reverse=True)
     words, rest = [], headline
     while rest:
@@ -131,9 +128,11 @@ def _phrase_around(
     return list(usual)
 
 
-def _respell(word: str, spelling: dict[str, str], shouted: bool) -> str:
+def _respell(words: list[str], spelling: dict[str, str], shouted: bool) -> list[str]:
     """A headline's capitals say little, but keywords are spelt as in the text."""
-    return spelling.get(word.casefold(), word.lower() if shouted and word.isalpha() else word)
+    if shouted:
+        words = [word.lower() if word.isalpha() else word for word in words]
+    return list(map(spelling.get, map(str.casefold, words), words))
 
 
 def _join(parts: list[list[str]]) -> str:

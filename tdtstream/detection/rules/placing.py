@@ -15,7 +15,7 @@ from tdtstream.detection.rules import (
 from tdtstream.detection.rules.choice import Choice, choose
 from tdtstream.detection.rules.turn import Turn
 from tdtstream.detection.signals.words.changes import Learn
-from tdtstream.detection.signals.words.signal import Language, to_words
+from tdtstream.detection.signals.words.signal import Language
 from tdtstream.errors import RejectedError
 from tdtstream.records import events
 from tdtstream.records.analysed import Analysed
@@ -146,14 +146,9 @@ def _start_topic(turn: Turn, record: Analysed, article: Article, choice: Choice)
 def _join_topic(
     turn: Turn, record: Analysed, article: Article, choice: Choice, language: Language, topic: Topic
 ) -> None:
-    text, slot = record.text, language.slots.get(topic.id)
-    shared = b""
-    if slot is not None:
-        spellings = text.spellings.encode()
-        shared = language.engine.shared_words(text.terms, spellings, choice.reading.vector, slot)
     fields = {
         "score": outcomes.rounded(choice.score),
-        "shared_words": to_words(shared),
+        "shared_words": language.shared_words(record.text, choice.reading, topic),
         "duplicate_of": choice.original,
     }
     admit(turn, record, article, choice, topic, is_new=True)
@@ -175,6 +170,5 @@ def _add_to_story(turn: Turn, record: Analysed, choice: Choice, topic: Topic, se
     """
     if seek and choice.decided_by == "score":
         language = turn.words.languages[record.text.lang]
-        ordinal = language.ordinals[record.id]
-        storylines.seek_storyline(turn, topic, language, ordinal, choice.ranking.candidates)
+        storylines.seek_storyline(turn, topic, language, choice.ranking.candidates)
     return alerts.warm(turn, topic, record, choice)

@@ -23,18 +23,15 @@ def after_joining(turn: Turn, article: Article, topic: Topic, ranking: Ranking) 
         _score_again(turn, language, language.ordinals[article.id] - LAG)
         return
     if ranking.fits:
-        topic = _merge_with_twins(turn, language, article, topic, ranking)
+        topic = _merge_with_twins(turn, language, topic, ranking)
     if topic.size >= SPLIT_SIZE and topic.size >= SPLIT_GROWTH * topic.tested_size:
         _split_if_two_stories(turn, language, topic)
 
 
-def _merge_with_twins(
-    turn: Turn, language: Language, article: Article, topic: Topic, ranking: Ranking
-) -> Topic:
+def _merge_with_twins(turn: Turn, language: Language, topic: Topic, ranking: Ranking) -> Topic:
     """A topic that has grown may turn out to be one story with others. Returns the survivor."""
-    ordinal = language.ordinals[article.id]
     find = language.engine.lend(twins)
-    for slot in find(ordinal, ranking.candidates, len(ranking.fits), turn.policy.merging):
+    for slot in find(ranking.candidates, len(ranking.fits), turn.policy.merging):
         topic = lifecycle.merge_twins(turn, topic, language.topics[slot])
     return topic
 
@@ -57,7 +54,7 @@ def _score_again(turn: Turn, language: Language, ordinal: int) -> None:
     if not topic.live or (alone and not topic.absorbable):
         return
     vector, time = language.engine.recall(ordinal)
-    fits = language.engine.lend(rank)(vector, time, ordinal, turn.policy.scoring).fits
+    fits = Ranking(*language.engine.lend(rank)(vector, time, ordinal, turn.policy.scoring)).fits
     if fits and (into := language.topics[fits[0]]) is not topic:
         if alone:
             lifecycle.merge(turn, topic, into, "re-estimation")

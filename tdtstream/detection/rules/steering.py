@@ -26,7 +26,7 @@ from tdtstream.detection.rules.refusal import (
 from tdtstream.detection.rules.turn import Turn, Turns, make_id
 from tdtstream.detection.signals.words.changes import Seed
 from tdtstream.detection.signals.words.engine.questions import Reading
-from tdtstream.detection.signals.words.signal import packed, to_words
+from tdtstream.detection.signals.words.signal import to_words
 from tdtstream.records import commands, events
 from tdtstream.records.analysed import Tag, Tagging
 
@@ -129,9 +129,7 @@ def _follow(turn: Turn, command: commands.Follow) -> None:
 
     readings: dict[str, list[Reading]] = {}
     for text in texts:
-        reading = turn.words.language(text.lang).engine.read(
-            packed(text), turn.policy.max_terms, -1, 0.0
-        )
+        reading = turn.words.language(text.lang).read(text, turn.policy.max_terms)
         readings.setdefault(text.lang, []).append(reading)
     topic = Topic(
         id=topic_id,

@@ -12,11 +12,9 @@ from tdtstream.records import events
 GROWTH = 2.5
 
 
-def seek_storyline(
-    turn: Turn, topic: Topic, language: Language, ordinal: int, candidates: bytes
-) -> None:
+def seek_storyline(turn: Turn, topic: Topic, language: Language, candidates: bytes) -> None:
     """Call it for a topic that has just opened or grown, with the ranking of its latest article."""
-    number = language.engine.lend(closest_kin)(ordinal, candidates, turn.policy.kinship)
+    number = language.engine.lend(closest_kin)(candidates, turn.policy.kinship)
     if number and not topic.adopted_by_hand:
         _unite(turn, topic, language.parents.ids[number])
     if storyline := turn.ledger.storylines.get(topic.parent_id):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any
+from typing import Any, get_args
 
 from xxhash import xxh3_128_hexdigest
 
@@ -11,10 +11,11 @@ from tdtstream.detection.ledger.model import Storyline, Topic
 from tdtstream.detection.ledger.records import dates, headlines
 from tdtstream.detection.rules.policy import Policy
 from tdtstream.detection.state import CommonState, StreamState
-from tdtstream.records.events import Event, StorylineUpdated, TopicEvent, TopicUpdated
+from tdtstream.records.events import AnyEvent, Event, StorylineUpdated, TopicEvent, TopicUpdated
 from tdtstream.records.topics import STORYLINE_PREFIX
 
 _ID_LENGTH = 24
+_TYPES = {kind: kind.__struct_config__.tag for kind in get_args(AnyEvent)}
 
 
 def make_id(origin: str) -> str:
@@ -64,24 +65,24 @@ class Turn:
         return make_id(self._cause + purpose)
 
     def emit(self, kind: type[Event], fields: dict[str, Any]) -> Event:
+        """It adds the fields that all events have to `fields`."""
         ledger = self.ledger
-        ledger.seq += 1
+        ledger.seq = fields["seq"] = ledger.seq + 1
         # The same id must mean the same thing even after a reset, so it names the subject too.
         subject = fields.get("topic_id") or fields.get("parent_id")
         fields["id"] = make_id(
-            f"{self._cause}{kind.__struct_config__.tag}\0{subject}\0{fields.get('article_id')}"
+            f"{self._cause}{_TYPES[kind]}\0{subject}\0{fields.get('article_id')}"
         )
-        fields["stream"], fields["seq"] = ledger.stream, ledger.seq
-        fields["time"] = moment(ledger.clock.now)
+        fields["stream"], fields["time"] = ledger.stream, moment(ledger.clock.now)
         self._events.append(event := kind(**fields))
         event.late = self.late
         return event
 
     def emit_about(self, topic: Topic, kind: type[TopicEvent], fields: dict[str, Any]) -> None:
-        self.emit(
-            kind, {"topic_id": topic.id, "size": topic.size, "headline": topic.headline, **fields}
-        )
-        topic.seq = self.told[topic.id] = self.ledger.seq
+        fields["topic_id"] = topic.id
+        if "size" not in fields:
+            fields["size"], fields["headline"] = topic.size, topic.headline
+        topic.seq = self.told[topic.id] = self.emit(kind, fields).seq
         if storyline := self.ledger.storylines.get(topic.parent_id):
             self.stamp(storyline)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from tdtstream.detection.rules.measures.weighing import weigh
 from tdtstream.detection.signals.words.engine import background, forms, usual
-from tdtstream.detection.signals.words.engine.candidates import compare_facts
+from tdtstream.detection.signals.words.engine.candidates import share_of_facts
 from tdtstream.detection.signals.words.engine.layout import Memory
 from tdtstream.detection.signals.words.engine.table import Rows
 from tdtstream.detection.signals.words.engine.vectors import Vector
@@ -52,22 +52,32 @@ class Evidence(NamedTuple):
 def score_all(
     memory: Memory, candidates: Rows, vector: Vector, weights: Evidence, enough: float
 ) -> None:
-    """Score the best candidate, and all the finalists that could score over `enough`."""
-    best = 0.0
-    for candidate in candidates[:FINALISTS]:
-        # The z-score is the costly part, so the most that it could be is tried first.
-        most = candidate["cosine"] / background.MIN_DEVIATION
-        evidence = gather(memory, candidate, vector, most)
-        total = weigh(evidence, weights)
-        if _score(total) > min(best, enough):
-            z = background.cosine_z(memory, candidate["slot"], candidate["cosine"])
-            score = _score(total + weights.z * (_z_evidence(z) - evidence.z))
-            candidate["score"], candidate["z"] = score, z
-            best = max(best, score)
+    """Score the closest candidate, and the other finalists if they could score over `enough`."""
+    facts = share_of_facts(vector)
+    for place in range(min(FINALISTS, len(candidates))):
+        candidate = candidates[place]
+        slot, cosine = candidate["slot"], candidate["cosine"]
+        # The z-score and the form are costly, so the best that they could be is tried first.
+        best_z = cosine / background.MIN_DEVIATION
+        hope = _gather(memory, candidate, len(vector), facts, best_z, False)
+        total = weigh(hope, weights)
+        if place == 0 or _score(total) > enough:
+            z = candidate["z"] = background.cosine_z(memory, slot, cosine)
+            total += weights.form * forms.is_for_another(memory, vector, slot)
+            candidate["score"] = _score(total + weights.z * (_z_evidence(z) - hope.z))
 
 
 @kernel
-def gather(memory: Memory, candidate: np.void, vector: Vector, z: float) -> Evidence:
+def evidence_of(memory: Memory, candidate: np.void, vector: Vector) -> Evidence:
+    """All that was weighed for a candidate that has been scored."""
+    is_form = forms.is_for_another(memory, vector, candidate["slot"])
+    return _gather(memory, candidate, len(vector), share_of_facts(vector), candidate["z"], is_form)
+
+
+@kernel
+def _gather(
+    memory: Memory, candidate: np.void, terms: int, facts: float, z: float, is_form: bool
+) -> Evidence:
     stream, topic = memory.totals[0], memory.topics[candidate["slot"]]
     join_rate, usual_idle_days = usual.pace(stream)
     articles_since = memory.next_ordinal - topic["latest"]
@@ -75,24 +85,24 @@ def gather(memory: Memory, candidate: np.void, vector: Vector, z: float) -> Evid
         articles_since = min(articles_since, PERMANENT_DISTANCE)
     # In a new stream, a lack of other close topics only shows that it is new.
     breadth = stream["articles"] / (stream["articles"] + NARROW_ARTICLES)
-    shares = compare_facts(vector, memory.profiles[candidate["slot"]])
+    held = candidate["held"]
     # Articles written to one template are alike in all but their names and numbers, so these make
     # up less of the cosine than they do of the article.
-    shortfall = min(0.0, math.log((shares.of_cosine + 0.1) / (shares.facts + 0.1)))
+    shortfall = min(0.0, math.log((candidate["facts_of_cosine"] + 0.1) / (facts + 0.1)))
     return Evidence(
         bias=1.0,
         cosine=math.log(candidate["cosine"] / 0.23),
         z=_z_evidence(z),
         lead=breadth * math.log(candidate["cosine"] / (candidate["best_other"] + 0.01)),
         rivals=breadth * math.log((candidate["also_rans"] + 0.01) / 0.08),
-        held=math.log(shares.held / 0.3),
-        facts=(shares.facts_held + 0.03 * shares.held) / (shares.facts + 0.03) - shares.held,
-        template=shortfall * min(1.0, len(vector) / TEMPLATE_TERMS) ** 2,
-        form=1.0 * forms.is_for_another(memory, vector, candidate["slot"]),
+        held=math.log(held / 0.3),
+        facts=(candidate["facts_held"] + 0.03 * held) / (facts + 0.03) - held,
+        template=shortfall * min(1.0, terms / TEMPLATE_TERMS) ** 2,
+        form=1.0 * is_form,
         join_rate=usual.log_odds(join_rate),
         idle_days=math.log1p(candidate["idle_days"] / (usual_idle_days + 0.1)),
         articles_since=math.log((10 + articles_since) / 50),
-        length=math.log((1 + len(vector)) / 50),
+        length=math.log((1 + terms) / 50),
         size=math.log(float(topic["size"])),
         alone=1.0 * (topic["size"] == 1),
     )

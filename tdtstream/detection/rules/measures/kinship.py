@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tdtstream.detection.rules.measures.weighing import weigh
 from tdtstream.detection.signals.words.engine import outlines, table
 from tdtstream.detection.signals.words.engine.layout import DAY, Memory
-from tdtstream.detection.signals.words.engine.vectors import seek
+from tdtstream.detection.signals.words.engine.vectors import seek, sieve_of
 from tdtstream.jit import kernel
 from tdtstream.records.analysed import TermKind
 
@@ -60,10 +60,10 @@ KINSHIP = Kinship(
 
 
 @kernel
-def closest_kin(memory: Memory, ordinal: int, candidates: bytes, weights: Kinship) -> int:
-    """The outline that is of one storyline with an article's own, or 0 if none is."""
+def closest_kin(memory: Memory, candidates: bytes, weights: Kinship) -> int:
+    """The outline that is of one storyline with the latest article's, or 0 if none is."""
     closest, best = 0, 0.0
-    for number, evidence in evidence_for(memory, ordinal, candidates):
+    for number, evidence in evidence_for(memory, candidates):
         score = weigh(evidence, weights)
         if score > best:
             closest, best = number, score
@@ -71,14 +71,15 @@ def closest_kin(memory: Memory, ordinal: int, candidates: bytes, weights: Kinshi
 
 
 @kernel
-def evidence_for(memory: Memory, ordinal: int, candidates: bytes) -> list[tuple[int, Kinship]]:
-    """The outlines that are worth weighing against an article's own, each with its evidence."""
-    own = outlines.outline_of(memory, ordinal)
+def evidence_for(memory: Memory, candidates: bytes) -> list[tuple[int, Kinship]]:
+    """The outlines that are worth weighing against the latest article's, with their evidence."""
+    own = outlines.outline_of(memory, memory.next_ordinal - 1)
     found = [(0, KINSHIP) for _ in range(0)]
     if memory.outlines[own]["figures"] <= ROUTINE_FIGURES:
         terms = outlines.terms_of(memory, own)
-        for other in outlines.nearby(memory, ordinal, candidates):
-            cosine = outlines.cosine(terms, outlines.terms_of(memory, other))
+        sieve = sieve_of(terms)
+        for other in outlines.nearby(memory, own, candidates):
+            cosine = outlines.cosine(sieve, terms, outlines.terms_of(memory, other))
             if cosine > MIN_COSINE and memory.outlines[other]["figures"] <= ROUTINE_FIGURES:
                 found.append((other, _gather(memory, own, other, cosine)))
     return found

@@ -35,12 +35,12 @@ class Likeness(NamedTuple):
 
 
 @kernel
-def twins(memory: Memory, ordinal: int, nearby: bytes, fits: int, weights: Likeness) -> list[int]:
-    """The slots of those topics `nearby` an article that are one story with its own.
+def twins(memory: Memory, nearby: bytes, fits: int, weights: Likeness) -> list[int]:
+    """The slots of those topics `nearby` the latest article that are one story with its own.
 
     The article fits the first `fits` of them.
     """
-    place = place_of(memory, ordinal)
+    place = place_of(memory, memory.next_ordinal - 1)
     slot, vector = memory.slots[place], memory.vectors[place]
     stream, topics = memory.totals[0], memory.topics
     found = [0 for _ in range(0)]

@@ -16,8 +16,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.detection.signals.words.engine import background, index, table, usual
-from tdtstream.detection.signals.words.engine.layout import Memory, slot_of
+from tdtstream.detection.signals.words.engine import background, table, usual
+from tdtstream.detection.signals.words.engine.layout import Memory, age_of, slot_of
 from tdtstream.detection.signals.words.engine.table import Rows
 from tdtstream.detection.signals.words.engine.vectors import Vector, combine, seek, totals
 from tdtstream.jit import inlined, kernel
@@ -86,7 +86,7 @@ def _scores_by_age(memory: Memory, model: _Model, profile: Vector) -> NDArray[np
         factors, end = _factors(model, entry, term), term["start"] + term["length"]
         for back in range(1, term["length"] + 1):
             posting = postings[end - back]
-            age = index.age_of(posting, next_ordinal)
+            age = age_of(posting["ordinal"], next_ordinal)
             if age >= len(scores):
                 break
             tokens = articles[(next_ordinal - age) & mask]["tokens"]

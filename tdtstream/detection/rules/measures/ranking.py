@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from tdtstream.detection.rules.measures import default, paper
@@ -24,8 +25,8 @@ class Scoring(NamedTuple):
     threshold: float
 
 
-class Ranking(NamedTuple):
-    #: Rows of `CANDIDATE`, best first. Those that could neither fit nor be the best score 0.
+class Ranking(Struct, frozen=True, gc=False):
+    #: Rows of `CANDIDATE`, best first. Apart from the closest, those that could not fit score 0.
     candidates: bytes
     #: The best score, or 0 if there is no candidate.
     score: float
@@ -34,11 +35,13 @@ class Ranking(NamedTuple):
 
 
 @kernel
-def rank(memory: Memory, packed: bytes, time: float, own: int, how: Scoring) -> Ranking:
-    """`own` is the article's ordinal if it is in a topic already, and else -1."""
+def rank(
+    memory: Memory, packed: bytes, time: float, own: int, how: Scoring
+) -> tuple[bytes, float, list[int]]:
+    """The fields of a `Ranking`. `own` is the article's ordinal, or -1 if it is in no topic."""
     vector = unpack(packed)
     ranked = rank_among(memory, shortlist(memory, vector), vector, time, own, how)
-    return Ranking(
+    return (
         ranked.view(np.uint8).tobytes(),
         ranked[0]["score"] if len(ranked) else 0.0,
         [candidate["slot"] for candidate in ranked if candidate["score"] > how.threshold],
@@ -68,4 +71,4 @@ def rank_among(
 def evidence_for(memory: Memory, packed: bytes, candidates: bytes, place: int) -> Evidence:
     """What the default measure weighed for one of a ranking's candidates."""
     candidate = np.frombuffer(candidates, CANDIDATE)[place]
-    return default.gather(memory, candidate, unpack(packed), candidate["z"])
+    return default.evidence_of(memory, candidate, unpack(packed))

@@ -10,7 +10,7 @@ from tdtstream.detection.ledger.stream import Ledger, Listener
 from tdtstream.detection.signals.words import changes
 from tdtstream.detection.signals.words.engine.engine import Engine
 from tdtstream.detection.signals.words.engine.outlines import ANCHORED_SIZE
-from tdtstream.detection.signals.words.engine.updates import Addition
+from tdtstream.detection.signals.words.engine.questions import Reading
 from tdtstream.detection.signals.words.engine.words import PackedWords
 from tdtstream.detection.signals.words.outlets import Outlets
 from tdtstream.detection.signals.words.parents import Parents
@@ -22,10 +22,9 @@ MAX_PINNED = 1000
 
 
 def packed(text: Text) -> PackedWords:
-    return PackedWords(
+    return (
         text.terms,
         text.kinds,
-        text.spellings.encode(),
         text.tokens,
         text.title_tokens,
         text.sentence_ends,
@@ -54,6 +53,18 @@ class Language:
         self.ordinals = {article.id: ordinal for ordinal, article in articles.items()}
         self._free_slots = [slot for slot in range(max(topics, default=0)) if slot not in topics]
 
+    def read(self, text: Text, max_terms: int, replaces: int = -1, time: float = 0.0) -> Reading:
+        """`replaces` is the ordinal of an earlier version of the article."""
+        spellings = text.spellings.encode()
+        return Reading(*self.engine.read(packed(text), spellings, max_terms, replaces, time))
+
+    def shared_words(self, text: Text, reading: Reading, topic: Topic) -> list[str]:
+        """The words that do most to link an article to a topic."""
+        if (slot := self.slots.get(topic.id)) is None:
+            return []
+        spellings = text.spellings.encode()
+        return to_words(self.engine.shared_words(text.terms, spellings, reading.vector, slot))
+
     def claim_slot(self, topic: Topic) -> int:
         """A topic gets its slot when it first has words in this language."""
         slot = self.slots.get(topic.id)
@@ -79,7 +90,8 @@ class Language:
 
     def breakaway(self, topic: Topic) -> list[Article]:
         """Those of a topic's articles that are another story, if any are."""
-        ordinals = array("q", [self.ordinals[i] for i in topic.articles if i in self.ordinals])
+        held = filter(self.ordinals.__contains__, topic.articles)
+        ordinals = array("q", list(map(self.ordinals.__getitem__, held)))
         leaving = self.engine.breakaway(self.slots[topic.id], ordinals.tobytes())
         return [self.articles[ordinal] for ordinal in leaving.tolist()]
 
@@ -95,15 +107,18 @@ class WordsSignal(Listener):
         """A language that has had no article is blank, and is not kept."""
         return self.languages.get(lang) or Language(Engine(lang=lang), {}, {}, Outlets(), Parents())
 
-    def centrality(self, article: Article) -> float:
-        """An article's cosine with its topic, or 0 if it has no say there."""
-        language = self._holder(article)
-        return language.engine.centrality(language.ordinals[article.id]) if language else 0.0
+    def centralities(self, topic: Topic, lang: str, sample: list[Article]) -> list[float]:
+        """The cosine of each article with its topic, or 0 if it has no say in this language."""
+        language = self.languages.get(lang)
+        if language is None or topic.id not in language.slots:
+            return [0.0] * len(sample)
+        ordinals = array("q", [language.ordinals.get(article.id, -1) for article in sample])
+        return language.engine.centralities(language.slots[topic.id], ordinals.tobytes())
 
     def figures(self, article: Article) -> float:
         """The share of figures in an article's story, or 0 if it has no say there."""
         language = self._holder(article)
-        return language.engine.standing(language.ordinals[article.id])[1] if language else 0.0
+        return language.engine.figures(language.ordinals[article.id]) if language else 0.0
 
     def central_words(self, topic: Topic, lang: str, sample: list[Article]) -> list[str]:
         """Those of some articles' key words that weigh most in a topic."""
@@ -171,7 +186,9 @@ class WordsSignal(Listener):
         article = self._ledger.articles[change.article_id]
         language = self.languages.get(article.lang) or self._add_language(article.lang)
         topic = self._ledger.topics[article.topic_id]
-        addition = Addition(
+        ordinal = language.engine.add(
+            language.claim_slot(topic),
+            language.parents.claim(topic.parent_id) if change.terms else 0,
             change.vector,
             change.terms,
             change.passages,
@@ -179,9 +196,7 @@ class WordsSignal(Listener):
             change.time,
             change.scored,
             change.figures,
-            language.parents.claim(topic.parent_id) if change.terms else 0,
         )
-        ordinal = language.engine.add(language.claim_slot(topic), addition)
         language.enrol(article, ordinal)
         if change.titled:
             language.outlets.learn(change.titled, ordinal)

@@ -12,6 +12,7 @@ from tdtstream.detection.signals.words.engine.layout import (
     RESERVOIR,
     WITHDRAWN,
     Memory,
+    age_of,
 )
 from tdtstream.jit import kernel
 
@@ -88,7 +89,7 @@ def _cosines_by_age(memory: Memory, slot: int) -> NDArray[np.float64]:
         end = term["start"] + term["length"]
         for back in range(1, term["length"] + 1):
             posting = postings[np.uint64(end - back)]
-            age = index.age_of(posting, next_ordinal)
+            age = age_of(posting["ordinal"], next_ordinal)
             if age >= len(scores):
                 break
             scores[np.uint64(age)] += weight * posting["weight"]

@@ -1,21 +1,21 @@
 """Proposes the few topics worth scoring, in a time that does not grow with their number."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tdtstream.detection.signals.words.engine import index, table
-from tdtstream.detection.signals.words.engine.layout import Memory, idle_days, slot_of
+from tdtstream.detection.signals.words.engine.layout import Memory, age_of, idle_days, slot_of
 from tdtstream.detection.signals.words.engine.table import Rows
 from tdtstream.detection.signals.words.engine.vectors import (
+    Sieve,
     Vector,
     combine,
-    cosines,
-    dot,
+    expect,
     insert,
-    seek,
+    sieve_of,
+    sift,
     top,
     totals,
     weight_at_rank,
@@ -24,11 +24,16 @@ from tdtstream.jit import inlined, kernel
 from tdtstream.records.analysed import TermKind
 
 #: A topic that an article may belong to. `best_other` is the cosine of its closest rival, and
-#: `also_rans` the mean cosine of all but the two closest. The rules fill in `score` and `z`.
+#: `also_rans` the mean cosine of all but the two closest. `held` is the share of the article's
+#: squared weight that is on the topic's terms. *Facts* are names and numbers: `facts_held` is their
+#: part of that, and `facts_of_cosine` their share of the cosine. The rules fill in `score` and `z`.
 CANDIDATE = np.dtype(
     [
         ("slot", "<i8"),
         ("cosine", "<f8"),
+        ("held", "<f8"),
+        ("facts_held", "<f8"),
+        ("facts_of_cosine", "<f8"),
         ("best_other", "<f8"),
         ("also_rans", "<f8"),
         ("idle_days", "<f8"),
@@ -57,55 +62,61 @@ def propose(
     memory: Memory, slots: NDArray[np.int64], vector: Vector, time: float, own: int
 ) -> Rows:
     """The closest of `slots`, closest first. The article `own`, unless -1, has no say."""
-    topics, own_slot = memory.topics, slot_of(memory, own)
-    similarities = cosines(vector, memory.profiles, topics, slots)
-    claims = np.empty(len(slots))
-    for i, slot in enumerate(slots):
-        if slot == own_slot:
-            without = combine(memory.profiles[slot], vector, -1)
-            similarities[i] = dot(vector, without) / totals(without)[0] if len(without) else 0.0
-        claims[i] = similarities[i] * presence(topics[slot], memory.next_ordinal)
+    topics, own_slot, sieve = memory.topics, slot_of(memory, own), sieve_of(vector)
+    listed, claims = np.zeros(len(slots), CANDIDATE), np.empty(len(slots))
+    for slot in slots:
+        expect(memory.profiles[slot])
+    for i in range(len(slots)):
+        candidate, topic = listed[i], topics[slots[i]]
+        profile, norm = memory.profiles[slots[i]], float(topic["norm"])
+        if slots[i] == own_slot:
+            profile = combine(profile, vector, -1)
+            norm = totals(profile)[0]
+        product, held, facts_held, facts_product = _overlap(sieve, vector, profile)
+        if product:
+            candidate["cosine"], candidate["facts_of_cosine"] = (
+                product / norm,
+                facts_product / product,
+            )
+        candidate["slot"], candidate["idle_days"] = slots[i], idle_days(topic, time)
+        candidate["held"], candidate["facts_held"] = held, facts_held
+        claims[i] = candidate["cosine"] * presence(topic, memory.next_ordinal)
 
     closest = top(claims, CANDIDATES)
     also_rans = 0.0
-    for i in closest[2:]:
-        also_rans += claims[i] / (CANDIDATES - 2)
-    found = np.zeros(len(closest), CANDIDATE)
-    for place, i in enumerate(closest):
-        candidate = found[place]
-        candidate["slot"], candidate["cosine"] = slots[i], similarities[i]
-        candidate["idle_days"] = idle_days(topics[slots[i]], time)
-        candidate["also_rans"] = also_rans
+    for place in range(2, len(closest)):
+        also_rans += claims[closest[place]] / (CANDIDATES - 2)
+    found = np.empty(len(closest), CANDIDATE)
+    for place in range(len(closest)):
+        found[place] = listed[closest[place]]
+        found[place]["also_rans"] = also_rans
         if len(closest) > 1:
-            candidate["best_other"] = claims[closest[0 if place else 1]]
+            found[place]["best_other"] = claims[closest[0 if place else 1]]
     return found
 
 
-class Facts(NamedTuple):
-    """How an article's names and numbers compare with a topic's. Each is a share, from 0 to 1."""
-
-    #: Of the article's squared weight: its facts, its terms in the topic, and its facts there.
-    facts: float
-    held: float
-    facts_held: float
-    #: The part of their cosine that comes from facts.
-    of_cosine: float
+@inlined
+def _overlap(sieve: Sieve, vector: Vector, profile: Vector) -> tuple[float, float, float, float]:
+    """Their dot product, the vector's squared weight on shared terms, and both for facts alone."""
+    product = held = facts_held = facts_product = 0.0
+    for j in range(len(profile)):
+        i = sift(sieve, vector, profile[j]["term"])
+        if i >= 0:
+            weight, is_fact = vector[i]["weight"], vector[i]["kind"] != _WORD
+            product += weight * profile[j]["weight"]
+            held += weight**2
+            facts_held += weight**2 * is_fact
+            facts_product += weight * profile[j]["weight"] * is_fact
+    return product, held, facts_held, facts_product
 
 
 @inlined
-def compare_facts(vector: Vector, profile: Vector) -> Facts:
-    facts = facts_held = held = product = facts_product = 0.0
-    j = 0
+def share_of_facts(vector: Vector) -> float:
+    """How much of an article's squared weight is on names and numbers."""
+    facts = 0.0
     for i in range(len(vector)):
-        j, shared = seek(profile, j, vector[i]["term"])
-        weight, is_fact = vector[i]["weight"], vector[i]["kind"] != _WORD
-        facts += weight**2 * is_fact
-        if shared:
-            held += weight**2
-            facts_held += weight**2 * is_fact
-            product += weight * profile[j]["weight"]
-            facts_product += weight * profile[j]["weight"] * is_fact
-    return Facts(facts, held, facts_held, facts_product / product)
+        facts += vector[i]["weight"] ** 2 * (vector[i]["kind"] != _WORD)
+    return facts
 
 
 @inlined
@@ -146,24 +157,25 @@ def _tally(memory: Memory, vector: Vector) -> NDArray[np.uint32]:
     next_ordinal, span = memory.next_ordinal, memory.next_ordinal - memory.oldest
     floor = weight_at_rank(vector, QUERY_TERMS)
     depth = DEPTH * QUERY_TERMS // min(max(len(vector), 1), QUERY_TERMS)
-    room = 1
-    for entry in vector:
-        if entry["weight"] >= floor:
-            term = terms[table.find(terms, entry["term"] + 1)]
-            room += min(term["length"], depth)
-            index.expect(postings, term, DEPTH)
+    rows, room = np.empty(len(vector), np.int64), 1
+    for i in range(len(vector)):
+        if vector[i]["weight"] >= floor:
+            rows[i] = table.find(terms, vector[i]["term"] + 1)
+            room += min(terms[rows[i]]["length"], depth)
+            index.expect(postings, terms[rows[i]], DEPTH)
 
     # This loop is the detector's tightest. It has unsigned indices, which spare a test for negative
     # ones, and no branch that depends on an article: those that do not count go to a spare tally.
     touched, size, spare = np.empty(room, np.uint32), np.uint64(0), len(tallies) - 1
-    for entry in vector:
-        if entry["weight"] < floor:
+    for i in range(len(vector)):
+        weight = vector[i]["weight"]
+        if weight < floor:
             continue
-        term, wanted = terms[table.find(terms, entry["term"] + 1)], depth
+        term, wanted = terms[rows[i]], depth
         end = term["start"] + term["length"]
         for back in range(1, term["length"] + 1):
             posting = postings[np.uint64(end - back)]
-            age = index.age_of(posting, next_ordinal)
+            age = age_of(posting["ordinal"], next_ordinal)
             if age > span or wanted == 0:
                 break
             slot = slots[np.uint64((next_ordinal - age) & (len(slots) - 1))]
@@ -171,7 +183,7 @@ def _tally(memory: Memory, vector: Vector) -> NDArray[np.uint32]:
             at = np.uint64(spare + counts * (slot - spare))
             touched[size] = at
             size += np.uint64(counts & (tallies[at] == 0))
-            tallies[at] += entry["weight"] * np.float32(posting["weight"] + 1)
+            tallies[at] += weight * np.float32(posting["weight"] + 1)
             wanted -= counts
     tallies[spare] = 0
     return touched[:size]

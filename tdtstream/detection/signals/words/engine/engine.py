@@ -43,8 +43,9 @@ class Engine:
         self.overhang = bind(questions.overhang, memory)
         self.central_words = bind(keywords.central, memory)
         self.breakaway = bind(structure.breakaway, memory)
-        self.centrality = bind(structure.centrality, memory)
+        self.centralities = bind(structure.centralities, memory)
         self.standing = bind(outlines.standing, memory)
+        self.figures = bind(outlines.figures_of, memory)
 
         # Only these change the memory.
         self.open = bind(updates.open_topic, memory)

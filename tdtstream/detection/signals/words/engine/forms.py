@@ -51,6 +51,8 @@ def _is_worded_alike(vector: Vector, other: Vector) -> bool:
             is_blank = places & (OPENS_TITLE | IN_BODY) != 0 if places & IN_TITLE else kind == _NAME
             shared += is_shared
             reworded += not (is_shared or is_blank)
+            if reworded > MAX_REWORDED * len(vector):
+                return False
             filled += is_blank and not is_shared and kind != _NAME and places & IN_BODY != 0
     # Headlines of one story often differ by a word, so a lone one has to be a perfect match.
     is_close = reworded == 0 and abs(len(vector) - len(other)) <= 1

@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.detection.signals.words.engine import index, layout, table
+from tdtstream.detection.signals.words.engine import index, layout, passages, table
 from tdtstream.detection.signals.words.engine.layout import Memory, place_of
 from tdtstream.detection.signals.words.engine.table import Rows
 from tdtstream.detection.signals.words.engine.vectors import ENTRY, Vector
 from tdtstream.jit import kernel
 
 _COUNTS = np.dtype([("term", "<u4"), ("holders", "<f4"), ("articles", "<f4"), ("count", "<f4")])
+_PASSAGES = np.dtype([("key", "<i8"), ("first", "<i8"), ("last", "<i8"), ("articles", "<i8")])
 
 
 class Image(NamedTuple):
@@ -24,7 +25,7 @@ class Image(NamedTuple):
 ARRAYS: dict[str, np.dtype[Any]] = {
     "totals": layout.TOTALS,
     "counts": _COUNTS,
-    "passages": layout.PASSAGE,
+    "passages": _PASSAGES,
     "slots": np.dtype(np.int32),
     "articles": layout.ARTICLE,
     "topics": layout.TOPIC,
@@ -74,6 +75,7 @@ def _freeze(memory: Memory) -> Memory:
         memory.pinned,
     )
     _fill_outlines(copy, memory.outlines.copy(), memory.outline_terms.copy(), memory.anchors.copy())
+    copy.passage_count = memory.passage_count
     copy.oldest, copy.next_ordinal = memory.oldest, memory.next_ordinal
     copy.vectors = layout.blank_vectors(memory, 0)
     for vector in memory.vectors:
@@ -85,19 +87,6 @@ def _freeze(memory: Memory) -> Memory:
 
 @kernel
 def _flatten(memory: Memory) -> tuple[Any, ...]:
-    counts = np.empty(len(memory.terms), _COUNTS)
-    counted = 0
-    for term in memory.terms:
-        row = counts[counted]
-        row["term"], row["holders"] = term["key"] - 1, term["holders"]
-        row["articles"], row["count"] = term["articles"], term["count"]
-        counted += term["articles"] + term["holders"] > 0
-    passages = np.empty(len(memory.passages), layout.PASSAGE)
-    passage_count = 0
-    for passage in memory.passages:
-        passages[passage_count] = passage
-        passage_count += passage["key"] != 0
-
     span, slots = memory.next_ordinal - memory.oldest, len(memory.profiles)
     articles, lengths = np.empty(span, layout.ARTICLE), np.empty(span + slots, np.int64)
     article_slots = np.empty(span, np.int32)
@@ -126,8 +115,8 @@ def _flatten(memory: Memory) -> tuple[Any, ...]:
     return (
         memory.oldest,
         memory.totals,
-        counts[:counted],
-        passages[:passage_count],
+        _list_counts(memory),
+        _list_passages(memory),
         article_slots,
         articles,
         memory.topics[:slots],
@@ -141,17 +130,46 @@ def _flatten(memory: Memory) -> tuple[Any, ...]:
 
 
 @kernel
+def _list_counts(memory: Memory) -> Rows:
+    rows, size = np.empty(len(memory.terms), _COUNTS), 0
+    for term in memory.terms:
+        row = rows[size]
+        row["term"], row["holders"] = term["key"] - 1, term["holders"]
+        row["articles"], row["count"] = term["articles"], term["count"]
+        size += term["articles"] + term["holders"] > 0
+    return rows[:size]
+
+
+@kernel
+def _list_passages(memory: Memory) -> Rows:
+    rows, size = np.empty(memory.passage_count, _PASSAGES), 0
+    for known in memory.passages:
+        passage = passages.expand(known, memory.next_ordinal)
+        if not passages.is_unused(memory, passage):
+            row = rows[size]
+            row["key"] = known["key"]
+            row["first"], row["last"], row["articles"] = passage
+            size += 1
+    return rows[:size]
+
+
+@kernel
 def _fill_tables(
     memory: Memory,
     totals: Rows,
     counts: Rows,
-    passages: Rows,
+    used: Rows,
     topics: Rows,
     pinned: NDArray[np.int64],
 ) -> None:
     memory.totals, memory.topics, memory.pinned = totals, topics, pinned
     memory.tallies = np.zeros(len(topics) + 1, np.float32)
-    memory.passages, memory.passage_count = table.build(passages, 0)
+    known, _ = table.build(memory.passages, len(used), passages.LOAD)
+    for passage in used:
+        row = known[table.claim(known, passage["key"])[0]]
+        row["first"], row["last"] = passage["first"], passage["last"]
+        row["articles"] = min(passage["articles"], passages.MAX_COUNTED)
+    memory.passages, memory.passage_count = known, len(used)
     index.make_room(memory, len(counts))
     terms, memory.term_count = memory.terms, len(counts)
     for counted in counts:

@@ -12,6 +12,7 @@ from tdtstream.detection.signals.words.engine.layout import (
     RESERVOIR,
     WITHDRAWN,
     Memory,
+    age_of,
     place_of,
 )
 from tdtstream.detection.signals.words.engine.table import Rows
@@ -20,13 +21,9 @@ from tdtstream.jit import inlined, kernel, prefetch
 WEIGHT_SCALE = 65535
 #: How many of its terms keep an article findable once it has left the reservoir.
 LASTING_TERMS = 32
+#: An article looks up hundreds of terms, so their table is kept sparse.
+_LOAD = 0.35
 _POSTINGS_PER_CACHE_LINE = 64 // POSTING.itemsize
-
-
-@inlined
-def age_of(posting: np.void, next_ordinal: int) -> int:
-    """1 for the latest article. Correct even after ordinals have outgrown 32 bits."""
-    return (next_ordinal - int(posting["ordinal"])) & 0xFFFFFFFF
 
 
 @inlined
@@ -72,8 +69,8 @@ def post(memory: Memory, ordinal: int) -> None:
 
 @kernel
 def _extend(memory: Memory, term: np.void) -> None:
-    """Move a full list to the end of the arena, with twice the room."""
-    capacity = max(1, 2 * term["length"])
+    """Move a full list to the end of the arena, with half as much room again."""
+    capacity = 1 + term["length"] + (term["length"] + 1) // 2
     if memory.postings_used + capacity > len(memory.postings):
         _compact(memory, capacity)
     postings, start = memory.postings, memory.postings_used
@@ -92,15 +89,15 @@ def _compact(memory: Memory, room: int) -> None:
         term = terms[row]
         kept = 0
         for i in range(term["start"], term["start"] + term["length"]):
-            age = age_of(old[i], next_ordinal)
+            age = age_of(old[i]["ordinal"], next_ordinal)
             slot = slots[(next_ordinal - age) & (len(slots) - 1)]
             old[term["start"] + kept] = old[i]
             kept += (age <= span) & is_current(old[i]["lasting"], age, slot)
-        term["length"], term["capacity"] = kept, kept + kept // 2
+        term["length"], term["capacity"] = kept, kept + kept // 4
         needed += term["capacity"]
 
     # The free part pays for the next compaction, which reads the whole table as well.
-    new = np.empty(2 * (needed + room) + len(terms), POSTING)
+    new = np.empty(needed + needed // 2 + 2 * room + len(terms), POSTING)
     used = 0
     for row in range(len(terms)):
         term = terms[row]
@@ -114,9 +111,9 @@ def _compact(memory: Memory, room: int) -> None:
 @kernel
 def make_room(memory: Memory, count: int) -> None:
     """Let the table take `count` more terms. Terms with no counts and no postings are dropped."""
-    if table.is_crowded(memory.terms, memory.term_count + count):
+    if table.is_crowded(memory.terms, memory.term_count + count, _LOAD):
         terms = memory.terms
         for row in range(len(terms)):
             if terms[row]["articles"] + terms[row]["holders"] + terms[row]["length"] == 0:
                 terms[row]["key"] = 0
-        memory.terms, memory.term_count = table.build(terms, count)
+        memory.terms, memory.term_count = table.build(terms, count, _LOAD)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdtstream.detection.signals.words.engine.layout import Memory
-from tdtstream.detection.signals.words.engine.vectors import Vector, locate, seek, top
+from tdtstream.detection.signals.words.engine.vectors import Vector, locate, top, weights_in
 from tdtstream.jit import inlined, kernel
 from tdtstream.records.analysed import TermKind
 
@@ -24,22 +24,15 @@ _NEWLINE = ord("\n")
 
 
 @kernel
-def telling(terms: bytes, words: bytes, vector: Vector, profile: Vector) -> Picked:
+def telling(listed: NDArray[np.uint32], words: bytes, vector: Vector, profile: Vector) -> Picked:
     """An article's words that link it most to `profile`, or that weigh most if that is empty."""
-    listed = np.frombuffer(terms, np.uint32)
-    scores = np.zeros(len(listed))
-    position = j = 0
+    scores, factors = np.zeros(len(listed)), weights_in(profile, vector)
+    position = 0
     for i in range(len(vector)):
-        term = vector[i]["term"]
-        while listed[position] != term:
+        while listed[position] != vector[i]["term"]:
             position += 1
-        j, shared = seek(profile, j, term)
-        if vector[i]["kind"] == _NUMBER:
-            continue
-        if len(profile) == 0:
-            scores[position] = vector[i]["weight"]
-        elif shared:
-            scores[position] = vector[i]["weight"] * profile[j]["weight"]
+        if vector[i]["kind"] != _NUMBER:
+            scores[position] = vector[i]["weight"] * (factors[i] if len(profile) else np.float32(1))
     return _pick(listed, np.frombuffer(words, np.uint8), scores)
 
 

@@ -20,9 +20,8 @@ from tdtstream.jit import inlined, kernel
 #: Off-topic moments are taken over this many of the latest articles.
 RESERVOIR = 1000
 
-#: For an argument that may name an article. A numpy integer, so that numba does not compile
-#: kernels again for the literal.
-NO_ARTICLE: Any = np.int64(-1)
+#: For an argument that may name an article.
+NO_ARTICLE = -1
 
 #: An article's slot once its topic has closed. It still serves as an off-topic sample.
 RETIRED = -1
@@ -47,8 +46,9 @@ TERM = np.dtype(
 #: `ordinal` holds the low 32 bits, and `weight` is in 65,535ths. Only a `lasting` posting counts
 #: once its article has left the reservoir.
 POSTING = np.dtype([("ordinal", "<u4"), ("weight", "<u2"), ("count", "u1"), ("lasting", "?")])
-#: A sentence, with the first and last of the articles that held it, and their number.
-PASSAGE = np.dtype([("key", "<i8"), ("first", "<i8"), ("last", "<i8"), ("articles", "<i8")])
+#: A sentence, the low 32 bits of the ordinals of the first and last articles that held it, and how
+#: many have, up to 255. There are millions of these, so every byte counts.
+PASSAGE = np.dtype([("key", "<i8"), ("first", "<u4"), ("last", "<u4"), ("articles", "u1")])
 #: The terms that weigh `floor` or more have lasting postings.
 ARTICLE = np.dtype(
     [("time", "<f8"), ("floor", "<f4"), ("tokens", "<u2"), ("self_contained", "<u2")]
@@ -123,6 +123,8 @@ class Memory(structref.StructRefProxy):  # type: ignore[misc]
     outlines: Rows
     outline_terms: Vector
     anchors: NDArray[np.int32]
+    #: What the latest article gave to its outline. Only that article's turn reads it.
+    gist: Vector
     #: Scratch space, all 0 between searches. It has one more item, for the articles in no topic.
     tallies: NDArray[np.float32]
     #: Slots that are scored for every article, because the index cannot be relied on for them.
@@ -164,6 +166,7 @@ _MEMORY_TYPE = _MemoryType(
         ("outlines", _array(OUTLINE)),
         ("outline_terms", VECTOR_TYPE),
         ("anchors", types.int32[::1]),
+        ("gist", VECTOR_TYPE),
         ("tallies", types.float32[::1]),
         ("pinned", types.int64[::1]),
         ("everyday", types.uint32[::1]),
@@ -188,7 +191,7 @@ def new_memory() -> Memory:
     memory.topics = np.zeros(0, TOPIC)
     memory.profiles = blank_vectors(memory, 0)
     memory.outlines, memory.outline_terms = np.zeros(0, OUTLINE), memory.nothing
-    memory.anchors = np.zeros(0, np.int32)
+    memory.anchors, memory.gist = np.zeros(0, np.int32), memory.nothing
     memory.tallies = np.zeros(1, np.float32)
     memory.pinned = np.zeros(0, np.int64)
     memory.everyday = np.zeros(0, np.uint32)
@@ -232,6 +235,12 @@ def is_live(memory: Memory, ordinal: int) -> bool:
     """Whether an article is in a topic that others may join."""
     slot = slot_of(memory, ordinal)
     return slot >= 0 and not memory.topics[slot]["parked"]
+
+
+@inlined
+def age_of(low_bits: int, next_ordinal: int) -> int:
+    """From the low 32 bits of an article's ordinal. The latest article has the age 1."""
+    return (next_ordinal - int(low_bits)) & 0xFFFFFFFF
 
 
 @inlined

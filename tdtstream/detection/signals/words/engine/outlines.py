@@ -14,15 +14,17 @@ from tdtstream.detection.signals.words.engine.vectors import (
     ENTRY,
     IN_LEAD,
     IN_TITLE,
+    Sieve,
     Vector,
     combine,
-    dot,
     heaviest,
+    sieve_of,
+    sifted_dot,
     totals,
     weight_at_rank,
 )
 from tdtstream.detection.signals.words.engine.weighting import rarity
-from tdtstream.jit import kernel
+from tdtstream.jit import inlined, kernel
 from tdtstream.records.analysed import TermKind
 
 TERMS = 24
@@ -47,15 +49,20 @@ def terms_of(memory: Memory, number: int) -> Vector:
 
 
 @kernel
-def sketch(memory: Memory, ordinal: int, number: int, figures: float) -> None:
-    """Add an article to an outline. `figures` is the share of its tokens that are numbers."""
+def extend(memory: Memory, ordinal: int, number: int, figures: float) -> None:
+    """Add the latest article to an outline. `figures` is its share of tokens that are numbers."""
     if number >= len(memory.outlines):
         _grow(memory, number)
     place, outline = place_of(memory, ordinal), memory.outlines[number]
     topic = memory.topics[memory.slots[place]]
     topic["outline"], outline["topics"] = number, max(outline["topics"], 1)
     outline["time"], outline["latest"] = memory.articles[place]["time"], ordinal
-    _add(memory, number, _gist(memory, ordinal, topic["size"] ** DAMPING), 1, figures)
+    memory.gist = _gist(memory, memory.vectors[place])
+    damped = memory.gist.copy()
+    scale = topic["size"] ** DAMPING / (totals(damped)[0] or 1.0)
+    for i in range(len(damped)):
+        damped[i]["weight"] *= scale
+    _add(memory, number, damped, 1, figures)
 
 
 @kernel
@@ -77,15 +84,21 @@ def assign(memory: Memory, slot: int, number: int) -> None:
 
 
 @kernel
-def standing(memory: Memory, ordinal: int) -> tuple[float, float]:
-    """An article's cosine with its outline, and that outline's share of figures."""
-    number = outline_of(memory, ordinal)
+def standing(memory: Memory) -> tuple[float, float]:
+    """The latest article's cosine with its outline, and that outline's share of figures."""
+    number = outline_of(memory, memory.next_ordinal - 1)
     if not number:
         return 0.0, 0.0
-    outline = memory.outlines[number]
-    if outline["articles"] == 1:
-        return 1.0, float(outline["figures"])
-    return cosine(_gist(memory, ordinal, 1.0), terms_of(memory, number)), float(outline["figures"])
+    outline, terms = memory.outlines[number], terms_of(memory, number)
+    fit = 1.0 if outline["articles"] == 1 else cosine(sieve_of(terms), terms, memory.gist)
+    return fit, float(outline["figures"])
+
+
+@kernel
+def figures_of(memory: Memory, ordinal: int) -> float:
+    """The share of figures in an article's outline."""
+    number = outline_of(memory, ordinal)
+    return float(memory.outlines[number]["figures"]) if number else 0.0
 
 
 @kernel
@@ -93,21 +106,21 @@ def outline_of(memory: Memory, ordinal: int) -> int:
     return int(memory.topics[memory.slots[place_of(memory, ordinal)]]["outline"])
 
 
-@kernel
-def cosine(terms: Vector, others: Vector) -> float:
-    product = dot(terms, others)
+@inlined
+def cosine(sieve: Sieve, terms: Vector, others: Vector) -> float:
+    product = sifted_dot(sieve, terms, others)
     return product and product / (totals(terms)[0] * totals(others)[0])
 
 
 @kernel
-def nearby(memory: Memory, ordinal: int, candidates: bytes) -> NDArray[np.int64]:
-    """The outlines of the topics that an article resembles, and those that its terms anchor."""
-    own, topics = outline_of(memory, ordinal), np.frombuffer(candidates, CANDIDATE)
+def nearby(memory: Memory, own: int, candidates: bytes) -> NDArray[np.int64]:
+    """Other outlines: of the topics that the latest article resembles, and under its anchors."""
+    topics = np.frombuffer(candidates, CANDIDATE)
     numbers = np.zeros(len(topics) + PER_ANCHOR * LOOKUPS, np.int64)
     for i, candidate in enumerate(topics):
         numbers[i] = memory.topics[candidate["slot"]]["outline"] * (candidate["cosine"] > NEAR)
     is_first = memory.outlines[own]["articles"] == 1
-    gist = terms_of(memory, own) if is_first else _gist(memory, ordinal, 1.0)
+    gist = terms_of(memory, own) if is_first else memory.gist
     for i, entry in enumerate(heaviest(gist, LOOKUPS)):
         for j, number in enumerate(_listed(memory, entry["term"])):
             numbers[len(topics) + PER_ANCHOR * i + j] = number
@@ -120,21 +133,16 @@ def nearby(memory: Memory, ordinal: int, candidates: bytes) -> NDArray[np.int64]
 
 
 @kernel
-def _gist(memory: Memory, ordinal: int, length: float) -> Vector:
-    """What an article gives to an outline, as a vector of that length."""
-    vector, terms = memory.vectors[place_of(memory, ordinal)], memory.terms
-    articles, weighed = memory.totals[0]["articles"], vector.copy()
+def _gist(memory: Memory, vector: Vector) -> Vector:
+    """What an article gives to an outline."""
+    terms, articles, weighed = memory.terms, memory.totals[0]["articles"], vector.copy()
     for entry in weighed:
         places = entry["places"]
         emphasis = TITLE_EMPHASIS if places & IN_TITLE else LEAD_EMPHASIS if places & IN_LEAD else 1
         holders = min(terms[table.find(terms, entry["term"] + 1)]["holders"], articles)
         # Common words link stories more readily than they link articles, so rarity counts again.
         entry["weight"] *= emphasis * rarity(articles, holders) * (entry["kind"] != _NUMBER)
-    gist = heaviest(weighed, TERMS)
-    scale = length / (totals(gist)[0] or 1.0)
-    for entry in gist:
-        entry["weight"] *= scale
-    return gist
+    return heaviest(weighed, TERMS)
 
 
 @kernel
@@ -156,8 +164,10 @@ def _anchor(memory: Memory, number: int) -> None:
         terms = terms_of(memory, number)
         floor = weight_at_rank(terms, ANCHORS)
         for entry in terms:
+            if entry["weight"] < floor:
+                continue
             listed = _listed(memory, entry["term"])
-            if entry["weight"] >= floor and number not in listed:
+            if number not in listed:
                 for i in range(PER_ANCHOR - 1, 0, -1):
                     listed[i] = listed[i - 1]
                 listed[0] = number

@@ -1,6 +1,6 @@
 """Sentences that have been seen before, which mark an article as a reprint or as boilerplate."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +9,12 @@ from tdtstream.detection.signals.words.engine import table
 from tdtstream.detection.signals.words.engine.layout import (
     WITHDRAWN,
     Memory,
+    age_of,
     is_live,
     place_of,
     slot_of,
 )
+from tdtstream.detection.signals.words.engine.table import Rows
 from tdtstream.detection.signals.words.engine.vectors import Vector, locate
 from tdtstream.detection.signals.words.engine.words import SUBJECT_TOKENS, Words
 from tdtstream.jit import inlined, kernel
@@ -20,6 +22,9 @@ from tdtstream.records.analysed import TermKind
 
 #: A sentence in this many different articles is stock wording, and says nothing about copying.
 STOCK = 2
+MAX_COUNTED = 255
+#: The table of passages is the engine's largest, so it is kept dense.
+LOAD = 0.57
 #: The body's first tokens are a passage too, which finds copies cut off in their first sentence.
 OPENING = 6
 #: Tokens at the start of a body that may be an outlet's own dateline.
@@ -34,9 +39,12 @@ COLUMN_INTERVAL = 6 * 3600.0
 #: A shorter body may be a teaser, which often says nothing that its title does.
 COLUMN_TOKENS = 10
 #: What a column's title has that is fixed: its ordinary words, or its names too. A term is fixed if
-#: its `TermKind` is lower. They are numpy integers, so that numba does not compile for each.
-NOTHING_FIXED: Any = np.int64(TermKind.WORD)
-WORDS_FIXED, NAMES_FIXED = int(TermKind.NAME), int(TermKind.NUMBER)
+#: its `TermKind` is lower.
+NOTHING_FIXED, WORDS_FIXED, NAMES_FIXED = (
+    int(TermKind.WORD),
+    int(TermKind.NAME),
+    int(TermKind.NUMBER),
+)
 
 #: Where the keys that follow those of the sentences stand, from the end.
 _WORDS_KEY, _NAMES_KEY, _OPENING_KEY = -1, -2, -3
@@ -77,52 +85,96 @@ def _key(digest: int) -> int:
     return (digest >> 1) | (1 << 62)
 
 
+class Passage(NamedTuple):
+    #: The ordinals of the first and last articles that held it, and how many have. That may be 0.
+    first: int
+    last: int
+    articles: int
+
+
+@inlined
+def look_up(passages: Rows, key: int, next_ordinal: int) -> Passage:
+    return expand(passages[table.find(passages, key)], next_ordinal)
+
+
+@inlined
+def expand(row: np.void, next_ordinal: int) -> Passage:
+    if row["key"] == 0:
+        return Passage(-1, -1, 0)
+    first, last = age_of(row["first"], next_ordinal), age_of(row["last"], next_ordinal)
+    return Passage(next_ordinal - first, next_ordinal - last, np.int64(row["articles"]))
+
+
 @kernel
 def record(memory: Memory, keys: NDArray[np.int64], ordinal: int) -> None:
-    if table.is_crowded(memory.passages, memory.passage_count + len(keys)):
-        memory.passages, memory.passage_count = table.build(memory.passages, len(keys))
+    if table.is_crowded(memory.passages, memory.passage_count + len(keys), LOAD):
+        _drop_unused(memory)
+        memory.passages, memory.passage_count = table.build(memory.passages, len(keys), LOAD)
     passages = memory.passages
     for key in keys:
         if key == 0:
             continue
-        passage = passages[table.find(passages, key)]
-        if passage["key"] == 0:
-            passage["key"], passage["first"], passage["articles"] = key, ordinal, 1
-            memory.passage_count += 1
-        elif _is_spent(memory, passage):
-            passage["first"] = ordinal
-        elif passage["last"] != ordinal and slot_of(memory, passage["last"]) != WITHDRAWN:
-            passage["articles"] += 1
-        passage["last"] = ordinal
+        row = passages[table.find(passages, key)]
+        passage = expand(row, memory.next_ordinal)
+        memory.passage_count += passage.articles == 0
+        if _is_spent(memory, passage):
+            row["key"], row["first"], row["articles"] = key, ordinal, 1
+        elif passage.last != ordinal and slot_of(memory, passage.last) != WITHDRAWN:
+            row["articles"] = min(passage.articles + 1, MAX_COUNTED)
+        row["last"] = ordinal
 
 
 @kernel
-def drop_stale(memory: Memory, lifetime: int) -> None:
-    """Blank the rows that no longer matter. The table must be rebuilt afterwards."""
-    passages = memory.passages
-    for row in range(len(passages)):
-        passage = passages[row]
-        old = passage["articles"] < STOCK or memory.next_ordinal - passage["last"] > lifetime
-        if old and slot_of(memory, passage["last"]) < 0:
-            passage["key"] = 0
+def forget_stock(memory: Memory, lifetime: int) -> None:
+    """Stock wording lapses once `lifetime` articles have not used it, and the last has gone."""
+    for row in memory.passages:
+        if row["articles"] >= STOCK:
+            last = expand(row, memory.next_ordinal).last
+            if memory.next_ordinal - last > lifetime and slot_of(memory, last) < 0:
+                row["first"], row["articles"] = row["last"], 1
 
 
 @kernel
-def _is_spent(memory: Memory, passage: np.void) -> bool:
-    """Whether the only article that held it has gone."""
-    return bool(passage["articles"] < STOCK and not is_live(memory, passage["last"]))
+def _drop_unused(memory: Memory) -> None:
+    """Blank the rows that can never matter again. The table must be built again afterwards."""
+    for row in memory.passages:
+        if is_unused(memory, expand(row, memory.next_ordinal)):
+            row["key"] = 0
+
+
+@kernel
+def is_unused(memory: Memory, passage: Passage) -> bool:
+    return passage.articles < STOCK and slot_of(memory, passage.last) < 0
+
+
+@kernel
+def _is_spent(memory: Memory, passage: Passage) -> bool:
+    """Whether no article has held it, or the only one is in no live topic."""
+    return passage.articles == 0 or (passage.articles < STOCK and not is_live(memory, passage.last))
 
 
 @kernel
 def repeated(memory: Memory, keys: NDArray[np.int64], own: int) -> NDArray[np.bool_]:
     """Which sentences another article has used. `own` is the article that this one replaces."""
-    passages = memory.passages
-    seen = np.zeros(len(keys) + _OPENING_KEY, np.bool_)
+    passages, seen = memory.passages, np.zeros(len(keys) + _OPENING_KEY, np.bool_)
     for i in range(len(seen)):
-        passage = passages[table.find(passages, keys[i])]
-        if passage["key"] != 0 and passage["first"] != own:
-            seen[i] = not _is_spent(memory, passage)
+        passage = look_up(passages, keys[i], memory.next_ordinal)
+        seen[i] = passage.first != own and not _is_spent(memory, passage)
     return seen
+
+
+@kernel
+def tokens_quoted(memory: Memory, words: Words, own_slot: int) -> int:
+    """How many of an article's tokens are in sentences that belong to other topics."""
+    passages, quoted, start = memory.passages, 0, words.title_tokens
+    for i in range(len(words.sentence_ends)):
+        end = int(words.sentence_ends[i])
+        passage = look_up(passages, _key(words.sentence_hashes[i]), memory.next_ordinal)
+        if 0 < passage.articles < STOCK:
+            slot = slot_of(memory, passage.last)
+            quoted += (end - start) * (slot >= 0 and slot != own_slot)
+        start = end
+    return quoted
 
 
 @kernel
@@ -140,7 +192,7 @@ def fixed_in_title(
     elif _came_before(memory, keys[_WORDS_KEY], own, time):
         fixed = WORDS_FIXED
     else:
-        return int(NOTHING_FIXED)
+        return NOTHING_FIXED
     in_body, start = np.zeros(len(words.terms), np.bool_), words.title_tokens
     for i in range(len(left_out)):
         for token in words.tokens[start : words.sentence_ends[i]]:
@@ -150,18 +202,18 @@ def fixed_in_title(
     for token in words.tokens[: words.title_tokens]:
         if words.kinds[token] < fixed:
             lead += 1 if in_body[token] else -1
-    return fixed if lead < 0 else int(NOTHING_FIXED)
+    return fixed if lead < 0 else NOTHING_FIXED
 
 
 @kernel
 def _came_before(memory: Memory, key: int, own: int, time: float) -> bool:
     """Whether another article had this key, and not just now. An undated stream's `time` is 0."""
-    passage = memory.passages[table.find(memory.passages, key)]
-    if key == 0 or passage["key"] == 0 or passage["first"] == own or _is_spent(memory, passage):
+    passage = look_up(memory.passages, key, memory.next_ordinal)
+    if passage.first == own or _is_spent(memory, passage):
         return False
-    if time == 0 or passage["first"] < memory.oldest:
+    if time == 0 or passage.first < memory.oldest:
         return True
-    then = memory.articles[place_of(memory, passage["first"])]["time"]
+    then = memory.articles[place_of(memory, passage.first)]["time"]
     return bool(abs(time - then) >= COLUMN_INTERVAL)
 
 
@@ -224,9 +276,9 @@ def _likeliest_source(memory: Memory, keys: NDArray[np.int64]) -> int:
     holders, votes = np.full(8, -1), np.zeros(8)
     best = 0
     for key in keys:
-        passage = passages[table.find(passages, key)]
-        for end in range(min(passage["articles"], 2)):
-            ordinal = passage["last"] if end else passage["first"]
+        passage = look_up(passages, key, memory.next_ordinal)
+        for end in range(min(passage.articles, 2)):
+            ordinal = passage.last if end else passage.first
             if not is_live(memory, ordinal):
                 continue
             i = 0
@@ -234,7 +286,7 @@ def _likeliest_source(memory: Memory, keys: NDArray[np.int64]) -> int:
                 i += 1
             if holders[i] != ordinal:
                 holders[i], votes[i] = ordinal, 0.0
-            votes[i] += 1 / passage["articles"]
+            votes[i] += 1 / passage.articles
             if votes[i] > votes[best]:
                 best = i
     return int(holders[best])
@@ -254,10 +306,10 @@ def _copied_tokens(
     start, reworded = words.title_tokens, False
     for i in range(len(words.sentence_ends)):
         end = int(words.sentence_ends[i])
-        passage = passages[table.find(passages, keys[i])]
-        held = passage["key"] != 0 and (passage["first"] == ordinal or passage["last"] == ordinal)
+        passage = look_up(passages, keys[i], memory.next_ordinal)
+        held = passage.first == ordinal or passage.last == ordinal
         novel, facts, numbers, in_title = _novelty(words, original, start, 0 if held else end)
-        if passage["articles"] >= STOCK + held:
+        if passage.articles >= STOCK + held:
             pending_facts += numbers
         elif in_title or (held and pending_facts):
             return 0

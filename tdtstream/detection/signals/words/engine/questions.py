@@ -1,11 +1,11 @@
 """What Python asks the engine. Each question is one call, and changes nothing.
 
-Arguments and answers are numbers and bytes, which cross to and from Python far faster than arrays.
+Arguments and answers are numbers, bytes and plain tuples, which cross to and from Python far faster
+than arrays and named tuples.
 """
 
-from typing import NamedTuple
-
 import numpy as np
+from msgspec import Struct
 
 from tdtstream.detection.signals.words.engine import keywords, passages, roundups, table
 from tdtstream.detection.signals.words.engine.candidates import CANDIDATE
@@ -19,7 +19,7 @@ from tdtstream.records.analysed import TermKind
 _NUMBER = int(TermKind.NUMBER)
 
 
-class Reading(NamedTuple):
+class Reading(Struct, gc=False):
     """An article in the light of what its stream has seen."""
 
     vector: bytes
@@ -36,9 +36,14 @@ class Reading(NamedTuple):
 
 @kernel
 def read(
-    memory: Memory, packed: PackedWords, max_terms: int, replaces: int, time: float
-) -> Reading:
-    """`replaces` is the ordinal of an earlier version of the article, or -1."""
+    memory: Memory,
+    packed: PackedWords,
+    spellings: bytes,
+    max_terms: int,
+    replaces: int,
+    time: float,
+) -> tuple[bytes, bytes, bool, float, bytes, bytes, int]:
+    """The fields of a `Reading`. `replaces` is the ordinal of an earlier version, or -1."""
     words = view(packed)
     keys = passages.keys_of(words)
     for key in keys:
@@ -54,15 +59,13 @@ def read(
     if len(vector) == 0:
         left_out[:] = False
         vector = weigh(memory, words, left_out, passages.NOTHING_FIXED, max_terms)
-    key_terms, key_words = keywords.telling(packed.terms, packed.spellings, vector, memory.nothing)
+    key_terms, key_words = keywords.telling(words.terms, spellings, vector, memory.nothing)
     self_contained = passages.is_self_contained(words)
-    numbers = 0
+    numbers, kinds = 0, words.kinds
     for token in words.tokens:
-        numbers += words.kinds[token] == _NUMBER
+        numbers += kinds[token] == _NUMBER
     figures = numbers / max(len(words.tokens), 1)
-    return Reading(
-        pack(vector), keys.tobytes(), self_contained, figures, key_terms, key_words, original
-    )
+    return pack(vector), keys.tobytes(), self_contained, figures, key_terms, key_words, original
 
 
 @kernel
@@ -74,24 +77,23 @@ def recall(memory: Memory, ordinal: int) -> tuple[bytes, float]:
 
 @kernel
 def parts(
-    memory: Memory, packed: PackedWords, reading: Reading, candidates: bytes, max_terms: int
+    memory: Memory, packed: PackedWords, vector: bytes, candidates: bytes, max_terms: int
 ) -> list[tuple[bytes, float]]:
     """The vector and weight of each part of a roundup, heaviest first. Other articles have none."""
     found = [(pack(memory.nothing), 0.0) for _ in range(0)]
-    words, keys = view(packed), np.frombuffer(reading.passages, np.int64)
-    nearby = np.frombuffer(candidates, CANDIDATE)
-    if roundups.may_be_roundup(memory, words, unpack(reading.vector), keys, nearby):
+    words, nearby = view(packed), np.frombuffer(candidates, CANDIDATE)
+    if roundups.may_be_roundup(memory, words, unpack(vector), nearby):
         divided = roundups.divide(memory, words, max_terms)
         if len(divided) > 1:
-            for vector, weight in divided:
-                found.append((pack(vector), weight))
+            for part, weight in divided:
+                found.append((pack(part), weight))
     return found
 
 
 @kernel
 def shared_words(memory: Memory, terms: bytes, spellings: bytes, packed: bytes, slot: int) -> bytes:
-    vector = unpack(packed)
-    return keywords.telling(terms, spellings, vector, memory.profiles[slot])[1]
+    listed = np.frombuffer(terms, np.uint32)
+    return keywords.telling(listed, spellings, unpack(packed), memory.profiles[slot])[1]
 
 
 @kernel

@@ -4,18 +4,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdtstream.detection.signals.words.engine import passages, table
-from tdtstream.detection.signals.words.engine.candidates import shortlist
-from tdtstream.detection.signals.words.engine.layout import Memory, slot_of
+from tdtstream.detection.signals.words.engine.candidates import propose, shortlist
+from tdtstream.detection.signals.words.engine.layout import NO_ARTICLE, Memory
 from tdtstream.detection.signals.words.engine.structure import topic_cosine
 from tdtstream.detection.signals.words.engine.table import Rows
 from tdtstream.detection.signals.words.engine.vectors import (
     Vector,
-    cosines,
     dot,
-    locate,
     seek,
     top,
     totals,
+    weights_in,
 )
 from tdtstream.detection.signals.words.engine.weighting import weigh_evenly
 from tdtstream.detection.signals.words.engine.words import Words
@@ -43,68 +42,47 @@ MAX_OVERLAP = 0.1
 #: PDMM's prior on the shares.
 ALPHA = 1.0
 
+#: What each term of an article's vector adds to its cosine with a topic.
+Gains = NDArray[np.float32]
+
 
 @kernel
-def may_be_roundup(
-    memory: Memory, words: Words, vector: Vector, keys: NDArray[np.int64], candidates: Rows
-) -> bool:
+def may_be_roundup(memory: Memory, words: Words, vector: Vector, candidates: Rows) -> bool:
     """A quick test for signs of a story besides the closest of `candidates`."""
-    if len(words.sentence_ends) < 2:
-        return False
-    first = -1
+    first, in_first = -1, np.zeros(0, np.float32)
     for candidate in candidates:
-        slot = candidate["slot"]
-        if candidate["cosine"] <= SECOND_COSINE:
-            continue
-        if first < 0:
-            first = slot
-            continue
-        product, beyond = _products(vector, memory.profiles[slot], memory.profiles[first])
-        needed = max(SECOND_COSINE * memory.topics[slot]["norm"], SECOND_SHARE * product)
-        if beyond > needed and _has_own_sentences(memory, words, vector, slot, first):
-            return True
-
-    # Sentences that have been seen before are not in the vector.
-    known = memory.passages
-    quoted, start = 0, words.title_tokens
-    for i in range(len(words.sentence_ends)):
-        end, passage = int(words.sentence_ends[i]), known[table.find(known, keys[i])]
-        if 0 < passage["articles"] < passages.STOCK:
-            slot = slot_of(memory, passage["last"])
-            if slot >= 0 and slot != first:
-                quoted += end - start
-        start = end
-    return quoted > QUOTED_SHARE * len(words.tokens)
+        if candidate["cosine"] > SECOND_COSINE:
+            slot = candidate["slot"]
+            in_topic = weights_in(memory.profiles[slot], vector)
+            for i in range(len(vector)):
+                in_topic[i] *= vector[i]["weight"] / memory.topics[slot]["norm"]
+            if first < 0:
+                first, in_first = slot, in_topic
+            elif _is_apart(in_topic, in_first) and _has_own_sentences(
+                words, vector, in_topic, in_first
+            ):
+                return True
+    return passages.tokens_quoted(memory, words, first) > QUOTED_SHARE * len(words.tokens)
 
 
 @inlined
-def _products(vector: Vector, profile: Vector, other: Vector) -> tuple[float, float]:
-    """The dot product with `profile`, and the part of it from terms that `other` lacks."""
-    product = beyond = 0.0
-    j = 0
-    for i in range(len(vector)):
-        term = vector[i]["term"]
-        j, shared = seek(profile, j, term)
-        if shared:
-            gain = vector[i]["weight"] * profile[j]["weight"]
-            product += gain
-            beyond += gain * (locate(other, term) < 0)
-    return product, beyond
+def _is_apart(in_second: Gains, in_first: Gains) -> bool:
+    """Whether a second topic's cosine comes from terms that the first lacks."""
+    cosine = beyond = 0.0
+    for i in range(len(in_second)):
+        cosine += in_second[i]
+        beyond += in_second[i] * (in_first[i] == 0)
+    return beyond > max(SECOND_COSINE, SECOND_SHARE * cosine)
 
 
 @kernel
-def _has_own_sentences(memory: Memory, words: Words, vector: Vector, slot: int, first: int) -> bool:
-    """Whether enough of the article is sentences that are far closer to `slot` than to `first`."""
-    leaning = np.zeros(len(words.terms))
-    for topic, factor in ((slot, 1.0), (first, -OWN_FACTOR)):
-        profile, norm = memory.profiles[topic], memory.topics[topic]["norm"]
-        j = word = 0
-        for entry in vector:
-            j, shared = seek(profile, j, entry["term"])
-            if shared:
-                while words.terms[word] != entry["term"]:
-                    word += 1
-                leaning[word] += factor * entry["weight"] * profile[j]["weight"] / norm
+def _has_own_sentences(words: Words, vector: Vector, in_second: Gains, in_first: Gains) -> bool:
+    """Whether enough of the article is sentences that are far closer to the second topic."""
+    leaning, word = np.zeros(len(words.terms)), 0
+    for i in range(len(vector)):
+        while words.terms[word] != vector[i]["term"]:
+            word += 1
+        leaning[word] = in_second[i] - OWN_FACTOR * in_first[i]
     own, start = 0, words.title_tokens
     for i in range(len(words.sentence_ends)):
         end, lead = int(words.sentence_ends[i]), 0.0
@@ -164,16 +142,16 @@ def _assign_sentences(
 @kernel
 def _unrelated_topics(memory: Memory, vector: Vector) -> NDArray[np.int64]:
     """The closest topics, without any that is like a closer one."""
-    slots = shortlist(memory, vector)
-    similarities = cosines(vector, memory.profiles, memory.topics, slots)
-    kept = np.empty(len(slots), np.int64)
-    size = 0
-    for i in top(similarities, len(slots)):
-        apart = similarities[i] >= MIN_COSINE and size < MAX_PARTS
-        apart = apart and not memory.topics[slots[i]]["parked"]
+    candidates = propose(memory, shortlist(memory, vector), vector, 0.0, NO_ARTICLE)
+    cosines = np.empty(len(candidates))
+    for i in range(len(candidates)):
+        cosines[i] = candidates[i]["cosine"]
+    kept, size = np.empty(len(candidates), np.int64), 0
+    for i in top(cosines, len(cosines)):
+        slot, apart = candidates[i]["slot"], cosines[i] >= MIN_COSINE and size < MAX_PARTS
         for other in kept[:size]:
-            apart = apart and topic_cosine(memory, slots[i], other) < RELATED
-        kept[size] = slots[i]
+            apart = apart and topic_cosine(memory, slot, other) < RELATED
+        kept[size] = slot
         size += apart
     return kept[:size]
 

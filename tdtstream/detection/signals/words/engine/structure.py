@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 
 from tdtstream.detection.signals.words.engine.layout import Memory, place_of
 from tdtstream.detection.signals.words.engine.vectors import (
+    ENTRY,
     Vector,
-    combine,
     dot,
     locate,
-    seek,
+    sieve_of,
+    sift,
+    sifted_dot,
     totals,
 )
 from tdtstream.jit import inlined, kernel
@@ -30,15 +32,20 @@ _ITERATIONS = 25
 _WORD = int(TermKind.WORD)
 
 #: The article, place in the profile and weight of each shared term, and each article's own square.
-_Links = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64], NDArray[np.float64]]
+_Links = tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.float64], NDArray[np.float64]]
 
 
 @kernel
-def centrality(memory: Memory, ordinal: int) -> float:
-    """An article's cosine with its topic."""
-    place = place_of(memory, ordinal)
-    slot = memory.slots[place]
-    return dot(memory.vectors[place], memory.profiles[slot]) / float(memory.topics[slot]["norm"])
+def centralities(memory: Memory, slot: int, packed: bytes) -> list[float]:
+    """A topic's cosine with each of its articles, given as int64 ordinals. For -1 it is 0."""
+    profile, norm = memory.profiles[slot], float(memory.topics[slot]["norm"])
+    sieve = sieve_of(profile)
+    return [
+        sifted_dot(sieve, profile, memory.vectors[place_of(memory, ordinal)]) / norm
+        if ordinal >= 0
+        else 0.0
+        for ordinal in np.frombuffer(packed, np.int64)
+    ]
 
 
 @kernel
@@ -52,16 +59,16 @@ def compare(memory: Memory, slot: int, other: int, newcomer: Vector) -> tuple[fl
     """The cosine of two topics: in all, without a `newcomer` to the first, and of facts alone."""
     profile, other_profile = memory.profiles[slot], memory.profiles[other]
     product = facts_product = facts = other_facts = 0.0
-    j = 0
-    for entry in profile:
-        is_fact = entry["kind"] != _WORD
-        facts += is_fact * entry["weight"] ** 2
-        j, shared = seek(other_profile, j, entry["term"])
-        if shared:
-            product += entry["weight"] * other_profile[j]["weight"]
-            facts_product += is_fact * entry["weight"] * other_profile[j]["weight"]
-    for entry in other_profile:
-        other_facts += (entry["kind"] != _WORD) * entry["weight"] ** 2
+    sieve = sieve_of(profile)
+    for i in range(len(profile)):
+        facts += (profile[i]["kind"] != _WORD) * profile[i]["weight"] ** 2
+    for j in range(len(other_profile)):
+        weight = other_profile[j]["weight"]
+        other_facts += (other_profile[j]["kind"] != _WORD) * weight**2
+        i = sift(sieve, profile, other_profile[j]["term"])
+        if i >= 0:
+            product += profile[i]["weight"] * weight
+            facts_product += (profile[i]["kind"] != _WORD) * profile[i]["weight"] * weight
     norm, other_norm = float(memory.topics[slot]["norm"]), float(memory.topics[other]["norm"])
     # The newcomer is a unit vector.
     norm_before = math.sqrt(max(norm**2 - 2 * dot(newcomer, profile) + 1, 1.0))
@@ -92,21 +99,40 @@ def breakaway(memory: Memory, slot: int, packed: bytes) -> NDArray[np.int64]:
     if size < MIN_PART:
         return minority[:0]
 
-    part = whole = memory.nothing
-    found = 0
+    leaves, found = np.empty(len(ordinals), np.bool_), 0
     for i in range(len(ordinals)):
-        vector = memory.vectors[place_of(memory, ordinals[i])]
-        if (leaning[i] > 0) == (positives == size):
-            part = combine(part, vector, 1)
+        leaves[i] = (leaning[i] > 0) == (positives == size)
+        if leaves[i]:
             minority[found] = ordinals[i]
             found += 1
-        else:
-            whole = combine(whole, vector, 1)
+    part, whole = _divide(memory, memory.profiles[slot], ordinals, leaves)
     within = _mean_cosine(part, size) * _mean_cosine(whole, rest)
     apart = dot(part, whole) / (size * rest) < SPLIT_LIKENESS * math.sqrt(within)
     return (
         minority if apart and _distinctness(part, size, whole, rest) >= DISTINCT else minority[:0]
     )
+
+
+@kernel
+def _divide(
+    memory: Memory, profile: Vector, ordinals: NDArray[np.int64], leaves: NDArray[np.bool_]
+) -> tuple[Vector, Vector]:
+    """The profiles of the articles that would leave and of the rest, over the topic's terms."""
+    part, rest, sieve = (
+        np.zeros(len(profile), ENTRY),
+        np.zeros(len(profile), ENTRY),
+        sieve_of(profile),
+    )
+    for at in range(len(profile)):
+        part[at]["term"] = rest[at]["term"] = profile[at]["term"]
+    for i in range(len(ordinals)):
+        side = part if leaves[i] else rest
+        for entry in memory.vectors[place_of(memory, ordinals[i])]:
+            at = sift(sieve, profile, entry["term"])
+            if at >= 0:
+                side[at]["weight"] += entry["weight"]
+                side[at]["articles"] += 1
+    return part, rest
 
 
 @kernel
@@ -167,12 +193,12 @@ def _links(memory: Memory, profile: Vector, ordinals: NDArray[np.int64]) -> _Lin
     room = 0
     for ordinal in ordinals:
         room += len(memory.vectors[place_of(memory, ordinal)])
-    rows, columns, weights = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
+    rows, columns, weights = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room)
     selves = np.zeros(len(ordinals))
-    used = 0
+    used, sieve = 0, sieve_of(profile)
     for i in range(len(ordinals)):
         for entry in memory.vectors[place_of(memory, ordinals[i])]:
-            at = locate(profile, entry["term"])
+            at = sift(sieve, profile, entry["term"])
             if at >= 0 and profile[at]["articles"] > 1:
                 rows[used], columns[used], weights[used] = i, at, entry["weight"]
                 selves[i] += entry["weight"] ** 2

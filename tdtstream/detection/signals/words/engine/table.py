@@ -1,6 +1,7 @@
 """An open-addressing hash table in one structured array, whose `key` is 0 in an empty row.
 
-Keys are hashes already. Rows are never deleted: owners rebuild the table from the rows to keep.
+The low 32 bits of a key are a hash already. Rows are never deleted: owners rebuild the table from
+the rows to keep.
 """
 
 import numpy as np
@@ -11,22 +12,28 @@ from tdtstream.jit import inlined, kernel, prefetch
 Rows = NDArray[np.void]
 
 _MIN_ROWS = 64
+_GROWTH = 1.4
 
 
 @inlined
 def find(table: Rows, key: int) -> int:
     """The row that holds `key`, or else the empty one where it belongs."""
-    mask = len(table) - 1
-    row = key & mask
+    row = _home(table, key)
     while table[row]["key"] != key and table[row]["key"] != 0:
-        row = (row + 1) & mask
+        row = row + np.uint64(1) if row + np.uint64(1) < np.uint64(len(table)) else np.uint64(0)
     return row
+
+
+@inlined
+def _home(table: Rows, key: int) -> int:
+    """Where the search for a key begins. Scaling the hash lets a table have any size."""
+    return (np.uint64(key & 0xFFFFFFFF) * np.uint64(len(table))) >> np.uint64(32)
 
 
 @inlined
 def expect(table: Rows, key: int) -> None:
     """Start to fetch the row of `key`. A large table is far from the processor's cache."""
-    prefetch(table, key & (len(table) - 1))
+    prefetch(table, np.int64(_home(table, key)))
 
 
 @inlined
@@ -39,15 +46,15 @@ def claim(table: Rows, key: int) -> tuple[int, bool]:
 
 
 @kernel
-def build(rows: Rows, room: int) -> tuple[Rows, int]:
-    """A table of the rows that have a key, with `room` for more, and how many it holds."""
+def build(rows: Rows, room: int, load: float) -> tuple[Rows, int]:
+    """A table of the rows that have a key, and how many it holds.
+
+    With `room` more rows, the share `load` of it will be in use.
+    """
     used = 0
     for i in range(len(rows)):
         used += rows[i]["key"] != 0
-    size = _MIN_ROWS
-    while size < 2 * (used + room):
-        size *= 2
-    table = np.zeros(size, rows.dtype)
+    table = np.zeros(_MIN_ROWS + int((used + room) / load), rows.dtype)
     for i in range(len(rows)):
         if rows[i]["key"] != 0:
             table[find(table, rows[i]["key"])] = rows[i]
@@ -55,5 +62,6 @@ def build(rows: Rows, room: int) -> tuple[Rows, int]:
 
 
 @inlined
-def is_crowded(table: Rows, used: int) -> bool:
-    return 3 * used > 2 * len(table)
+def is_crowded(table: Rows, used: int, load: float) -> bool:
+    """Whether a table that was built for `load` has grown enough to be built again."""
+    return used > _GROWTH * load * len(table)

@@ -1,7 +1,5 @@
 """Everything that changes the engine's memory. Nothing here scores or decides."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -78,45 +76,45 @@ def _contribute(memory: Memory, slot: int, vector: Vector, sign: int) -> None:
         _set_profile(memory, slot, combine(memory.profiles[slot], vector, sign))
 
 
-class Addition(NamedTuple):
-    """The fields of `changes.Learn` that describe the article."""
-
-    vector: bytes
-    terms: bytes
-    passages: bytes
-    self_contained: bool
-    time: float
-    scored: bool
-    figures: float = 0.0
-    #: The number of the outline that it adds to, or 0.
-    outline: int = 0
-
-
 @kernel
-def add_article(memory: Memory, slot: int, addition: Addition) -> int:
-    """Put a new article in a topic, and return its ordinal."""
-    ordinal, vector, time = memory.next_ordinal, unpack(addition.vector), addition.time
+def add_article(
+    memory: Memory,
+    slot: int,
+    outline: int,
+    packed: bytes,
+    terms: bytes,
+    keys: bytes,
+    self_contained: bool,
+    time: float,
+    scored: bool,
+    figures: float,
+) -> int:
+    """Put a new article in a topic, and in an outline unless that is 0. Returns its ordinal.
+
+    The other arguments are the fields of `changes.Learn`.
+    """
+    ordinal, vector = memory.next_ordinal, unpack(packed)
     _advance_ring(memory)
     memory.vectors[place_of(memory, ordinal)] = vector
     article = memory.articles[place_of(memory, ordinal)]
-    article["time"], article["self_contained"] = time, addition.self_contained
+    article["time"], article["self_contained"] = time, self_contained
     article["floor"] = weight_at_rank(vector, index.LASTING_TERMS)
     article["tokens"] = totals(vector)[1]
     memory.slots[place_of(memory, ordinal)] = slot
 
     stream, topic = memory.totals[0], memory.topics[slot]
-    if addition.scored:
+    if scored:
         usual.learn_pace(stream, topic, time)
     _count_terms(memory, vector, 1.0)
-    _count_topic_terms(memory, slot, np.frombuffer(addition.terms, np.uint32))
+    _count_topic_terms(memory, slot, np.frombuffer(terms, np.uint32))
     index.post(memory, ordinal)
-    passages.record(memory, np.frombuffer(addition.passages, np.int64), ordinal)
+    passages.record(memory, np.frombuffer(keys, np.int64), ordinal)
     if topic["latest"] >= 0 and slot_of(memory, topic["latest"]) == slot:
         partner = memory.vectors[place_of(memory, topic["latest"])]
         usual.learn_mixing(stream, memory.terms, vector, partner)
     _enter(memory, ordinal, slot)
-    if addition.outline:
-        outlines.sketch(memory, ordinal, addition.outline, addition.figures)
+    if outline:
+        outlines.extend(memory, ordinal, outline, figures)
     if memory.next_ordinal % HALF_LIFE == 0:
         _fade(memory)
     return ordinal
@@ -279,5 +277,4 @@ def _forget_rarer_than(memory: Memory, holders: float) -> None:
         term = terms[row]
         term["holders"] *= term["holders"] >= holders
         memory.vocabulary += term["holders"] > 0
-    passages.drop_stale(memory, HALF_LIFE)
-    memory.passages, memory.passage_count = table.build(memory.passages, 0)
+    passages.forget_stock(memory, HALF_LIFE)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdtstream.detection.signals.words.changes import PACKED
-from tdtstream.jit import inlined, kernel
+from tdtstream.jit import inlined, kernel, prefetch
 
 #: `weight` sums unit vectors, `articles` counts who has the term, and `count` sums occurrences.
 ENTRY = np.dtype(
@@ -29,7 +29,10 @@ Vector = NDArray[np.void]
 
 #: A profile that grows past this many terms keeps its heaviest three quarters.
 MAX_PROFILE_TERMS = 1024
-_SIEVE_SIZE = 4096
+#: A sieve has a cell for each value of this many of a term's highest bits.
+_SIEVE_BITS = 11
+_PREFETCHED, _ENTRY_BYTES = 32, ENTRY.itemsize
+Sieve = NDArray[np.uint16]
 
 
 @kernel
@@ -106,8 +109,8 @@ def weight_at_rank(vector: Vector, rank: int) -> float:
     """The weight of the `rank`th heaviest term, or 0 if there are no more terms than that."""
     if len(vector) <= rank:
         return 0.0
-    # Positive floats order as their bits do, so the answer can be built a bit at a time, by
-    # counting. That has no branch to mispredict, and compiles far faster than a partition.
+    # Positive floats order as their bits do, so a bound can be built a bit at a time, by
+    # counting. That has few branches to mispredict, and compiles far faster than a partition.
     weights = np.empty(len(vector), np.float32)
     for i in range(len(vector)):
         weights[i] = vector[i]["weight"]
@@ -120,8 +123,20 @@ def weight_at_rank(vector: Vector, rank: int) -> float:
             heavier = np.int32(heavier + (bits[i] >= trial))
         if heavier >= rank:
             found = trial
-    bits[0] = found
+        if heavier == rank:
+            break
+    lightest = np.int32(0x7FFFFFFF)
+    for i in range(len(bits)):
+        lightest = min(lightest, bits[i] if bits[i] >= found else np.int32(0x7FFFFFFF))
+    bits[0] = lightest
     return float(weights[0])
+
+
+@inlined
+def expect(vector: Vector) -> None:
+    """Start to fetch its first terms. The processor fetches the rest once it sees them read."""
+    for i in range(0, min(len(vector), _PREFETCHED), 64 // _ENTRY_BYTES):
+        prefetch(vector, i)
 
 
 @inlined
@@ -134,40 +149,53 @@ def totals(vector: Vector) -> tuple[float, float]:
     return math.sqrt(square), tokens
 
 
-@inlined
+@kernel
 def dot(vector: Vector, other: Vector) -> float:
+    """It is quickest with the shorter one first."""
+    return sifted_dot(sieve_of(vector), vector, other)
+
+
+@inlined
+def sifted_dot(sieve: Sieve, vector: Vector, other: Vector) -> float:
     total = 0.0
-    i = j = np.uint64(0)
-    while i < np.uint64(len(vector)) and j < np.uint64(len(other)):
-        mine, theirs = vector[i]["term"], other[j]["term"]
-        if mine == theirs:
+    for j in range(len(other)):
+        i = sift(sieve, vector, other[j]["term"])
+        if i >= 0:
             total += vector[i]["weight"] * other[j]["weight"]
-        i += np.uint64(mine <= theirs)
-        j += np.uint64(theirs <= mine)
     return total
 
 
 @kernel
-def cosines(
-    vector: Vector, profiles: list[Vector], topics: NDArray[np.void], slots: NDArray[np.int64]
-) -> NDArray[np.float64]:
-    """The cosine of a unit vector with each of those topics."""
-    # Few of a profile's terms are the article's, and a sieve passes over the rest far faster than
-    # a merge would.
-    sieve = np.zeros(_SIEVE_SIZE, np.bool_)
-    for entry in vector:
-        sieve[entry["term"] % _SIEVE_SIZE] = True
-    result = np.zeros(len(slots))
-    for i, slot in enumerate(slots):
-        j = 0
-        for entry in profiles[slot]:
-            if sieve[entry["term"] % _SIEVE_SIZE]:
-                j, shared = seek(vector, j, entry["term"])
-                if shared:
-                    result[i] += vector[j]["weight"] * entry["weight"]
-        if result[i]:
-            result[i] /= topics[slot]["norm"]
-    return result
+def weights_in(profile: Vector, vector: Vector) -> NDArray[np.float32]:
+    """For each of a vector's terms, its weight in a profile, or 0."""
+    sieve, weights = sieve_of(vector), np.zeros(len(vector), np.float32)
+    for j in range(len(profile)):
+        i = sift(sieve, vector, profile[j]["term"])
+        if i >= 0:
+            weights[i] = profile[j]["weight"]
+    return weights
+
+
+@kernel
+def sieve_of(vector: Vector) -> Sieve:
+    """An index of a vector for `sift`.
+
+    Two vectors share few terms, and a sieve passes over the rest far faster than a merge would.
+    """
+    sieve = np.zeros(1 << _SIEVE_BITS, np.uint16)
+    for i in range(len(vector), 0, -1):
+        sieve[vector[i - 1]["term"] >> (32 - _SIEVE_BITS)] = i
+    return sieve
+
+
+@inlined
+def sift(sieve: Sieve, vector: Vector, term: int) -> int:
+    """The position of `term` in the vector, or -1."""
+    first = sieve[term >> (32 - _SIEVE_BITS)]
+    if first == 0:
+        return -1
+    at, is_there = seek(vector, first - 1, term)
+    return at if is_there else -1
 
 
 @inlined

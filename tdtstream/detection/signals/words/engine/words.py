@@ -11,21 +11,11 @@ from tdtstream.jit import kernel
 SUBJECT_TOKENS = 3
 
 
-class PackedWords(NamedTuple):
-    """The fields of `Text`, in the only kind of struct that a kernel can be handed."""
-
-    terms: bytes
-    kinds: bytes
-    spellings: bytes
-    tokens: bytes
-    title_tokens: int
-    sentence_ends: bytes
-    sentence_hashes: bytes
+#: The fields of `Words` as bytes, which is how `Text` has them.
+PackedWords = tuple[bytes, bytes, bytes, int, bytes, bytes]
 
 
 class Words(NamedTuple):
-    """Arrays over the same bytes."""
-
     terms: NDArray[np.uint32]
     kinds: NDArray[np.uint8]
     tokens: NDArray[np.uint16]
@@ -36,11 +26,12 @@ class Words(NamedTuple):
 
 @kernel
 def view(packed: PackedWords) -> Words:
+    terms, kinds, tokens, title_tokens, sentence_ends, sentence_hashes = packed
     return Words(
-        np.frombuffer(packed.terms, np.uint32),
-        np.frombuffer(packed.kinds, np.uint8),
-        np.frombuffer(packed.tokens, np.uint16),
-        packed.title_tokens,
-        np.frombuffer(packed.sentence_ends, np.uint16),
-        np.frombuffer(packed.sentence_hashes, np.int64),
+        np.frombuffer(terms, np.uint32),
+        np.frombuffer(kinds, np.uint8),
+        np.frombuffer(tokens, np.uint16),
+        title_tokens,
+        np.frombuffer(sentence_ends, np.uint16),
+        np.frombuffer(sentence_hashes, np.int64),
     )
