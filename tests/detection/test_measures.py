@@ -9,7 +9,6 @@ from scipy.optimize import minimize_scalar
 
 from tdtstream.detection.signals.words.engine import usual
 from tdtstream.detection.signals.words.engine.engine import Engine
-from tdtstream.detection.signals.words.engine.updates import Addition
 from tdtstream.detection.signals.words.signal import packed
 from tests.detection.support import Desk, analyse, words
 
@@ -107,8 +106,8 @@ def test_em_finds_the_most_likely_mixing_weight():
         engine.open(slot, False)
         for article in (first, second):
             text = analyse({"title": " ".join(article)}).text
-            reading = engine.read(packed(text), 512, -1, 0.0)
-            engine.add(slot, Addition(reading.vector, b"", reading.passages, True, 0.0, False))
+            vector, passages, *_ = engine.read(packed(text), text.spellings.encode(), 512, -1, 0.0)
+            engine.add(slot, 0, vector, b"", passages, True, 0.0, False, 0.0)
 
     shares = [first.count(word) / 20 for first, second in pairs for word in second]
     best = minimize_scalar(

@@ -1,7 +1,7 @@
 """The words that a stream keeps count of."""
 
 from tdtstream.detection.signals.words.engine.engine import Engine
-from tdtstream.detection.signals.words.engine.updates import HALF_LIFE, Addition
+from tdtstream.detection.signals.words.engine.updates import HALF_LIFE
 from tdtstream.detection.signals.words.signal import packed
 from tests.detection.support import Desk, analyse, prose, report, words
 
@@ -11,11 +11,10 @@ def test_words_that_are_no_longer_used_fade_away():
 
     def add(article, times):
         text = analyse(article).text
-        reading = engine.read(packed(text), 64, -1, 0.0)
+        vector, *_ = engine.read(packed(text), text.spellings.encode(), 64, -1, 0.0)
         for _ in range(times):
             engine.open(0, False)
-            addition = Addition(reading.vector, text.terms, b"", True, 0.0, False)
-            engine.retire(engine.add(0, addition))
+            engine.retire(engine.add(0, 0, vector, text.terms, b"", True, 0.0, False, 0.0))
             engine.close(0)
         return len(text.kinds)
 
