@@ -54,3 +54,16 @@ def test_state_of_format_1_has_records_that_add_up():
 def test_a_command_of_format_1_is_read():
     stored = b"\x01\x95\xa5close\xa2c1\xa4news\xa3ann\xa2t1"
     assert wire.decode(stored) == Close(id="c1", stream="news", actor="ann", topic_id="t1")
+
+
+def test_version_1_of_the_words_section_opens_whole():
+    """It was made from the sample's first 60 lines, of which the first was then deleted."""
+    detector = Detector.restore((FIXTURES / "words-1.snapshot").read_bytes(), Settings().detector)
+    assert detector.census().live_topics == 31
+    assert detector.process(analyse({**SAMPLE[5], "id": "copy"}))[0].duplicate_of == SAMPLE[5]["id"]
+    for article in SAMPLE[1:60]:
+        closest = detector.explain(analyse({"title": article["title"], "lang": article["lang"]}))[0]
+        assert closest.topic_id == detector.topic_of("default", article["id"])
+    for article_id in ["copy", *(article["id"] for article in SAMPLE[1:60])]:
+        detector.process(analyse({"id": article_id, "deleted": True}))
+    assert detector.census().live_topics == 0

@@ -5,7 +5,7 @@ starts from nothing.
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 import cramjam
 import msgspec
@@ -21,22 +21,22 @@ D = TypeVar("D")
 Frozen = Callable[[], object]
 
 
-class _Part(NamedTuple):
-    version: int
-    freeze: Callable[[Any], Frozen]
-    fill: Callable[[Any, Raw], None]
+class _Part:
+    def __init__(self, freeze: Callable[[Any], Frozen], *fills: Callable[[Any, Raw], None]) -> None:
+        """`fills` read version 1, version 2 and so on. The last of them is written."""
+        self.freeze, self.fills, self.version = freeze, fills, len(fills)
 
 
 _COMMON_PARTS = {
-    "bans": _Part(1, ledger.freeze_bans, ledger.fill_bans),
-    "watches": _Part(1, watches.freeze, watches.fill),
+    "bans": _Part(ledger.freeze_bans, ledger.fill_bans),
+    "watches": _Part(watches.freeze, watches.fill),
 }
 #: In the order in which they are read, since signals refer to the ledger.
 _STREAM_PARTS = {
-    "ledger": _Part(1, ledger.freeze, ledger.fill),
-    "archive": _Part(1, ledger.freeze_archive, ledger.fill_archive),
-    "words": _Part(1, words.freeze, words.fill),
-    "meaning": _Part(1, meaning.freeze, meaning.fill),
+    "ledger": _Part(ledger.freeze, ledger.fill),
+    "archive": _Part(ledger.freeze_archive, ledger.fill_archive),
+    "words": _Part(words.freeze, words.fill_from_version_1, words.fill),
+    "meaning": _Part(meaning.freeze, meaning.fill),
 }
 
 
@@ -80,10 +80,11 @@ def read(data: bytes, common: CommonState, keep: Callable[[str], bool]) -> list[
         what = f"the snapshot's section {section.part!r}"
         envelope.check_version(what, section.version, part.version if part else 0)
         assert part is not None
+        fill = part.fills[section.version - 1]
         if section.stream is None:
-            part.fill(common, section.data)
+            fill(common, section.data)
         elif keep(section.stream):
             if section.stream not in streams:
                 streams[section.stream] = StreamState(section.stream)
-            part.fill(streams[section.stream], section.data)
+            fill(streams[section.stream], section.data)
     return list(streams.values())

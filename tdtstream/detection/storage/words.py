@@ -19,15 +19,8 @@ from tdtstream.detection.signals.words.outlets import Outlets
 from tdtstream.detection.signals.words.parents import Parents
 from tdtstream.detection.signals.words.signal import Language
 from tdtstream.detection.state import StreamState
-
-Layouts = dict[str, np.dtype[Any]]
-
-
-def fields(text: str) -> np.dtype[Any]:
-    """A packed little-endian row, from words such as ``key:i8``."""
-    pairs = (word.split(":") for word in text.split())
-    return np.dtype([(name, f"<{kind}") for name, kind in pairs])
-
+from tdtstream.detection.storage import words1
+from tdtstream.detection.storage.arrays import Arrays, Layouts, fields, read_arrays
 
 _LAYOUTS: Layouts = {
     "totals": fields(
@@ -35,19 +28,20 @@ _LAYOUTS: Layouts = {
         "usual_idle_days:f8"
     ),
     "counts": fields("term:u4 holders:f4 articles:f4 count:f4"),
-    "passages": fields("key:i8 first:i8 last:i8 articles:i8"),
+    "passages": fields("key:i8 first:u4 last:u4 articles:u1"),
     "slots": np.dtype("<i4"),
-    "articles": fields("time:f8 floor:f4 tokens:u2 self_contained:u2"),
+    "articles": fields("time:f8 start:i8 length:u2 tokens:u2 self_contained:u2"),
+    "kept": fields("term:u4 weight:u2 count:u1 kind:u1"),
     "topics": fields(
         "norm:f4 permanent:i2 parked:i2 latest:i8 tokens:f4 size:i4 earliest_time:f8 "
         "latest_time:f8 outline:i8"
     ),
     "pinned": np.dtype("<i8"),
+    "profiles": fields("term:u4 weight:f4 articles:u4 count:u2 kind:u1 places:u1"),
+    "lengths": np.dtype("<i8"),
     "outlines": fields("length:i4 articles:i4 topics:i4 figures:f4 time:f8 latest:i8"),
     "outline_terms": fields("term:u4 weight:f4 articles:u4 kind:u1"),
     "anchors": np.dtype("<i4"),
-    "entries": fields("term:u4 weight:f4 articles:u4 count:u2 kind:u2"),
-    "lengths": np.dtype("<i8"),
 }
 
 
@@ -62,6 +56,9 @@ class StoredLanguage(Struct):
     parents: Parents = msgspec.field(default_factory=Parents)
 
 
+_decode = msgspec.msgpack.Decoder(dict[str, StoredLanguage]).decode
+
+
 def freeze(state: StreamState) -> Callable[[], dict[str, StoredLanguage]]:
     memories = {lang: each.engine.freeze() for lang, each in state.words.languages.items()}
     copies = {
@@ -74,15 +71,18 @@ def freeze(state: StreamState) -> Callable[[], dict[str, StoredLanguage]]:
 
 
 def fill(state: StreamState, data: Raw) -> None:
-    for lang, stored in msgspec.msgpack.decode(data, type=dict[str, StoredLanguage]).items():
-        load(state, lang, stored, _LAYOUTS)
+    for lang, stored in _decode(data).items():
+        load(state, lang, stored, read_arrays(stored.arrays, _LAYOUTS))
 
 
-def load(state: StreamState, lang: str, stored: StoredLanguage, layouts: Layouts) -> None:
+def fill_from_version_1(state: StreamState, data: Raw) -> None:
+    for lang, stored in _decode(data).items():
+        load(state, lang, stored, words1.upgrade(read_arrays(stored.arrays, words1.LAYOUTS)))
+
+
+def load(state: StreamState, lang: str, stored: StoredLanguage, found: Arrays) -> None:
     arrays = {
-        name: _convert(np.frombuffer(stored.arrays[name], layouts[name]), layout).copy()
-        if name in layouts
-        else np.zeros(0, layout)
+        name: _convert(found[name], layout) if name in found else np.zeros(0, layout)
         for name, layout in ARRAYS.items()
     }
     ledger = state.ledger

@@ -1,5 +1,7 @@
 """Keeps a topic's size, period, languages and sources in step with its articles."""
 
+from sys import intern
+
 from tdtstream.detection.ledger.model import Article, Topic
 from tdtstream.detection.ledger.stream import Ledger
 
@@ -11,13 +13,14 @@ def move(ledger: Ledger, article: Article, source: Topic, into: Topic, by_hand: 
     leave(article, source)
     for listener in ledger.listeners:
         listener.moved(article, into)
-    article.topic_id = into.id
     article.placed_by_hand |= by_hand
     into.shaped_by_hand |= by_hand
     enter(ledger, article, into)
 
 
 def enter(ledger: Ledger, article: Article, topic: Topic) -> None:
+    # A decoded article has its own copies of these strings, which would take a sixth of its memory.
+    article.topic_id, article.lang = topic.id, intern(article.lang)
     topic.articles[article.id] = None
     count(article, topic, 1)
     if (date := article.published_at) is not None:

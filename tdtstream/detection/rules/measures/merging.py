@@ -7,7 +7,7 @@ import numpy as np
 
 from tdtstream.detection.signals.words.engine import forms, structure, usual
 from tdtstream.detection.signals.words.engine.candidates import CANDIDATE
-from tdtstream.detection.signals.words.engine.layout import DAY, Memory, place_of
+from tdtstream.detection.signals.words.engine.layout import DAY, Memory, slot_of
 from tdtstream.jit import inlined, kernel
 
 #: This many of the topics that are nearest to an article are compared with the one that it joined.
@@ -40,8 +40,7 @@ def twins(memory: Memory, nearby: bytes, fits: int, weights: Likeness) -> list[i
 
     The article fits the first `fits` of them.
     """
-    place = place_of(memory, memory.next_ordinal - 1)
-    slot, vector = memory.slots[place], memory.vectors[place]
+    slot, vector = slot_of(memory, memory.next_ordinal - 1), memory.latest
     stream, topics = memory.totals[0], memory.topics
     found = [0 for _ in range(0)]
     for rank, candidate in enumerate(np.frombuffer(nearby, CANDIDATE)[:NEAREST]):

@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Raw, Struct
 
-from tdtstream.detection.storage.words import Layouts, fields
+from tdtstream.detection.storage.arrays import Layouts, fields
 
 ENTRY = fields("term:u4 weight:f4 articles:u4 count:u2 kind:u2")
 LAYOUTS: Layouts = {

@@ -19,6 +19,8 @@ from tdtstream.detection.signals.words.changes import PACKED, Learn, Seed
 from tdtstream.detection.state import CommonState, StreamState
 from tdtstream.detection.storage import ledger as ledger_storage
 from tdtstream.detection.storage import words as words_storage
+from tdtstream.detection.storage import words1
+from tdtstream.detection.storage.arrays import read_arrays
 from tdtstream.detection.storage.format1 import definition as v1
 from tdtstream.detection.storage.format1 import follows
 
@@ -100,7 +102,7 @@ def _read_stream(stream: v1.Stream, common: CommonState) -> StreamState:
             if each.ordinal is not None and each.topic_id in slots
         }
         language = words_storage.StoredLanguage(image.oldest, arrays, slots, ordinals)
-        words_storage.load(state, lang, language, v1.LAYOUTS)
+        words_storage.load(state, lang, language, words1.upgrade(read_arrays(arrays, v1.LAYOUTS)))
     _ban(common, stream.name, old.banned)
     for each_topic in old.topics:
         if each_topic.slot is not None:

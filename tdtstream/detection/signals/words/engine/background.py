@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.detection.signals.words.engine import index, table
+from tdtstream.detection.signals.words.engine import table
 from tdtstream.detection.signals.words.engine.layout import (
     NO_ARTICLE,
     RESERVOIR,
+    WEIGHT_SCALE,
     WITHDRAWN,
     Memory,
     age_of,
@@ -85,7 +86,7 @@ def _cosines_by_age(memory: Memory, slot: int) -> NDArray[np.float64]:
         if entry["weight"] < least:
             continue
         term = terms[table.find(terms, entry["term"] + 1)]
-        weight = entry["weight"] / (norm * index.WEIGHT_SCALE)
+        weight = entry["weight"] / (norm * WEIGHT_SCALE)
         end = term["start"] + term["length"]
         for back in range(1, term["length"] + 1):
             posting = postings[np.uint64(end - back)]

@@ -4,7 +4,8 @@ They are more alike than any two reports of one story, so no threshold can keep 
 """
 
 from tdtstream.detection.signals.words.engine import table
-from tdtstream.detection.signals.words.engine.layout import Memory, place_of, slot_of
+from tdtstream.detection.signals.words.engine.layout import Memory, slot_of
+from tdtstream.detection.signals.words.engine.ring import vector_of
 from tdtstream.detection.signals.words.engine.vectors import (
     IN_BODY,
     IN_TITLE,
@@ -35,7 +36,7 @@ def is_for_another(memory: Memory, vector: Vector, slot: int) -> bool:
     latest = memory.topics[slot]["latest"]
     if slot_of(memory, latest) != slot:
         return False
-    other = memory.vectors[place_of(memory, latest)]
+    other = vector_of(memory, latest)
     return _is_worded_alike(vector, other) and _has_new_subject(memory, vector, slot)
 
 

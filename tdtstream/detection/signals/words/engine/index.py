@@ -10,15 +10,16 @@ from tdtstream.detection.signals.words.engine import table
 from tdtstream.detection.signals.words.engine.layout import (
     POSTING,
     RESERVOIR,
+    WEIGHT_SCALE,
     WITHDRAWN,
     Memory,
     age_of,
     place_of,
 )
 from tdtstream.detection.signals.words.engine.table import Rows
+from tdtstream.detection.signals.words.engine.vectors import Vector, weight_at_rank
 from tdtstream.jit import inlined, kernel, prefetch
 
-WEIGHT_SCALE = 65535
 #: How many of its terms keep an article findable once it has left the reservoir.
 LASTING_TERMS = 32
 #: An article looks up hundreds of terms, so their table is kept sparse.
@@ -40,14 +41,10 @@ def is_current(lasting: bool, age: int, slot: int) -> bool:
 
 
 @kernel
-def post(memory: Memory, ordinal: int) -> None:
+def post(memory: Memory, ordinal: int, vector: Vector) -> None:
     """List an article under its terms."""
-    place, age = place_of(memory, ordinal), memory.next_ordinal - ordinal
-    vector, slot, floor = (
-        memory.vectors[place],
-        memory.slots[place],
-        memory.articles[place]["floor"],
-    )
+    slot, age = memory.slots[place_of(memory, ordinal)], memory.next_ordinal - ordinal
+    floor = weight_at_rank(vector, LASTING_TERMS)
     make_room(memory, len(vector))
     terms, postings = memory.terms, memory.postings
     for entry in vector:
@@ -63,7 +60,7 @@ def post(memory: Memory, ordinal: int) -> None:
         posting = postings[term["start"] + term["length"]]
         posting["ordinal"], posting["lasting"] = ordinal & 0xFFFFFFFF, lasting
         posting["weight"] = int(entry["weight"] * WEIGHT_SCALE + 0.5)
-        posting["count"] = min(entry["count"], 0xFF)
+        posting["count"] = entry["count"]
         term["length"] += 1
 
 

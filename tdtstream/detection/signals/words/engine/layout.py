@@ -29,6 +29,8 @@ RETIRED = -1
 WITHDRAWN = -2
 
 DAY = 86400.0
+#: A weight in 16 bits is a count of this many parts.
+WEIGHT_SCALE = 65535
 
 #: `key` is the term plus 1. `articles` and `count` say how often vectors have had it, and `holders`
 #: how many articles brought it to a topic that lacked it. The rest places its postings.
@@ -43,16 +45,24 @@ TERM = np.dtype(
         ("capacity", "<i4"),
     ]
 )
-#: `ordinal` holds the low 32 bits, and `weight` is in 65,535ths. Only a `lasting` posting counts
-#: once its article has left the reservoir.
+#: `ordinal` holds the low 32 bits. Only a `lasting` posting counts once its article has left the
+#: reservoir.
 POSTING = np.dtype([("ordinal", "<u4"), ("weight", "<u2"), ("count", "u1"), ("lasting", "?")])
 #: A sentence, the low 32 bits of the ordinals of the first and last articles that held it, and how
 #: many have, up to 255. There are millions of these, so every byte counts.
 PASSAGE = np.dtype([("key", "<i8"), ("first", "<u4"), ("last", "<u4"), ("articles", "u1")])
-#: The terms that weigh `floor` or more have lasting postings.
+#: `start` and `length` place its vector in the arena.
 ARTICLE = np.dtype(
-    [("time", "<f8"), ("floor", "<f4"), ("tokens", "<u2"), ("self_contained", "<u2")]
+    [
+        ("time", "<f8"),
+        ("start", "<i8"),
+        ("length", "<u2"),
+        ("tokens", "<u2"),
+        ("self_contained", "<u2"),
+    ]
 )
+#: One term of an article's vector, in the arena.
+KEPT = np.dtype([("term", "<u4"), ("weight", "<u2"), ("count", "u1"), ("kind", "u1")])
 #: `size` counts its articles, and `latest` is the last one's ordinal.
 #: A `parked` topic is kept in case it is reopened, and matches nothing meanwhile.
 TOPIC = np.dtype(
@@ -113,9 +123,11 @@ class Memory(structref.StructRefProxy):  # type: ignore[misc]
     #: slot stands apart from the rest of it, because a search reads thousands of them.
     slots: NDArray[np.int32]
     articles: Rows
-    vectors: list[Vector]
     oldest: int
     next_ordinal: int
+    #: The arena of their vectors, which `ring` looks after.
+    kept: Rows
+    kept_used: int
     #: By slot.
     topics: Rows
     profiles: list[Vector]
@@ -123,7 +135,9 @@ class Memory(structref.StructRefProxy):  # type: ignore[misc]
     outlines: Rows
     outline_terms: Vector
     anchors: NDArray[np.int32]
-    #: What the latest article gave to its outline. Only that article's turn reads it.
+    #: The latest article's vector with its `places`, and what it gave to its outline. Only that
+    #: article's turn reads them, so they are not stored.
+    latest: Vector
     gist: Vector
     #: Scratch space, all 0 between searches. It has one more item, for the articles in no topic.
     tallies: NDArray[np.float32]
@@ -131,7 +145,7 @@ class Memory(structref.StructRefProxy):  # type: ignore[misc]
     pinned: NDArray[np.int64]
     #: The terms that are common in news in its language, ascending.
     everyday: NDArray[np.uint32]
-    #: Shared by all the free places in `vectors` and `profiles`.
+    #: The empty vector, which all free slots share.
     nothing: Vector
 
 
@@ -158,7 +172,8 @@ _MEMORY_TYPE = _MemoryType(
         ("passage_count", types.int64),
         ("slots", types.int32[::1]),
         ("articles", _array(ARTICLE)),
-        ("vectors", types.ListType(VECTOR_TYPE)),
+        ("kept", _array(KEPT)),
+        ("kept_used", types.int64),
         ("oldest", types.int64),
         ("next_ordinal", types.int64),
         ("topics", _array(TOPIC)),
@@ -166,6 +181,7 @@ _MEMORY_TYPE = _MemoryType(
         ("outlines", _array(OUTLINE)),
         ("outline_terms", VECTOR_TYPE),
         ("anchors", types.int32[::1]),
+        ("latest", VECTOR_TYPE),
         ("gist", VECTOR_TYPE),
         ("tallies", types.float32[::1]),
         ("pinned", types.int64[::1]),
@@ -187,11 +203,13 @@ def new_memory() -> Memory:
     memory.vocabulary = 0
     memory.nothing = np.zeros(0, ENTRY)
     allocate_rings(memory, 1)
-    memory.oldest = memory.next_ordinal = 0
+    memory.oldest = memory.next_ordinal = memory.kept_used = 0
+    memory.kept = np.zeros(0, KEPT)
     memory.topics = np.zeros(0, TOPIC)
-    memory.profiles = blank_vectors(memory, 0)
+    memory.profiles = List.empty_list(VECTOR_TYPE)
     memory.outlines, memory.outline_terms = np.zeros(0, OUTLINE), memory.nothing
-    memory.anchors, memory.gist = np.zeros(0, np.int32), memory.nothing
+    memory.anchors = np.zeros(0, np.int32)
+    memory.latest = memory.gist = memory.nothing
     memory.tallies = np.zeros(1, np.float32)
     memory.pinned = np.zeros(0, np.int64)
     memory.everyday = np.zeros(0, np.uint32)
@@ -205,15 +223,6 @@ def allocate_rings(memory: Memory, articles: int) -> None:
     while size < articles:
         size *= 2
     memory.slots, memory.articles = np.zeros(size, np.int32), np.zeros(size, ARTICLE)
-    memory.vectors = blank_vectors(memory, size)
-
-
-@kernel
-def blank_vectors(memory: Memory, count: int) -> list[Vector]:
-    vectors: list[Vector] = List.empty_list(VECTOR_TYPE)
-    for _ in range(count):
-        vectors.append(memory.nothing)
-    return vectors
 
 
 @kernel

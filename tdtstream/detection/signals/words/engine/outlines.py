@@ -49,15 +49,16 @@ def terms_of(memory: Memory, number: int) -> Vector:
 
 
 @kernel
-def extend(memory: Memory, ordinal: int, number: int, figures: float) -> None:
+def extend(memory: Memory, number: int, figures: float) -> None:
     """Add the latest article to an outline. `figures` is its share of tokens that are numbers."""
     if number >= len(memory.outlines):
         _grow(memory, number)
+    ordinal = memory.next_ordinal - 1
     place, outline = place_of(memory, ordinal), memory.outlines[number]
     topic = memory.topics[memory.slots[place]]
     topic["outline"], outline["topics"] = number, max(outline["topics"], 1)
     outline["time"], outline["latest"] = memory.articles[place]["time"], ordinal
-    memory.gist = _gist(memory, memory.vectors[place])
+    memory.gist = _gist(memory, memory.latest)
     damped = memory.gist.copy()
     scale = topic["size"] ** DAMPING / (totals(damped)[0] or 1.0)
     for i in range(len(damped)):

@@ -14,6 +14,7 @@ from tdtstream.detection.signals.words.engine.layout import (
     place_of,
     slot_of,
 )
+from tdtstream.detection.signals.words.engine.ring import vector_of
 from tdtstream.detection.signals.words.engine.table import Rows
 from tdtstream.detection.signals.words.engine.vectors import Vector, locate
 from tdtstream.detection.signals.words.engine.words import SUBJECT_TOKENS, Words
@@ -93,12 +94,12 @@ class Passage(NamedTuple):
 
 
 @inlined
-def look_up(passages: Rows, key: int, next_ordinal: int) -> Passage:
-    return expand(passages[table.find(passages, key)], next_ordinal)
+def _look_up(passages: Rows, key: int, next_ordinal: int) -> Passage:
+    return _expand(passages[table.find(passages, key)], next_ordinal)
 
 
 @inlined
-def expand(row: np.void, next_ordinal: int) -> Passage:
+def _expand(row: np.void, next_ordinal: int) -> Passage:
     if row["key"] == 0:
         return Passage(-1, -1, 0)
     first, last = age_of(row["first"], next_ordinal), age_of(row["last"], next_ordinal)
@@ -115,7 +116,7 @@ def record(memory: Memory, keys: NDArray[np.int64], ordinal: int) -> None:
         if key == 0:
             continue
         row = passages[table.find(passages, key)]
-        passage = expand(row, memory.next_ordinal)
+        passage = _expand(row, memory.next_ordinal)
         memory.passage_count += passage.articles == 0
         if _is_spent(memory, passage):
             row["key"], row["first"], row["articles"] = key, ordinal, 1
@@ -129,7 +130,7 @@ def forget_stock(memory: Memory, lifetime: int) -> None:
     """Stock wording lapses once `lifetime` articles have not used it, and the last has gone."""
     for row in memory.passages:
         if row["articles"] >= STOCK:
-            last = expand(row, memory.next_ordinal).last
+            last = _expand(row, memory.next_ordinal).last
             if memory.next_ordinal - last > lifetime and slot_of(memory, last) < 0:
                 row["first"], row["articles"] = row["last"], 1
 
@@ -138,12 +139,13 @@ def forget_stock(memory: Memory, lifetime: int) -> None:
 def _drop_unused(memory: Memory) -> None:
     """Blank the rows that can never matter again. The table must be built again afterwards."""
     for row in memory.passages:
-        if is_unused(memory, expand(row, memory.next_ordinal)):
+        if is_unused(memory, row):
             row["key"] = 0
 
 
 @kernel
-def is_unused(memory: Memory, passage: Passage) -> bool:
+def is_unused(memory: Memory, row: np.void) -> bool:
+    passage = _expand(row, memory.next_ordinal)
     return passage.articles < STOCK and slot_of(memory, passage.last) < 0
 
 
@@ -158,7 +160,7 @@ def repeated(memory: Memory, keys: NDArray[np.int64], own: int) -> NDArray[np.bo
     """Which sentences another article has used. `own` is the article that this one replaces."""
     passages, seen = memory.passages, np.zeros(len(keys) + _OPENING_KEY, np.bool_)
     for i in range(len(seen)):
-        passage = look_up(passages, keys[i], memory.next_ordinal)
+        passage = _look_up(passages, keys[i], memory.next_ordinal)
         seen[i] = passage.first != own and not _is_spent(memory, passage)
     return seen
 
@@ -169,7 +171,7 @@ def tokens_quoted(memory: Memory, words: Words, own_slot: int) -> int:
     passages, quoted, start = memory.passages, 0, words.title_tokens
     for i in range(len(words.sentence_ends)):
         end = int(words.sentence_ends[i])
-        passage = look_up(passages, _key(words.sentence_hashes[i]), memory.next_ordinal)
+        passage = _look_up(passages, _key(words.sentence_hashes[i]), memory.next_ordinal)
         if 0 < passage.articles < STOCK:
             slot = slot_of(memory, passage.last)
             quoted += (end - start) * (slot >= 0 and slot != own_slot)
@@ -208,7 +210,7 @@ def fixed_in_title(
 @kernel
 def _came_before(memory: Memory, key: int, own: int, time: float) -> bool:
     """Whether another article had this key, and not just now. An undated stream's `time` is 0."""
-    passage = look_up(memory.passages, key, memory.next_ordinal)
+    passage = _look_up(memory.passages, key, memory.next_ordinal)
     if passage.first == own or _is_spent(memory, passage):
         return False
     if time == 0 or passage.first < memory.oldest:
@@ -238,7 +240,7 @@ def find_original(memory: Memory, words: Words, keys: NDArray[np.int64]) -> int:
     ordinal = _likeliest_source(memory, keys[: _OPENING_KEY + 1])
     if ordinal < 0:
         return -1
-    original = memory.vectors[place_of(memory, ordinal)]
+    original = vector_of(memory, ordinal)
     title_known = 0
     for token in words.tokens[: words.title_tokens]:
         title_known += locate(original, words.terms[token]) >= 0
@@ -276,7 +278,7 @@ def _likeliest_source(memory: Memory, keys: NDArray[np.int64]) -> int:
     holders, votes = np.full(8, -1), np.zeros(8)
     best = 0
     for key in keys:
-        passage = look_up(passages, key, memory.next_ordinal)
+        passage = _look_up(passages, key, memory.next_ordinal)
         for end in range(min(passage.articles, 2)):
             ordinal = passage.last if end else passage.first
             if not is_live(memory, ordinal):
@@ -306,7 +308,7 @@ def _copied_tokens(
     start, reworded = words.title_tokens, False
     for i in range(len(words.sentence_ends)):
         end = int(words.sentence_ends[i])
-        passage = look_up(passages, keys[i], memory.next_ordinal)
+        passage = _look_up(passages, keys[i], memory.next_ordinal)
         held = passage.first == ordinal or passage.last == ordinal
         novel, facts, numbers, in_title = _novelty(words, original, start, 0 if held else end)
         if passage.articles >= STOCK + held:

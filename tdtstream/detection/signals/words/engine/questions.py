@@ -10,6 +10,7 @@ from msgspec import Struct
 from tdtstream.detection.signals.words.engine import keywords, passages, roundups, table
 from tdtstream.detection.signals.words.engine.candidates import CANDIDATE
 from tdtstream.detection.signals.words.engine.layout import RESERVOIR, Memory, place_of
+from tdtstream.detection.signals.words.engine.ring import vector_of
 from tdtstream.detection.signals.words.engine.vectors import pack, unpack
 from tdtstream.detection.signals.words.engine.weighting import weigh
 from tdtstream.detection.signals.words.engine.words import PackedWords, view
@@ -71,8 +72,7 @@ def read(
 @kernel
 def recall(memory: Memory, ordinal: int) -> tuple[bytes, float]:
     """The vector and the time of an article that is in a topic."""
-    place = place_of(memory, ordinal)
-    return pack(memory.vectors[place]), memory.articles[place]["time"]
+    return pack(vector_of(memory, ordinal)), memory.articles[place_of(memory, ordinal)]["time"]
 
 
 @kernel

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdtstream.detection.signals.words.engine.layout import Memory, place_of
+from tdtstream.detection.signals.words.engine.ring import vector_of
 from tdtstream.detection.signals.words.engine.vectors import (
     ENTRY,
     Vector,
@@ -41,9 +42,7 @@ def centralities(memory: Memory, slot: int, packed: bytes) -> list[float]:
     profile, norm = memory.profiles[slot], float(memory.topics[slot]["norm"])
     sieve = sieve_of(profile)
     return [
-        sifted_dot(sieve, profile, memory.vectors[place_of(memory, ordinal)]) / norm
-        if ordinal >= 0
-        else 0.0
+        sifted_dot(sieve, profile, vector_of(memory, ordinal)) / norm if ordinal >= 0 else 0.0
         for ordinal in np.frombuffer(packed, np.int64)
     ]
 
@@ -127,7 +126,7 @@ def _divide(
         part[at]["term"] = rest[at]["term"] = profile[at]["term"]
     for i in range(len(ordinals)):
         side = part if leaves[i] else rest
-        for entry in memory.vectors[place_of(memory, ordinals[i])]:
+        for entry in vector_of(memory, ordinals[i]):
             at = sift(sieve, profile, entry["term"])
             if at >= 0:
                 side[at]["weight"] += entry["weight"]
@@ -192,12 +191,12 @@ def _leaning(memory: Memory, profile: Vector, ordinals: NDArray[np.int64]) -> ND
 def _links(memory: Memory, profile: Vector, ordinals: NDArray[np.int64]) -> _Links:
     room = 0
     for ordinal in ordinals:
-        room += len(memory.vectors[place_of(memory, ordinal)])
+        room += memory.articles[place_of(memory, ordinal)]["length"]
     rows, columns, weights = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room)
     selves = np.zeros(len(ordinals))
     used, sieve = 0, sieve_of(profile)
     for i in range(len(ordinals)):
-        for entry in memory.vectors[place_of(memory, ordinals[i])]:
+        for entry in vector_of(memory, ordinals[i]):
             at = sift(sieve, profile, entry["term"])
             if at >= 0 and profile[at]["articles"] > 1:
                 rows[used], columns[used], weights[used] = i, at, entry["weight"]

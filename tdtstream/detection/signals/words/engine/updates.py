@@ -3,14 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tdtstream.detection.signals.words.engine import index, outlines, passages, table, usual
+from tdtstream.detection.signals.words.engine import index, outlines, passages, ring, table, usual
 from tdtstream.detection.signals.words.engine.layout import (
-    RESERVOIR,
     RETIRED,
     TOPIC,
     WITHDRAWN,
     Memory,
-    allocate_rings,
     place_of,
     slot_of,
 )
@@ -20,7 +18,6 @@ from tdtstream.detection.signals.words.engine.vectors import (
     seek,
     totals,
     unpack,
-    weight_at_rank,
 )
 from tdtstream.jit import kernel
 
@@ -93,28 +90,26 @@ def add_article(
 
     The other arguments are the fields of `changes.Learn`.
     """
-    ordinal, vector = memory.next_ordinal, unpack(packed)
-    _advance_ring(memory)
-    memory.vectors[place_of(memory, ordinal)] = vector
-    article = memory.articles[place_of(memory, ordinal)]
+    memory.latest = unpack(packed)
+    ordinal = ring.append(memory, memory.latest, slot)
+    # What is added must be what the ring gives back, so that it can be taken out again exactly.
+    vector, article = ring.vector_of(memory, ordinal), memory.articles[place_of(memory, ordinal)]
     article["time"], article["self_contained"] = time, self_contained
-    article["floor"] = weight_at_rank(vector, index.LASTING_TERMS)
     article["tokens"] = totals(vector)[1]
-    memory.slots[place_of(memory, ordinal)] = slot
 
     stream, topic = memory.totals[0], memory.topics[slot]
     if scored:
         usual.learn_pace(stream, topic, time)
     _count_terms(memory, vector, 1.0)
     _count_topic_terms(memory, slot, np.frombuffer(terms, np.uint32))
-    index.post(memory, ordinal)
+    index.post(memory, ordinal, vector)
     passages.record(memory, np.frombuffer(keys, np.int64), ordinal)
     if topic["latest"] >= 0 and slot_of(memory, topic["latest"]) == slot:
-        partner = memory.vectors[place_of(memory, topic["latest"])]
+        partner = ring.vector_of(memory, topic["latest"])
         usual.learn_mixing(stream, memory.terms, vector, partner)
-    _enter(memory, ordinal, slot)
+    _enter(memory, ordinal, vector, slot)
     if outline:
-        outlines.extend(memory, ordinal, outline, figures)
+        outlines.extend(memory, outline, figures)
     if memory.next_ordinal % HALF_LIFE == 0:
         _fade(memory)
     return ordinal
@@ -122,9 +117,9 @@ def add_article(
 
 @kernel
 def move_article(memory: Memory, ordinal: int, slot: int) -> None:
-    place = place_of(memory, ordinal)
-    _contribute(memory, memory.slots[place], memory.vectors[place], -1)
-    _enter(memory, ordinal, slot)
+    vector = ring.vector_of(memory, ordinal)
+    _contribute(memory, slot_of(memory, ordinal), vector, -1)
+    _enter(memory, ordinal, vector, slot)
 
 
 @kernel
@@ -137,22 +132,17 @@ def redate_article(memory: Memory, ordinal: int, time: float) -> None:
 @kernel
 def withdraw_article(memory: Memory, ordinal: int) -> None:
     """Undo what an article gave to its topic and to the term counts."""
-    place = place_of(memory, ordinal)
-    vector = memory.vectors[place]
+    place, vector = place_of(memory, ordinal), ring.vector_of(memory, ordinal)
     _contribute(memory, memory.slots[place], vector, -1)
     halvings = memory.next_ordinal // HALF_LIFE - ordinal // HALF_LIFE
     _count_terms(memory, vector, -(0.5**halvings))
     memory.slots[place] = WITHDRAWN
-    memory.vectors[place] = memory.nothing
 
 
 @kernel
 def retire_article(memory: Memory, ordinal: int) -> None:
     """Let go of an article, but leave what it gave."""
-    place = place_of(memory, ordinal)
-    memory.slots[place] = RETIRED
-    if memory.next_ordinal - ordinal > RESERVOIR:
-        memory.vectors[place] = memory.nothing
+    memory.slots[place_of(memory, ordinal)] = RETIRED
 
 
 @kernel
@@ -186,32 +176,14 @@ def _set_pinned(memory: Memory, slot: int, pin: bool) -> None:
 
 
 @kernel
-def _enter(memory: Memory, ordinal: int, slot: int) -> None:
+def _enter(memory: Memory, ordinal: int, vector: Vector, slot: int) -> None:
     place = place_of(memory, ordinal)
     article, topic = memory.articles[place], memory.topics[slot]
     memory.slots[place] = slot
-    _contribute(memory, slot, memory.vectors[place], 1)
+    _contribute(memory, slot, vector, 1)
     topic["latest"] = max(topic["latest"], ordinal)
     topic["earliest_time"] = min(topic["earliest_time"], article["time"])
     topic["latest_time"] = max(topic["latest_time"], article["time"])
-
-
-@kernel
-def _advance_ring(memory: Memory) -> None:
-    """Make a place for the next ordinal, and release the article that leaves the reservoir."""
-    leaving = memory.next_ordinal - RESERVOIR
-    if leaving >= memory.oldest and slot_of(memory, leaving) < 0:
-        memory.vectors[place_of(memory, leaving)] = memory.nothing
-    while memory.oldest <= leaving and slot_of(memory, memory.oldest) < 0:
-        memory.oldest += 1
-    if memory.next_ordinal - memory.oldest == len(memory.articles):
-        slots, articles, vectors = memory.slots, memory.articles, memory.vectors
-        allocate_rings(memory, len(slots) + 1)
-        for ordinal in range(memory.oldest, memory.next_ordinal):
-            old, new = ordinal & (len(slots) - 1), place_of(memory, ordinal)
-            memory.slots[new], memory.articles[new] = slots[old], articles[old]
-            memory.vectors[new] = vectors[old]
-    memory.next_ordinal += 1
 
 
 @kernel
