@@ -266,7 +266,7 @@ def warm_up(for_watches: bool = True, for_meanings: bool = True) -> None:
         watch_signal.warm_up()
     if for_meanings:
         meaning_signal.warm_up()
-    engine = Engine(Engine().freeze().image())
+    engine = Engine(Engine().freeze())
     engine.lend(ranking.rank)
     engine.lend(ranking.evidence_for)
     engine.lend(closest_kin)

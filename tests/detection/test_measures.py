@@ -113,5 +113,5 @@ def test_em_finds_the_most_likely_mixing_weight():
     best = minimize_scalar(
         lambda a: -sum(log(a * share + (1 - a) / 400) for share in shares), bounds=(0.01, 0.99)
     )
-    [stream] = engine.freeze().image().arrays["totals"]
+    [stream] = engine.freeze().arrays["totals"]
     assert usual.mixing.__wrapped__(stream) == pytest.approx(best.x, abs=0.03)

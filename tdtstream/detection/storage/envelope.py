@@ -1,6 +1,8 @@
 """The header on stored detector state: what it is, its versions, and a checksum."""
 
 import struct
+from collections.abc import Iterable
+from io import BytesIO
 
 from xxhash import xxh3_64_intdigest
 
@@ -14,9 +16,15 @@ _MAGIC = {"snapshot": b"TDTS", "journal entry": b"TDTJ"}
 _LABEL, _CHECKSUM = struct.Struct("<4sHH"), struct.Struct("<Q")
 
 
-def seal(kind: str, body: bytes | memoryview) -> bytes:
+def seal(kind: str, body: Iterable[bytes]) -> bytes:
+    """The body comes in pieces, so that a large one is never held twice."""
     label = _LABEL.pack(_MAGIC[kind], FORMAT_VERSION, ANALYSIS_VERSION)
-    return b"".join((label, _checksum(label, body), body))
+    sealed, start = BytesIO(), _LABEL.size + _CHECKSUM.size
+    sealed.seek(start)
+    sealed.writelines(body)
+    with sealed.getbuffer() as data:
+        data[:start] = label + _checksum(label, data[start:])
+    return sealed.getvalue()
 
 
 def unseal(kind: str, data: bytes) -> tuple[int, memoryview]:

@@ -69,7 +69,7 @@ class Journal:
         ]
         self._told = {}
         entry = _Entry(self._take_changes(self._common), streams)
-        return envelope.seal("journal entry", _encode(entry))
+        return envelope.seal("journal entry", [_encode(entry)])
 
     def _take_changes(self, state: State) -> Raw:
         changes = Raw(_encode(self._recorded[state]))

@@ -1,7 +1,5 @@
 """The ledger's sections of a snapshot."""
 
-from collections.abc import Callable
-
 import msgspec
 from msgspec import Raw, Struct
 
@@ -33,13 +31,12 @@ class StoredLedger(Struct):
     watch_events: int = 0
 
 
-def frozen(value: object) -> Callable[[], Raw]:
+def frozen(value: object) -> Raw:
     """For a value that goes on changing, and so has to be encoded at once."""
-    encoded = Raw(msgspec.msgpack.encode(value))
-    return lambda: encoded
+    return Raw(msgspec.msgpack.encode(value))
 
 
-def freeze(state: StreamState) -> Callable[[], Raw]:
+def freeze(state: StreamState) -> Raw:
     ledger = state.ledger
     # A period is worked out when it is read, and a snapshot must not depend on what was read.
     for topic in ledger.topics.values():
@@ -88,10 +85,9 @@ class StoredArchive(Struct):
     fates: dict[str, str | int]
 
 
-def freeze_archive(state: StreamState) -> Callable[[], StoredArchive]:
+def freeze_archive(state: StreamState) -> StoredArchive:
     archive = state.ledger.archive
-    stored = StoredArchive(archive.capacity, archive.buckets.copy(), dict(archive.fates))
-    return lambda: stored
+    return StoredArchive(archive.capacity, archive.buckets.copy(), dict(archive.fates))
 
 
 def fill_archive(state: StreamState, data: Raw) -> None:
@@ -100,7 +96,7 @@ def fill_archive(state: StreamState, data: Raw) -> None:
     archive.fates.update(stored.fates)
 
 
-def freeze_bans(common: CommonState) -> Callable[[], Raw]:
+def freeze_bans(common: CommonState) -> Raw:
     return frozen(list(common.bans.by_command.values()))
 
 

@@ -1,7 +1,5 @@
 """The meaning signal's section of a snapshot."""
 
-from collections.abc import Callable
-
 import msgspec
 import numpy as np
 from msgspec import Raw, Struct
@@ -18,9 +16,9 @@ class StoredSpace(Struct):
     peaks: bytes
 
 
-def freeze(state: StreamState) -> Callable[[], dict[str, StoredSpace]]:
+def freeze(state: StreamState) -> dict[str, StoredSpace]:
     copies = {model: space.held() for model, space in state.meaning.spaces.items()}
-    return lambda: {
+    return {
         model: StoredSpace(entries, vectors.tobytes(), peaks.astype("<u2").tobytes())
         for model, (entries, vectors, peaks) in copies.items()
     }

@@ -4,7 +4,9 @@ A snapshot is a list of sections, each with a version of its own. A signal whose
 starts from nothing.
 """
 
-from collections.abc import Callable, Iterable
+import struct
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
 import cramjam
@@ -17,13 +19,14 @@ from tdtstream.detection.storage.format1 import migration
 
 D = TypeVar("D")
 
-#: Finishes the encoding of a section. It may be slow, and reads nothing that can still change.
-Frozen = Callable[[], object]
+#: MessagePack's header for a list, and its first byte.
+_LIST_HEADER, _LIST = struct.Struct(">BI"), 0xDD
+_CHUNK_BYTES = 4 << 20
 
 
 class _Part:
-    def __init__(self, freeze: Callable[[Any], Frozen], *fills: Callable[[Any, Raw], None]) -> None:
-        """`fills` read version 1, version 2 and so on. The last of them is written."""
+    def __init__(self, freeze: Callable[[Any], object], *fills: Callable[[Any, Raw], None]) -> None:
+        """`freeze` copies it, in the latest version. `fills` read version 1, 2 and so on."""
         self.freeze, self.fills, self.version = freeze, fills, len(fills)
 
 
@@ -52,20 +55,40 @@ class FrozenState:
     """A copy that later changes do not reach."""
 
     def __init__(self, common: CommonState, streams: Iterable[StreamState]) -> None:
-        self._sections = [
+        self._sections = deque(
             _Section(None, name, part.version, part.freeze(common))
             for name, part in _COMMON_PARTS.items()
-        ] + [
+        )
+        self._sections.extend(
             _Section(state.ledger.stream, name, part.version, part.freeze(state))
             for state in streams
             for name, part in _STREAM_PARTS.items()
-        ]
+        )
 
     def encode(self) -> bytes:
-        """The slow part, which may run in another thread while the detector goes on."""
-        sections = [_Section(s.stream, s.part, s.version, s.data()) for s in self._sections]
-        body = cramjam.lz4.compress(msgspec.msgpack.encode(sections), level=1)
-        return envelope.seal("snapshot", memoryview(body))
+        """The slow part, which may run in another thread while the detector goes on.
+
+        Call it once. It lets go of each section as it goes, since they may be gigabytes.
+        """
+        sections, self._sections = self._sections, deque()
+        assert sections, "a frozen state can be encoded only once"
+        return envelope.seal("snapshot", _compress(_drain(sections)))
+
+
+def _drain(sections: deque[_Section[object]]) -> Iterator[bytes]:
+    """Their list as MessagePack, in pieces."""
+    yield _LIST_HEADER.pack(_LIST, len(sections))
+    while sections:
+        yield msgspec.msgpack.encode(sections.popleft())
+
+
+def _compress(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    compressor = cramjam.lz4.Compressor(level=1)
+    for piece in pieces:
+        for start in range(0, len(piece), _CHUNK_BYTES):
+            compressor.compress(piece[start : start + _CHUNK_BYTES])
+            yield bytes(compressor.flush())
+    yield bytes(compressor.finish())
 
 
 def read(data: bytes, common: CommonState, keep: Callable[[str], bool]) -> list[StreamState]:

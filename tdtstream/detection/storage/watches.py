@@ -1,7 +1,5 @@
 """The watches' section of a snapshot."""
 
-from collections.abc import Callable
-
 import msgspec
 from msgspec import Raw
 
@@ -11,9 +9,9 @@ from tdtstream.detection.state import CommonState
 _Row = tuple[str, str, str | None]
 
 
-def freeze(common: CommonState) -> Callable[[], list[_Row]]:
+def freeze(common: CommonState) -> list[_Row]:
     watches = list(common.watches.by_name.values())
-    return lambda: [(each.name, each.query, each.former_topic) for each in watches]
+    return [(each.name, each.query, each.former_topic) for each in watches]
 
 
 def fill(common: CommonState, data: Raw) -> None:

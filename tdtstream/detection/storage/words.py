@@ -4,7 +4,6 @@ The layouts here are the format. Arrays go to and from the engine's own layouts 
 their fields, so the engine may add a field, or change one's width or place, and still read them.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -59,15 +58,8 @@ class StoredLanguage(Struct):
 _decode = msgspec.msgpack.Decoder(dict[str, StoredLanguage]).decode
 
 
-def freeze(state: StreamState) -> Callable[[], dict[str, StoredLanguage]]:
-    memories = {lang: each.engine.freeze() for lang, each in state.words.languages.items()}
-    copies = {
-        lang: StoredLanguage(
-            0, {}, each.slots.copy(), each.ordinals.copy(), each.outlets.copy(), each.parents.copy()
-        )
-        for lang, each in state.words.languages.items()
-    }
-    return lambda: {lang: _with_image(copies[lang], memories[lang].image()) for lang in copies}
+def freeze(state: StreamState) -> dict[str, StoredLanguage]:
+    return {lang: _copy(language) for lang, language in state.words.languages.items()}
 
 
 def fill(state: StreamState, data: Raw) -> None:
@@ -95,12 +87,20 @@ def load(state: StreamState, lang: str, stored: StoredLanguage, found: Arrays) -
     )
 
 
-def _with_image(stored: StoredLanguage, image: Image) -> StoredLanguage:
+def _copy(language: Language) -> StoredLanguage:
+    image = language.engine.freeze()
     arrays = {
         name: _convert(image.arrays[name], layout).view(np.uint8).data
         for name, layout in _LAYOUTS.items()
     }
-    return msgspec.structs.replace(stored, oldest=image.oldest, arrays=arrays)
+    return StoredLanguage(
+        image.oldest,
+        arrays,
+        language.slots.copy(),
+        language.ordinals.copy(),
+        language.outlets.copy(),
+        language.parents.copy(),
+    )
 
 
 def _convert(array: NDArray[Any], layout: np.dtype[Any]) -> NDArray[Any]:

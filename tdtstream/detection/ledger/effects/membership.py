@@ -19,7 +19,7 @@ def move(ledger: Ledger, article: Article, source: Topic, into: Topic, by_hand: 
 
 
 def enter(ledger: Ledger, article: Article, topic: Topic) -> None:
-    # A decoded article has its own copies of these strings, which would take a sixth of its memory.
+    # A decoded article has its own copies of these strings, so sharing them saves memory.
     article.topic_id, article.lang = topic.id, intern(article.lang)
     topic.articles[article.id] = None
     count(article, topic, 1)

@@ -1,5 +1,7 @@
 """Topics open, merge, are labelled, and close."""
 
+from sys import intern
+
 from tdtstream.detection.ledger import changes
 from tdtstream.detection.ledger.effects import membership, storylines
 from tdtstream.detection.ledger.model import Topic
@@ -8,6 +10,7 @@ from tdtstream.detection.ledger.stream import Ledger, span
 
 def open_topic(ledger: Ledger, change: changes.Open) -> None:
     topic = ledger.topics[change.topic.id] = change.topic
+    topic.lang = intern(topic.lang)
     ledger.index(topic)
     # If a merge is being undone, the archive must stop leading from this topic to the other.
     ledger.archive.fates.pop(topic.id, None)

@@ -69,8 +69,8 @@ class Engine:
             bound = self._bound[kernel] = bind(kernel, self._memory)
         return bound
 
-    def freeze(self) -> image.FrozenMemory:
-        return image.FrozenMemory(self._memory)
+    def freeze(self) -> image.Image:
+        return image.freeze(self._memory)
 
 
 @lru_cache(maxsize=256)

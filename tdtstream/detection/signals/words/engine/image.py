@@ -39,15 +39,10 @@ ARRAYS: dict[str, np.dtype[Any]] = {
 }
 
 
-class FrozenMemory:
-    """A copy that later changes do not reach. Profiles never change, so it shares them."""
-
-    def __init__(self, memory: Memory) -> None:
-        self._copy = _freeze(memory)
-
-    def image(self) -> Image:
-        oldest, *arrays = _flatten(self._copy)
-        return Image(oldest, dict(zip(ARRAYS, arrays, strict=True)))
+def freeze(memory: Memory) -> Image:
+    """A copy that later changes do not reach."""
+    oldest, *arrays = _flatten(memory)
+    return Image(oldest, dict(zip(ARRAYS, arrays, strict=True)))
 
 
 def thaw(image: Image) -> Memory:
@@ -62,44 +57,30 @@ def thaw(image: Image) -> Memory:
 
 
 @kernel
-def _freeze(memory: Memory) -> Memory:
-    copy = layout.new_memory()
-    copy.totals, copy.terms = memory.totals.copy(), memory.terms.copy()
-    copy.passages, copy.passage_count = memory.passages.copy(), memory.passage_count
-    copy.slots, copy.articles = memory.slots.copy(), memory.articles.copy()
-    copy.oldest, copy.next_ordinal = memory.oldest, memory.next_ordinal
-    copy.kept = np.empty(ring.needed_room(memory), layout.KEPT)
-    ring.copy_needed(memory, copy.articles, copy.kept)
-    copy.topics, copy.pinned = memory.topics[: len(memory.profiles)].copy(), memory.pinned
-    for profile in memory.profiles:
-        copy.profiles.append(profile)
-    _fill_outlines(copy, memory.outlines, memory.outline_terms, memory.anchors)
-    return copy
-
-
-@kernel
 def _flatten(memory: Memory) -> tuple[Any, ...]:
+    ring_of_articles, kept = memory.articles.copy(), np.empty(ring.needed_room(memory), layout.KEPT)
+    ring.copy_needed(memory, ring_of_articles, kept)
     span = memory.next_ordinal - memory.oldest
     slots, articles = np.empty(span, np.int32), np.empty(span, layout.ARTICLE)
     for i in range(span):
         place = place_of(memory, memory.oldest + i)
-        slots[i], articles[i] = memory.slots[place], memory.articles[place]
+        slots[i], articles[i] = memory.slots[place], ring_of_articles[place]
     profiles, lengths = _list_profiles(memory)
     return (
         memory.oldest,
-        memory.totals,
+        memory.totals.copy(),
         _list_counts(memory),
         _list_passages(memory),
         slots,
         articles,
-        memory.kept,
-        memory.topics,
-        memory.pinned,
+        kept,
+        memory.topics[: len(lengths)].copy(),
+        memory.pinned.copy(),
         profiles,
         lengths,
-        memory.outlines,
-        memory.outline_terms,
-        memory.anchors,
+        memory.outlines.copy(),
+        memory.outline_terms.copy(),
+        memory.anchors.copy(),
     )
 
 

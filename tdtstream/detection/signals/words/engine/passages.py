@@ -103,7 +103,7 @@ def _expand(row: np.void, next_ordinal: int) -> Passage:
     if row["key"] == 0:
         return Passage(-1, -1, 0)
     first, last = age_of(row["first"], next_ordinal), age_of(row["last"], next_ordinal)
-    return Passage(next_ordinal - first, next_ordinal - last, np.int64(row["articles"]))
+    return Passage(next_ordinal - first, next_ordinal - last, row["articles"] & MAX_COUNTED)
 
 
 @kernel

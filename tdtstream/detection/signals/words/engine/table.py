@@ -4,6 +4,8 @@ The low 32 bits of a key are a hash already. Rows are never deleted: owners rebu
 the rows to keep.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,13 +22,15 @@ def find(table: Rows, key: int) -> int:
     """The row that holds `key`, or else the empty one where it belongs."""
     row = _home(table, key)
     while table[row]["key"] != key and table[row]["key"] != 0:
-        row = row + np.uint64(1) if row + np.uint64(1) < np.uint64(len(table)) else np.uint64(0)
-    return row
+        row += np.uint64(1)
+        if row == np.uint64(len(table)):
+            row = np.uint64(0)
+    return int(row)
 
 
 @inlined
-def _home(table: Rows, key: int) -> int:
-    """Where the search for a key begins. Scaling the hash lets a table have any size."""
+def _home(table: Rows, key: int) -> Any:
+    """The unsigned row where a search begins. Scaling the hash lets a table have any size."""
     return (np.uint64(key & 0xFFFFFFFF) * np.uint64(len(table))) >> np.uint64(32)
 
 

@@ -1,6 +1,6 @@
 """Sparse term vectors. An article's vector and a topic's profile have the same form.
 
-They are sorted by term and never changed in place, so a snapshot can share them.
+They are sorted by term.
 """
 
 import math
