@@ -1,5 +1,7 @@
-"""Tells a person why the very first start is slow, and that it is getting on."""
+"""The very first start, which compiles the kernels: shortening it, and showing its progress."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -24,3 +26,18 @@ def showing_compilation(say: Callable[[str], object]) -> Iterator[None]:
 
     with on_compiling(report):
         yield
+
+
+@contextmanager
+def compiling_engine_aside() -> Iterator[None]:
+    """Meanwhile, another process puts the engine's kernels in the cache, if they are not there.
+
+    numba compiles on one core, so this lets a caller that has other kernels to compile use two.
+    """
+    program = "from tdtstream.detection import warm_up_engine; warm_up_engine()"
+    command = [sys.executable, "-P", "-c", program]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as other:
+        try:
+            yield
+        finally:
+            other.kill()

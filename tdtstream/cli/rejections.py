@@ -23,10 +23,16 @@ class Rejections:
                 self.count += 1
                 self._show(f"{batch.where(index)}: {rejection.message}")
 
-    def advise(self, show: Callable[[str], object] = say) -> None:
-        """If most were rejected, a setting is probably wrong, so say which."""
+    def advise(self, show: Callable[[str], object] = say) -> bool:
+        """If most were rejected, a setting is probably wrong, so say which, and return True."""
         if self._window.mostly_rejected:
             show(self._window.advice())
+        return self._window.mostly_rejected
+
+    @property
+    def are_alarming(self) -> bool:
+        """Whether so many were rejected that advice should not wait for the end."""
+        return self._window.alarmed
 
     @property
     def exit_status(self) -> int:

@@ -1,6 +1,7 @@
 """Topic detection and tracking. See docs/architecture.md for the way through these modules."""
 
-from tdtstream.detection.detector import Detector, warm_up
+from tdtstream.detection.detector import Detector
+from tdtstream.detection.loading import warm_up, warm_up_engine
 from tdtstream.detection.storage.snapshot import FrozenState
 
-__all__ = ["Detector", "FrozenState", "warm_up"]
+__all__ = ["Detector", "FrozenState", "warm_up", "warm_up_engine"]

@@ -14,13 +14,9 @@ from tdtstream.detection.rules import (
     steering,
     watches,
 )
-from tdtstream.detection.rules.measures import merging, ranking
-from tdtstream.detection.rules.measures.kinship import KINSHIP, Kinship, closest_kin
+from tdtstream.detection.rules.measures.kinship import KINSHIP, Kinship
 from tdtstream.detection.rules.policy import WEIGHTS, Policy, Weights
 from tdtstream.detection.rules.turn import Turn, Turns
-from tdtstream.detection.signals import watches as watch_signal
-from tdtstream.detection.signals.meaning import signal as meaning_signal
-from tdtstream.detection.signals.words.engine.engine import Engine
 from tdtstream.detection.state import CommonState, StreamState
 from tdtstream.detection.storage import snapshot
 from tdtstream.detection.storage.journal import Journal, apply_entry
@@ -258,16 +254,3 @@ class Detector:
         if self._changed_records is not None and turn.told:
             self._changed_records.setdefault(turn.ledger.stream, {}).update(turn.told)
         return events
-
-
-def warm_up(for_watches: bool = True, for_meanings: bool = True) -> None:
-    """Load the kernels. That takes half a minute the first time, and then under a second."""
-    if for_watches:
-        watch_signal.warm_up()
-    if for_meanings:
-        meaning_signal.warm_up()
-    engine = Engine(Engine().freeze())
-    engine.lend(ranking.rank)
-    engine.lend(ranking.evidence_for)
-    engine.lend(closest_kin)
-    engine.lend(merging.twins)

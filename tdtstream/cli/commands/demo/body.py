@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from tdtstream.cli.commands.demo.ticker import Ticker
-from tdtstream.cli.compiling import showing_compilation
+from tdtstream.cli.compiling import compiling_engine_aside, showing_compilation
 from tdtstream.cli.inputs import read_batches, read_records
 from tdtstream.detection import Detector, warm_up
 from tdtstream.metrics import Metrics
@@ -88,6 +88,7 @@ async def _run(
         ticker.say("Starting.")
         stack.enter_context(showing_compilation(ticker.say))
         if to_train:
+            stack.enter_context(compiling_engine_aside())
             ticker.say("Training a tagger on the fictional sample.")
             await asyncio.to_thread(train_on_sample, settings, to_train)
         pool = stack.enter_context(AnalyserPool(settings))

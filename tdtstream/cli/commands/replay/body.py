@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tdtstream.cli.commands.replay.report import OutputError, Report, say
+from tdtstream.cli.commands.replay.report import OutputError, Report
 from tdtstream.cli.commands.replay.tables import Tables
 from tdtstream.cli.inputs import read_batches, total_bytes
+from tdtstream.cli.terminal import say
 from tdtstream.errors import DamagedDataError, IncompatibleDataError, TdtstreamError
 from tdtstream.settings import Settings
 from tdtstream.sources.watches import read_watches
@@ -70,7 +71,7 @@ def print_events(
             raise failure
         if signals and state:
             say(f"stopped early: {state} holds the first {report.records:,} records of this run")
-        return _SIGNALLED + signals[0] if signals else int(report.rejected > 0)
+        return _SIGNALLED + signals[0] if signals else report.rejections.exit_status
 
 
 def _open_detector(settings: Settings, state: Path | None) -> "Detector":

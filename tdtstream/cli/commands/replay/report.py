@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tdtstream.cli.output import progress_bar
-from tdtstream.cli.terminal import escape_controls
+from tdtstream.cli.rejections import Rejections
+from tdtstream.cli.terminal import say
 from tdtstream.records.articles import RecordBatch
 from tdtstream.records.events import encode_lines
 from tdtstream.steps.playback import Played
-from tdtstream.steps.rejections import RejectionWindow
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -21,19 +21,14 @@ class OutputError(Exception):
     """Some events may not have been delivered, so the state must not be saved."""
 
 
-def say(message: str) -> None:
-    print(escape_controls(f"tdtstream: {message}"), file=sys.stderr)
-
-
 class Report:
     def __init__(self, total: int | None) -> None:
         self.records = 0
-        self.rejected = 0
+        self.rejections = Rejections()
         self._total = total
         self._bytes = 0
         #: For each batch that is read but not yet printed, the bytes read up to its end.
         self._marks: deque[int] = deque()
-        self._window = RejectionWindow()
         self._advised = False
         self._bar: Progress | None = None
 
@@ -58,16 +53,9 @@ class Report:
     def add(self, played: Played) -> None:
         self._write(encode_lines(played.events))
         self.records += len(played.batch.records)
-        self.rejected += len(played.rejections)
-        for index in range(len(played.batch.records)):
-            rejection = played.rejections.get(index)
-            self._window.add(rejection)
-            if rejection:
-                line = f"{played.batch.where(index)}: {rejection.message}"
-                print(escape_controls(line), file=sys.stderr)
-                if self._window.alarmed and not self._advised:
-                    self._advised = True
-                    say(self._window.advice())
+        self.rejections.add(played.batch, played.rejections)
+        if self.rejections.are_alarming and not self._advised:
+            self._advised = self.rejections.advise()
         completed = self._marks.popleft()
         if self._bar:
             description = f"{self.records:,} records"
@@ -75,10 +63,8 @@ class Report:
 
     def finish(self) -> None:
         # The advice comes last even if it was given before, since that has long scrolled away.
-        if self._window.mostly_rejected:
-            say(self._window.advice())
-        elif self.rejected:
-            say(f"{self.rejected:,} of {self.records:,} records were rejected")
+        if self.rejections.count and not self.rejections.advise():
+            say(f"{self.rejections.count:,} of {self.records:,} records were rejected")
 
     def _write(self, lines: bytes) -> None:
         bar = self._bar if sys.stdout.isatty() else None

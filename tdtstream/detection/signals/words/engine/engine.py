@@ -23,10 +23,7 @@ R = TypeVar("R")
 
 
 class Engine:
-    """The articles and topics of one language in one stream.
-
-    Making the first one loads every kernel, so that no rare event stalls a running stream.
-    """
+    """The articles and topics of one language in one stream. The first one loads its kernels."""
 
     def __init__(self, stored: image.Image | None = None, lang: str = ENGLISH) -> None:
         self._memory = memory = new_memory() if stored is None else image.thaw(stored)
