@@ -18,6 +18,7 @@ from tdtstream.kafka.client.writer import Outgoing
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.lag import LagMonitor
 from tdtstream.kafka.deployment.retrying import SetbackError
+from tdtstream.kafka.deployment.topics import ensure_topics
 from tdtstream.kafka.roles.detector.events import add_events
 from tdtstream.kafka.roles.detector.intake import Work, read_work
 from tdtstream.kafka.roles.detector.publisher import Publisher
@@ -111,6 +112,8 @@ class _DetectorStep:
         await self._publisher.ensure_target()
         await self._lister.ensure_target()
         names = self._deployment.names
+        # Viewers can tell by its id that it was made anew, and may lack notes.
+        await ensure_topics(self._deployment.settings, [names.removals])
         shared = self._deployment.every_partition(names.events, names.dead_letters, names.analysed)
         own = {names.journal: [self._partition], names.topics: [self._partition]}
         return shared | own | {names.watches: [self._lister.target.partition], names.removals: [0]}
