@@ -1,5 +1,6 @@
 """A viewer in a process of its own, beside the detector that it asks."""
 
+from tdtstream.kafka.deployment.topics import ensure_topics
 from tdtstream.records.commands import Close, TakeDown
 from tools.rig import until
 
@@ -101,3 +102,42 @@ async def test_it_agrees_with_the_records_though_events_are_gone(rig, news, tmp_
     viewer.kill()
     viewer = rig.start("viewer")
     await agrees()
+
+
+async def test_it_erases_a_takedown_whose_kafka_topic_was_made_anew(rig, news, tmp_path):
+    async def stored(article):
+        reply = await viewer.request("GET", f"/api/articles?article_id={article['id']}")
+        return bool(reply.json()["articles"])
+
+    async def take_down(article):
+        name = article["id"]
+        await rig.command(TakeDown(id=name, article_id=name, stream="default", actor="editor"))
+        await rig.drained()
+
+    async def events_are_gone():
+        async with await rig.admin() as admin:
+            return rig.names.events not in await admin.list_topics()
+
+    await rig.send(news[:10])
+    # The detector takes this long to give up writing to a deleted Kafka topic.
+    rig.start("analyser", "detector", kafka={"timeout_seconds": 3})
+    await rig.drained()
+    kept = {"directory": str(tmp_path / "kept")}
+    viewer = rig.start("viewer", viewer=kept)
+    await viewer.ready()
+
+    # The new events grow past the viewer's position, so no offset shows what it has missed.
+    viewer.kill()
+    await take_down(news[0])
+    await rig.delete(rig.names.events)
+    await until(events_are_gone, "the events to go")
+    await ensure_topics(rig.settings)
+    await rig.send(news[10:60])
+    await rig.drained()
+    viewer = rig.start("viewer", viewer=kept)
+    await viewer.ready()
+    assert (await stored(news[0]), await stored(news[1])) == (False, True)
+
+    await rig.delete(rig.names.removals)
+    await take_down(news[1])
+    assert len(await rig.read(rig.names.removals)) == 1

@@ -18,6 +18,7 @@ from tdtstream.kafka.client.failures import deadline
 from tdtstream.kafka.client.writer import Outgoing, send
 from tdtstream.kafka.deployment.context import Deployment
 from tdtstream.kafka.deployment.retrying import SetbackError, persevere
+from tdtstream.kafka.roles.continuity import Continuity
 from tdtstream.kafka.stage.step import part_name
 from tdtstream.kafka.tasks import race
 from tdtstream.records import removals, wire
@@ -93,13 +94,19 @@ class ViewerRole:
             start, end = await cursor.bounds()
             cursor.seek(self._sink.positions().get(partition, start))
             deployment.health.block(part, "reading past events")
+            # Release 0.1.0, which stored no id, passed over the events that it did not know.
+            is_exact = await self._sink.removals_id()
+            continuity = Continuity(await self._stored_seqs(source) if is_exact else {})
             is_behind = True
             while True:
                 try:
                     batch = await cursor.read(_BATCH_RECORDS, briefly=is_behind)
                 except GapError as gap:
-                    end, is_behind = await self._pass(gap, cursor), True
+                    end, is_behind = await self._pass(gap, cursor, continuity), True
                     continue
+                if stream := continuity.find_break(batch.records):
+                    await self._bridge(f"{source.topic} lacks events of stream {stream!r}", source)
+                    (_, end), is_behind = await cursor.bounds(), True
                 await self._take_events(partition, batch)
                 if is_behind and batch.position >= end:
                     is_behind = False
@@ -116,7 +123,7 @@ class ViewerRole:
             await self._sink.take(events, {partition: batch.position})
             metrics.records.labels(STAGE).inc(len(events))
 
-    async def _pass(self, gap: GapError, cursor: Cursor) -> int:
+    async def _pass(self, gap: GapError, cursor: Cursor, continuity: Continuity) -> int:
         """Go on after events that are gone, and return the partition's end."""
         deployment, source = self._deployment, cursor.source
         _, end = await cursor.bounds()
@@ -127,18 +134,21 @@ class ViewerRole:
         if only_a_marker or replaced_in_sight:
             log.warning("%s: the viewer goes on from offset %d", gap, gap.start)
         else:
-            self._sink.set_behind(source.partition, True)
-            self._sink.set_behind(_RECORDS_PART, True)
-            await self._erase_missed_removals(gap, source)
-            self._records_lost.set()
+            await self._bridge(str(gap), source)
+            continuity.start_again()
         cursor.seek(gap.start)
         return end
 
-    async def _erase_missed_removals(self, gap: GapError, source: TopicPartition) -> None:
+    async def _stored_seqs(self, source: TopicPartition) -> dict[str, int]:
+        place, held = self._deployment.place, await self._sink.seqs()
+        return {stream: held[stream] for stream in held if place(source.topic, stream) == source}
+
+    async def _bridge(self, gap: str, source: TopicPartition) -> None:
         """A missed event may have been a takedown, whose article must not stay in sight."""
-        place, sink = self._deployment.place, self._sink
-        held = await sink.seqs()
-        seqs = {stream: held[stream] for stream in held if place(source.topic, stream) == source}
+        sink = self._sink
+        sink.set_behind(source.partition, True)
+        sink.set_behind(_RECORDS_PART, True)
+        seqs = await self._stored_seqs(source)
         missed = await self._read_removals(seqs)
         if missed is None:
             log.warning(
@@ -149,6 +159,7 @@ class ViewerRole:
         else:
             log.warning("%s: the viewer applies the %d removal(s) since then", gap, len(missed))
             await sink.bridge_gap(seqs, missed)
+        self._records_lost.set()
 
     async def _read_removals(self, seqs: Mapping[str, int]) -> list[RemovalNote] | None:
         """Those of each stream after its `seq`, or ``None`` unless all are sure to be there."""

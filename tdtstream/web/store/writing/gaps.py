@@ -15,8 +15,10 @@ _STREAMS = "(SELECT value FROM json_each(:streams))"
 
 
 def mark(database: Database, streams: Collection[str]) -> list[str]:
-    """Note that live topics may lack articles. Returns the keys of the records to withdraw, since
-    their labels may come from articles that were removed."""
+    """Note that live topics may lack articles.
+
+    Returns the keys of the records to withdraw, since their labels may come from removed articles.
+    """
     values = {"streams": to_json(list(streams)), "prefix": STORYLINE_PREFIX}
     _clear_log(database)
     database.run(
