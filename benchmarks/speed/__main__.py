@@ -35,6 +35,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "viewer": growth.viewer,
     "pruning": pruning.real_streams,
     "topics": scale.live_topics,
+    "caps": scale.caps,
     "soak": scale.soak,
 }
 

@@ -10,6 +10,7 @@ from benchmarks.speed.bench import (
     WIKINEWS,
     Bench,
     Json,
+    peak_resident_bytes,
     resident_bytes,
     seconds_each,
     timed,
@@ -19,6 +20,8 @@ from benchmarks.speed.figures import Figure, rate, ratios
 from benchmarks.speed.product import analyse
 from benchmarks.speed.pruning import agreement
 from tdtstream.detection import Detector
+from tdtstream.detection.ledger.archive import Trace
+from tdtstream.records import wire
 from tdtstream.settings import Settings
 from tdtstream.settings.detector import DetectorSettings
 from tdtstream.steps.analyser import Analyser
@@ -90,6 +93,44 @@ def _snapshots(bench: Bench, detector: Detector, size: str) -> Iterator[Figure]:
         f"snapshot of {size}: encoding", encodings, "s", detail=f"{len(data) / _MEGABYTE:,.1f} MB"
     )
     yield Figure(f"restore of {size}", restores, "s")
+
+
+def caps(bench: Bench) -> Iterator[Figure]:
+    """Memory with every default cap reached, at two million of Wikinews' articles a day."""
+    defaults, analyser = DetectorSettings(), Analyser(Settings())
+    limits = ("max_topics", "max_articles", "max_ids")
+    settings = DetectorSettings(**{name: bench.scaled(getattr(defaults, name)) for name in limits})
+    detector, stream = Detector(settings), Editions(bench.corpus(WIKINEWS)).stream(2e6)
+
+    def take(count: int) -> None:
+        for _ in range(0, count, _BATCH):
+            for article in analyse(analyser, list(islice(stream, _BATCH))):
+                # As in the daemon, where no two records share a string.
+                detector.process(wire.decode(wire.encode(article)))
+
+    take(_BATCH)
+    before = resident_bytes()
+    take(settings.max_articles * 6 // 5)
+    yield _megabytes("the detector at its caps on topics and articles", resident_bytes() - before)
+
+    # Sending six million articles would take half an hour, so their ids go straight in.
+    ledger = detector._streams["default"].ledger
+    trace = Trace.of(next(reversed(ledger.articles.values())))
+    for number in range(settings.max_ids):
+        ledger.archive.put(f"older-{number}", trace)
+    yield _megabytes("the same with its cap on ids", resident_bytes() - before)
+
+    pause, frozen = timed(detector.freeze)
+    encoding, data = timed(frozen.encode)
+    yield _megabytes("the whole process, at its peak in a snapshot", peak_resident_bytes(), 4000)
+    yield _megabytes("that snapshot", len(data))
+    yield Figure("the pause for it", [pause], "s")
+    yield Figure("encoding it", [encoding], "s")
+    yield Figure("restoring it", [timed(partial(Detector.restore, data, settings))[0]], "s")
+
+
+def _megabytes(what: str, size: int, at_most: float | None = None) -> Figure:
+    return Figure(what, [size / _MEGABYTE], "MB", at_most=at_most)
 
 
 def soak(bench: Bench) -> Iterator[Figure]:

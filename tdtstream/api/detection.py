@@ -19,10 +19,12 @@ from tdtstream.records.topics import AnyRecord, StorylineRecord, Tombstone, Topi
 from tdtstream.records.wire import DetectorInput
 from tdtstream.settings import Settings
 from tdtstream.steps.outcomes import Outcome, Outcomes
-from tdtstream.steps.playback import Playback
+from tdtstream.steps.playback import Playback, Pool
 from tdtstream.steps.pool import AnalyserPool
 from tdtstream.steps.rejections import RejectionWindow
 
+#: Up to this many articles take less time to analyse than worker processes take to start.
+_FEW_ARTICLES = 1000
 #: What a frame gains. The rest of an `Outcome` repeats what the frame has.
 _ADDED = ("topic_id", "parent_id", "topic_headline", "storyline_name", "outcome", "outcome_reason")
 _TOPICS_SHOWN = 12
@@ -121,7 +123,7 @@ def _run(
     source: Input, settings: Settings, queries: _Queries, advance: Callable[[int], object]
 ) -> tuple[list[Outcome], list[AnyRecord]]:
     window = RejectionWindow()
-    with AnalyserPool(settings) as pool, collecting_rarely():
+    with collecting_rarely(), _pool_for(source, settings) as pool:
         playback = Playback(source.batches(), pool)
         try:
             run = _Run(settings, queries)
@@ -139,6 +141,14 @@ def _run(
         raise TdtstreamError(window.advice(_HOW_TO_MAP))
     report_rejections(reasons, len(outcomes))
     return outcomes, run.records()
+
+
+def _pool_for(source: Input, settings: Settings) -> Pool:
+    if source.length is None or source.length > _FEW_ARTICLES:
+        return AnalyserPool(settings)
+    from tdtstream.steps.pool.local import LocalPool  # Workers should not wait for its imports.
+
+    return LocalPool(settings)
 
 
 class _Run:

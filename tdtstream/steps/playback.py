@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from queue import SimpleQueue
+from typing import TYPE_CHECKING, TypeAlias
 
 from msgspec import Struct
 
@@ -13,10 +14,14 @@ from tdtstream.records.articles import RecordBatch, Rejection
 from tdtstream.records.events import Event
 from tdtstream.steps.pool import AnalysedBatch, AnalyserPool, Encoded
 
+if TYPE_CHECKING:
+    from tdtstream.steps.pool.local import LocalPool
+
 #: Enough to keep the workers busy while the detector starts, or has a slow moment.
 _BATCHES_AHEAD_PER_WORKER = 16
 
 Process = Callable[[wire.DetectorInput], list[Event]]
+Pool: TypeAlias = "AnalyserPool | LocalPool"
 
 
 class Played(Struct, frozen=True):
@@ -34,7 +39,7 @@ class Playback:
     Reading starts at once, so make the detector afterwards, while the first batches are analysed.
     """
 
-    def __init__(self, batches: Iterable[RecordBatch], pool: AnalyserPool) -> None:
+    def __init__(self, batches: Iterable[RecordBatch], pool: Pool) -> None:
         self._ahead: SimpleQueue[tuple[RecordBatch, Future[AnalysedBatch]] | Exception | None]
         self._ahead = SimpleQueue()
         self._room = threading.Semaphore(_BATCHES_AHEAD_PER_WORKER * pool.size)
@@ -64,7 +69,7 @@ class Playback:
         self._stopped = True
         self._ahead.put(None)
 
-    def _read(self, batches: Iterable[RecordBatch], pool: AnalyserPool) -> None:
+    def _read(self, batches: Iterable[RecordBatch], pool: Pool) -> None:
         try:
             for batch in batches:
                 self._room.acquire()

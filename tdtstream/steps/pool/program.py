@@ -15,14 +15,10 @@ from multiprocessing.reduction import recv_handle
 import msgspec
 
 from tdtstream.errors import TdtstreamError
-from tdtstream.records import wire
-from tdtstream.records.analysed import Analysed
-from tdtstream.records.articles import InputRecord, Rejection
+from tdtstream.records.articles import InputRecord
 from tdtstream.steps.analyser import Analyser
-from tdtstream.steps.pool.messages import AnalysedBatch, Encoded, Logged, Reply, WorkerError
-
-#: Kafka's default limit of 1 MiB, less room for a key and headers.
-_MAX_PAYLOAD_BYTES = 1_000_000
+from tdtstream.steps.pool.local import analyse_batch
+from tdtstream.steps.pool.messages import Logged, Reply, WorkerError
 
 #: Holds what is logged until the next reply.
 _logs = BufferingHandler(capacity=sys.maxsize)
@@ -75,7 +71,7 @@ def _run_worker(analyser: Analyser, connection: Connection, control: Connection)
             return
         connection.send(None)
         while True:
-            batch = _analyse(analyser, requests.decode(connection.recv_bytes()))
+            batch = analyse_batch(analyser, requests.decode(connection.recv_bytes()))
             connection.send_bytes(msgspec.msgpack.encode(Reply(batch, _take_logs())))
 
 
@@ -86,24 +82,6 @@ def _take_logs() -> list[Logged]:
     ]
     _logs.flush()
     return logs
-
-
-def _analyse(analyser: Analyser, records: list[InputRecord]) -> AnalysedBatch:
-    results = analyser.analyse(records)
-    return AnalysedBatch(
-        [_encode(each) if isinstance(each, Analysed) else each for each in results],
-        analyser.tagging_seconds,
-        [len(each.tagging.tags) for each in results if isinstance(each, Analysed) and each.tagging],
-    )
-
-
-def _encode(article: Analysed) -> Encoded | Rejection:
-    payload = wire.encode(article)
-    if len(payload) > _MAX_PAYLOAD_BYTES:
-        return Rejection(
-            "too_large", f"the article's analysis is over {_MAX_PAYLOAD_BYTES:,} bytes"
-        )
-    return Encoded(article.stream, payload)
 
 
 def _die_with_pool() -> None:
