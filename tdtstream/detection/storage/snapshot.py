@@ -4,24 +4,16 @@ A snapshot is a list of sections, each with a version of its own. A signal whose
 starts from nothing.
 """
 
-import struct
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any
 
-import cramjam
 import msgspec
 from msgspec import Raw, Struct
 
 from tdtstream.detection.state import CommonState, StreamState
-from tdtstream.detection.storage import envelope, ledger, meaning, watches, words
+from tdtstream.detection.storage import envelope, ledger, meaning, packing, watches, words
 from tdtstream.detection.storage.format1 import migration
-
-D = TypeVar("D")
-
-#: MessagePack's header for a list, and its first byte.
-_LIST_HEADER, _LIST = struct.Struct(">BI"), 0xDD
-_CHUNK_BYTES = 4 << 20
 
 
 class _Part:
@@ -43,62 +35,42 @@ _STREAM_PARTS = {
 }
 
 
-class _Section(Struct, Generic[D], array_like=True):
+class _Section(Struct, array_like=True):
     #: ``None`` for what holds in all streams.
     stream: str | None
     part: str
     version: int
-    data: D
+    data: Raw
 
 
 class FrozenState:
     """A copy that later changes do not reach."""
 
     def __init__(self, common: CommonState, streams: Iterable[StreamState]) -> None:
-        self._sections = deque(
-            _Section(None, name, part.version, part.freeze(common))
-            for name, part in _COMMON_PARTS.items()
-        )
-        self._sections.extend(
-            _Section(state.ledger.stream, name, part.version, part.freeze(state))
-            for state in streams
-            for name, part in _STREAM_PARTS.items()
-        )
+        self._sections = deque(_freeze(None, common, _COMMON_PARTS))
+        for state in streams:
+            self._sections += _freeze(state.ledger.stream, state, _STREAM_PARTS)
 
     def encode(self) -> bytes:
-        """The slow part, which may run in another thread while the detector goes on.
-
-        Call it once. It lets go of each section as it goes, since they may be gigabytes.
-        """
+        """The slow part, which may run in another thread. It uses the copy up, so call it once."""
         sections, self._sections = self._sections, deque()
         assert sections, "a frozen state can be encoded only once"
-        return envelope.seal("snapshot", _compress(_drain(sections)))
+        return envelope.seal("snapshot", packing.pack(sections))
 
 
-def _drain(sections: deque[_Section[object]]) -> Iterator[bytes]:
-    """Their list as MessagePack, in pieces."""
-    yield _LIST_HEADER.pack(_LIST, len(sections))
-    while sections:
-        yield msgspec.msgpack.encode(sections.popleft())
-
-
-def _compress(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    compressor = cramjam.lz4.Compressor(level=1)
-    for piece in pieces:
-        for start in range(0, len(piece), _CHUNK_BYTES):
-            compressor.compress(piece[start : start + _CHUNK_BYTES])
-            yield bytes(compressor.flush())
-    yield bytes(compressor.finish())
+def _freeze(stream: str | None, state: object, parts: dict[str, _Part]) -> list[deque[object]]:
+    """The fields of each `_Section`."""
+    return [deque([stream, name, part.version, part.freeze(state)]) for name, part in parts.items()]
 
 
 def read(data: bytes, common: CommonState, keep: Callable[[str], bool]) -> list[StreamState]:
     """Fill `common`, and return the streams that `keep` accepts."""
     version, compressed = envelope.unseal("snapshot", data)
-    body = memoryview(cramjam.lz4.decompress(compressed))
+    body = packing.unpack(compressed)
     if version == 1:
         return migration.read_snapshot(body, common, keep)
     streams: dict[str, StreamState] = {}
-    for section in msgspec.msgpack.decode(body, type=list[_Section[Raw]]):
+    for section in msgspec.msgpack.decode(body, type=list[_Section]):
         part = (_COMMON_PARTS | _STREAM_PARTS).get(section.part)
         what = f"the snapshot's section {section.part!r}"
         envelope.check_version(what, section.version, part.version if part else 0)

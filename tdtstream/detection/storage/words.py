@@ -4,6 +4,7 @@ The layouts here are the format. Arrays go to and from the engine's own layouts 
 their fields, so the engine may add a field, or change one's width or place, and still read them.
 """
 
+from collections import OrderedDict
 from typing import Any
 
 import msgspec
@@ -58,8 +59,9 @@ class StoredLanguage(Struct):
 _decode = msgspec.msgpack.Decoder(dict[str, StoredLanguage]).decode
 
 
-def freeze(state: StreamState) -> dict[str, StoredLanguage]:
-    return {lang: _copy(language) for lang, language in state.words.languages.items()}
+def freeze(state: StreamState) -> OrderedDict[str, object]:
+    """A `StoredLanguage` for each language, in containers that `packing` frees as it goes."""
+    return OrderedDict((lang, _copy(language)) for lang, language in state.words.languages.items())
 
 
 def fill(state: StreamState, data: Raw) -> None:
@@ -87,19 +89,18 @@ def load(state: StreamState, lang: str, stored: StoredLanguage, found: Arrays) -
     )
 
 
-def _copy(language: Language) -> StoredLanguage:
+def _copy(language: Language) -> OrderedDict[str, object]:
     image = language.engine.freeze()
-    arrays = {
-        name: _convert(image.arrays[name], layout).view(np.uint8).data
-        for name, layout in _LAYOUTS.items()
-    }
-    return StoredLanguage(
-        image.oldest,
-        arrays,
-        language.slots.copy(),
-        language.ordinals.copy(),
-        language.outlets.copy(),
-        language.parents.copy(),
+    return OrderedDict(
+        oldest=image.oldest,
+        arrays=OrderedDict(
+            (name, _convert(image.arrays[name], layout).view(np.uint8).data)
+            for name, layout in _LAYOUTS.items()
+        ),
+        slots=language.slots.copy(),
+        ordinals=language.ordinals.copy(),
+        outlets=language.outlets.copy(),
+        parents=language.parents.copy(),
     )
 
 
