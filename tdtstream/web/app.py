@@ -48,8 +48,8 @@ def create_app(context: Context, registry: CollectorRegistry) -> FastAPI:
         _add_dashboard(app)
         dispatcher = Dispatcher(context.process, model)
         routers = [
-            reading.router(model),
-            digest.router(model, context.settings.input.timezone),
+            reading.router(model, context.process),
+            digest.router(model, context.process, context.settings.input.timezone),
             *routers,
             live.router(model, context.process, context.settings.input.timezone),
             steering.router(context, model, dispatcher),

@@ -10,6 +10,7 @@ from tdtstream.records.commands import (
     Merge,
     MergeStorylines,
     Move,
+    Rename,
     RenameStoryline,
     TakeDown,
 )
@@ -164,3 +165,37 @@ def test_a_name_that_a_person_gave_survives_the_merging_of_a_storylines_last_top
     desk.command(Leave, topic_id=flood)
     desk.command(Merge, topic_id=dam, into=vote)
     assert desk.consumer.storylines[desk.consumer.parents[vote]] == "The dam"
+
+
+def joined_titles(desk, *titles):
+    """The first title's topic, after it has been made a storyline with the second's."""
+    first, second = (desk.send({"id": title, "title": title})["topic_id"] for title in titles)
+    desk.command(Join, topic_id=second, parent_id=first)
+    return first
+
+
+def test_ordinary_words_make_a_name_only_in_the_order_of_a_headline(desk):
+    topic = joined_titles(desk, "On social cohesion", "Wardens praise cohesion in social clubs")
+    assert desk.consumer.storylines[topic] == "Social cohesion"
+
+
+def test_a_storyline_with_no_phrase_has_a_headline_for_as_long_as_a_topic_shows_it(desk):
+    topic = joined_titles(desk, "The volume on the bus", "Drivers dread depot closure")
+    assert desk.consumer.storylines[topic] == "The volume on the bus"
+    desk.command(Rename, topic_id=topic, headline="Noise in transit")
+    assert desk.consumer.storylines[topic] == "Noise in transit"
+
+
+def test_a_small_topic_does_not_take_over_the_name_of_a_large_one(desk):
+    def send(stem, titles):
+        articles = (
+            {"id": f"{stem}{n}", "title": t, "known_topic": stem} for n, t in enumerate(titles)
+        )
+        return desk.send_all(articles)[0]["topic_id"]
+
+    tails = words("tails", 60)
+    large = send("large", [f"Critics say Harbour Lights {tail}" for tail in tails[:55]])
+    small = send("small", [f"The Corrandel plant is hiring {tail}" for tail in tails[55:]])
+    desk.command(Join, topic_id=small, parent_id=large)
+    assert "Harbour Lights" in desk.consumer.storylines[large]
+    assert "Corrandel" not in desk.consumer.storylines[large]

@@ -182,7 +182,18 @@ def test_the_event_stream_of_a_watch_has_its_articles_outcomes_and_matches(watch
         ("article.matched", "talks2"),
     ]
     assert len(said) == 9
-    assert watched.http.get("/api/events?watch=none").status_code == 404
+
+
+@pytest.mark.parametrize("route", ["events", "digest", "alerts", "topics", "storylines"])
+def test_a_mistyped_watch_is_refused(watched, route):
+    answer = watched.http.get(f"/api/{route}?watch=none")
+    assert (answer.status_code, answer.json()["detail"]) == (404, "there is no watch 'none'")
+
+
+def test_a_feed_for_publishing_has_no_link_to_the_dashboard(watched):
+    address = "/api/digest?format=atom"
+    assert "#/topics/" in watched.http.get(address).text
+    assert "#/" not in watched.http.get(f"{address}&dashboard_links=false").text
 
 
 def test_a_digest_can_be_limited_to_a_watch(watched):

@@ -4,6 +4,7 @@ from itertools import islice
 
 from tdtstream.detection.ledger.changes import Label
 from tdtstream.detection.ledger.model import Article, Topic
+from tdtstream.detection.rules import storylines
 from tdtstream.detection.rules.turn import Turn
 from tdtstream.detection.signals.words.signal import to_words
 
@@ -28,7 +29,7 @@ def is_due(topic: Topic) -> bool:
 
 def rename(turn: Turn, topic: Topic, name: str | None) -> None:
     """Give a topic a person's name for it, or else an article's headline again."""
-    turn.commit(Label(topic.id, name or "", None if name else "", topic.keywords))
+    commit(turn, topic, Label(topic.id, name or "", None if name else "", topic.keywords))
     turn.updated_topics[topic.id] = topic
     if not name:
         relabel(turn, topic)
@@ -66,7 +67,14 @@ def relabel(turn: Turn, topic: Topic) -> None:
         turn.updated_topics[topic.id] = topic
     if headlines != topic.headlines:
         turn.updated_topics[topic.id] = topic
-    turn.commit(Label(topic.id, headline, headline_from, keywords, headlines))
+    commit(turn, topic, Label(topic.id, headline, headline_from, keywords, headlines))
+
+
+def commit(turn: Turn, topic: Topic, label: Label) -> None:
+    former = topic.headline
+    turn.commit(label)
+    if former != label.headline:
+        storylines.after_headline_lapses(turn, topic.parent_id, former)
 
 
 def _speakers(turn: Turn, topic: Topic, sample: list[Article]) -> list[Article]:

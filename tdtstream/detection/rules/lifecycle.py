@@ -40,9 +40,7 @@ def drop_if_spent(turn: Turn, topic: Topic) -> None:
         if not topic.size:
             turn.updated_storylines[storyline.id] = storyline
     turn.commit(changes.Drop(topic.id))
-    if storyline and storyline.name == topic.headline:
-        # A later removal of that article could no longer find the storyline.
-        storylines.after_loss(turn, storyline.id)
+    storylines.after_headline_lapses(turn, topic.parent_id, topic.headline)
 
 
 def expire(turn: Turn, reached: float) -> None:
@@ -59,6 +57,7 @@ def merge(turn: Turn, topic: Topic, into: Topic, cause: Cause) -> None:
     turn.updated_topics.pop(topic.id, None)
     if topic.parent_id != into.parent_id:
         storylines.after_loss(turn, topic.parent_id)
+    storylines.after_headline_lapses(turn, into.parent_id, topic.headline)
     labels.relabel(turn, into)
     turn.updated_topics[into.id] = into
     alerts.confirm_if_due(turn, into, topic.confirmed)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from functools import lru_cache
 from itertools import chain, islice, product
+from math import sqrt
 
 from tdtstream.detection.ledger.model import Topic
 from tdtstream.detection.ledger.stream import Ledger
@@ -11,8 +12,8 @@ from tdtstream.detection.signals.words.signal import to_words
 
 #: Fewer headlines than this show no phrase that is more than chance.
 ENOUGH_HEADLINES = 6
-#: The name comes from the largest topics, and from the latest articles of each.
-TOPICS, ARTICLES = 8, 4
+#: The name comes from this many of the largest topics, and about this many of their articles.
+TOPICS, ARTICLES = 8, 24
 #: Words that agree in this many letters count as one, as "bombers" and "bombings" do.
 STEM = 4
 #: A neighbour is part of a name if it stands there in this share of the headlines with the name.
@@ -33,21 +34,22 @@ def name_for(ledger: Ledger, topics: list[Topic]) -> str:
     """It reads only what the ledger still holds, so a removed article has no say."""
     topics = sorted(topics, key=lambda topic: -topic.size)[:TOPICS]
     if sum([topic.size for topic in topics]) < ENOUGH_HEADLINES:
-        name = _from_keywords(topics)
+        headlines, parts = [topic.headline for topic in topics], _from_keywords(topics)
     else:
-        name = _from_headlines(ledger, topics)
-    return name or next((topic.headline for topic in topics if topic.headline), "")
+        headlines, keywords = _sample(ledger, topics)
+        parts = _from_headlines(headlines, keywords)
+    return _join(parts, headlines) or next((each.headline for each in topics if each.headline), "")
 
 
-def _from_keywords(topics: list[Topic]) -> str:
+def _from_keywords(topics: list[Topic]) -> list[list[str]]:
     """The largest topic's two best keywords, with those first that the others have too."""
     others = " ".join([f"{each.headline} {each.keywords}" for each in topics[1:]]).casefold()
     keywords = sorted(topics[0].keywords, key=lambda keyword: keyword.casefold() not in others)
-    return _join([[keyword] for keyword in keywords[:2]])
+    return [[keyword] for keyword in keywords[:2]]
 
 
-def _from_headlines(ledger: Ledger, topics: list[Topic]) -> str:
-    headlines, keywords = _sample(ledger, topics)
+def _from_headlines(headlines: list[str], keywords: Counter[str]) -> list[list[str]]:
+    """The one or two phrases that most of the headlines have."""
     spelling = {word.casefold(): word for word, _ in reversed(keywords.most_common())}
     lines = [_split(headline, spelling) for headline in headlines]
     in_headlines = Counter(chain.from_iterable([set(map(_stem, line)) for line in lines]))
@@ -67,15 +69,19 @@ def _from_headlines(ledger: Ledger, topics: list[Topic]) -> str:
         # "Earthquake" says all that "quake" would.
         if not any(stem in word.casefold() for part in parts for word in part):
             parts.append(_phrase_around(stem, lines, taken, merit))
-    return _join(parts)
+    return parts
 
 
 def _sample(ledger: Ledger, topics: list[Topic]) -> tuple[list[str], Counter[str]]:
+    """Headlines and keywords from each topic's first and latest articles, and more if it is big."""
     headlines: list[str] = []
     keywords: Counter[str] = Counter()
+    share = ARTICLES / 2 / sum([sqrt(topic.size) for topic in topics])
     for topic in topics:
-        latest = [ledger.articles[i] for i in islice(reversed(topic.articles), ARTICLES)]
-        in_language = [article for article in latest if article.lang == topics[0].lang]
+        count = max(1, round(share * sqrt(topic.size)))
+        ends = chain(islice(reversed(topic.articles), count), islice(topic.articles, count))
+        articles = map(ledger.articles.__getitem__, dict.fromkeys(ends))
+        in_language = [article for article in articles if article.lang == topics[0].lang]
         headlines += dict.fromkeys(article.headline for article in in_language)
         if in_language:
             own = [word for article in in_language for word in to_words(article.key_words)]
@@ -135,10 +141,16 @@ def _respell(words: list[str], spelling: dict[str, str], shouted: bool) -> list[
     return list(map(spelling.get, map(str.casefold, words), words))
 
 
-def _join(parts: list[list[str]]) -> str:
-    """A name and then what befell it: "Haiti earthquake". Two names have a comma between."""
+def _join(parts: list[list[str]], headlines: list[str]) -> str:
+    """A name and then what befell it: "Haiti earthquake". Two names have a comma between.
+
+    Two ordinary words must stand together in a headline, or they would make "Volume bus".
+    """
     texts = [("" if max("".join(part)) >= _UNSPACED else " ").join(part) for part in parts]
     texts.sort(key=str.islower)
+    if len(parts) == 2 and texts[0].islower() and " " not in "".join(texts):
+        written = "\n".join(headlines).lower()
+        texts = next((order for order in (texts, texts[::-1]) if " ".join(order) in written), [])
     are_names = all(text[0].isupper() for text in texts)
     name = (", " if are_names else " ").join(texts)
     return name[:1].upper() + name[1:] if name.split(" ")[0].islower() else name

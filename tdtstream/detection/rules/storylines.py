@@ -71,6 +71,13 @@ def after_loss(turn: Turn, parent_id: str) -> None:
         rename(turn, storyline, None)
 
 
+def after_headline_lapses(turn: Turn, parent_id: str, headline: str) -> None:
+    """A name may be a headline only while a topic shows it, or a removal could not find it."""
+    storyline = turn.ledger.storylines.get(parent_id)
+    if storyline and storyline.name == headline:
+        after_loss(turn, parent_id)
+
+
 def merge(turn: Turn, storyline: Storyline, into: Storyline) -> None:
     turn.emit(events.StorylineMerged, {"parent_id": storyline.id, "into": into.id})
     turn.stamp(storyline)

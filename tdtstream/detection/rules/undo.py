@@ -123,7 +123,7 @@ def _move_back(turn: Turn, moved: corrections.Moved) -> None:
     lifecycle.move(turn, lifecycle.with_reprints(articles), into, source, "command")
     if heading and len(source.languages) == 1:
         headline = turn.ledger.articles[heading].headline
-        turn.commit(changes.Label(source.id, headline, heading, source.keywords))
+        labels.commit(turn, source, changes.Label(source.id, headline, heading, source.keywords))
 
 
 def _open_again(turn: Turn, topic_id: str, was: corrections.FormerTopic, first_id: str) -> Topic:

@@ -6,15 +6,16 @@ from zoneinfo import ZoneInfo
 from fastapi import APIRouter, Query, Request, Response
 
 from tdtstream.web.api.languages import Languages, preferences
-from tdtstream.web.api.reading import caught_up, known_stream
+from tdtstream.web.api.reading import caught_up, known_stream, known_watch
 from tdtstream.web.digest import formats
 from tdtstream.web.digest.query import digest
 from tdtstream.web.digest.shapes import Digest, DigestQuery
+from tdtstream.web.process import Process
 from tdtstream.web.store import ReadModel
 
 
-def router(model: ReadModel, zone: ZoneInfo) -> APIRouter:
-    routes = APIRouter(tags=["Reading"], dependencies=[caught_up(model)])
+def router(model: ReadModel, process: Process, zone: ZoneInfo) -> APIRouter:
+    routes = APIRouter(tags=["Reading"], dependencies=[caught_up(model), known_watch(process)])
     content: dict[str, Any] = {media_type: {} for media_type in formats.MEDIA_TYPES.values()}
 
     @routes.get("/digest", response_model=Digest, responses={200: {"content": content}})
@@ -25,7 +26,8 @@ def router(model: ReadModel, zone: ZoneInfo) -> APIRouter:
         if query.stream is not None:
             await known_stream(model, query.stream)
         answer = await model.ask(digest, query, zone, preferences(query.lang or "") + languages)
-        body = formats.render(answer, query, zone, str(request.base_url))
+        site = str(request.base_url) if query.dashboard_links else None
+        body = formats.render(answer, query, zone, site)
         return Response(body, media_type=formats.MEDIA_TYPES[query.format])
 
     return routes

@@ -10,10 +10,10 @@ from contextlib import suppress
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from fastapi import APIRouter, Header, HTTPException, Query, Request
+from fastapi import APIRouter, Header, Query, Request
 from fastapi.responses import StreamingResponse
 
-from tdtstream.web.api.reading import caught_up
+from tdtstream.web.api.reading import caught_up, known_watch
 from tdtstream.web.guard import Access
 from tdtstream.web.process import Lag, Process
 from tdtstream.web.store import ReadModel, log
@@ -82,7 +82,9 @@ def router(model: ReadModel, process: Process, date_zone: ZoneInfo) -> APIRouter
 
         return EventStream(beats())
 
-    @routes.get("/events", response_class=EventStream, dependencies=[caught_up(model)])
+    checks = [caught_up(model), known_watch(process)]
+
+    @routes.get("/events", response_class=EventStream, dependencies=checks)
     async def stream_events(
         stream: Name | None = None,
         watch: Name | None = None,
@@ -97,8 +99,6 @@ def router(model: ReadModel, process: Process, date_zone: ZoneInfo) -> APIRouter
         With `watch`, it gives each match of that watch after its article's outcome, the alerts
         that matching articles set off, and all removals.
         """
-        if watch is not None and process.watches.is_ready and not process.watches.get(watch):
-            raise HTTPException(404, f"there is no watch {watch!r}")
         resume = last_event_id or after
         if resume is None or resume == "start":
             place = await model.ask(log.start if resume else log.end)

@@ -4,10 +4,11 @@ import asyncio
 from difflib import get_close_matches
 from typing import Annotated, TypeVar
 
-from fastapi import APIRouter, HTTPException, Query, params
+from fastapi import APIRouter, HTTPException, Query, Request, params
 
 from tdtstream.records.articles import DEFAULT_STREAM
 from tdtstream.web.api.languages import Languages, translated
+from tdtstream.web.process import Process
 from tdtstream.web.store import ReadModel
 from tdtstream.web.store.queries import (
     answers,
@@ -38,6 +39,17 @@ def caught_up(model: ReadModel) -> params.Depends:
     return params.Depends(wait)
 
 
+def known_watch(process: Process) -> params.Depends:
+    """Refuses a mistyped `watch`, whose empty answer would look like a quiet day."""
+
+    async def check(request: Request) -> None:
+        name = request.query_params.get("watch")
+        if name is not None and process.watches.is_ready:
+            found(process.watches.get(name), name, "watch")
+
+    return params.Depends(check)
+
+
 def found(answer: T | None, id_: str, kind: str = "topic") -> T:
     if answer is None:
         raise HTTPException(404, f"there is no {kind} {id_!r}")
@@ -56,8 +68,8 @@ async def known_stream(model: ReadModel, name: str | None) -> str:
     raise HTTPException(404, f"there is no stream {name!r}{hint}")
 
 
-def router(model: ReadModel) -> APIRouter:
-    routes = APIRouter(tags=["Reading"], dependencies=[caught_up(model)])
+def router(model: ReadModel, process: Process) -> APIRouter:
+    routes = APIRouter(tags=["Reading"], dependencies=[caught_up(model), known_watch(process)])
     _add_topics(routes, model)
     _add_storylines(routes, model)
     _add_overviews(routes, model)

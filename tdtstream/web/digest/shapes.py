@@ -21,6 +21,8 @@ class DigestQuery(Selection):
     lang: Annotated[str, Field(max_length=35)] | None = None
     """The language to prefer, ahead of those in `Accept-Language`."""
     format: Format = "json"
+    dashboard_links: bool = True
+    """Whether an Atom feed links each story to its page on this viewer."""
 
     @model_validator(mode="after")
     def _names_one_period(self) -> Self:

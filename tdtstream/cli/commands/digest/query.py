@@ -16,7 +16,8 @@ def read_query(settings: Settings, period: Mapping[str, str | None], **rest: obj
     zone = settings.input.timezone
     times = {name: _read_time(name, text, zone) for name, text in period.items() if text}
     try:
-        return DigestQuery.model_validate(times | rest)
+        # The output is for publishing, to readers who cannot reach the dashboard.
+        return DigestQuery.model_validate(times | rest | {"dashboard_links": False})
     except ValidationError as error:
         first = error.errors()[0]
         option = f"--{first['loc'][0]}" if first["loc"] else None
