@@ -21,6 +21,10 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         # it calls, it would go on running the old code.
         digest = _sources_digest(Path(function.__code__.co_filename))
         self._cache_file._source_stamp = self._cache_file._source_stamp, digest
+        # It also writes its index before the code. If it were killed in between, the new index
+        # would lead to the old code, unless the two have different names.
+        stem = f"{self._impl.filename_base}.{digest.hex()[:12]}"
+        self._cache_file._data_name_pattern = stem + ".{number:d}.nbc"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """numba would first import its whole compiler, which is a third of our start-up."""

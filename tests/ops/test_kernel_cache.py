@@ -48,3 +48,16 @@ def test_a_cached_kernel_is_used_until_one_that_it_calls_changes(toy):
 def test_kernels_work_with_nowhere_to_cache_them(toy):
     (toy / "__pycache__").touch()
     assert answer_and_hits(toy, 1) == ["1", "0"]
+
+
+def test_old_code_is_not_run_after_the_new_failed_to_be_cached(toy):
+    answer_and_hits(toy, 1)
+    cache = toy / "__pycache__"
+    [old_code] = cache.glob("*.nbc")
+    stored = old_code.read_bytes()
+    answer_and_hits(toy, 2)
+    # As if that process had died after it wrote the index.
+    for code in cache.glob("*.nbc"):
+        code.unlink()
+    old_code.write_bytes(stored)
+    assert answer_and_hits(toy, 2) == ["2", "0"]

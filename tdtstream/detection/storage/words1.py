@@ -4,6 +4,7 @@ import numpy as np
 from numpy.lib.recfunctions import require_fields
 
 from tdtstream.detection.signals.words.engine.layout import ARTICLE, KEPT, PASSAGE, WEIGHT_SCALE
+from tdtstream.detection.signals.words.engine.passages import MAX_COUNTED
 from tdtstream.detection.storage.arrays import Arrays, Layouts, fields
 from tdtstream.detection.storage.format1 import definition
 
@@ -38,7 +39,7 @@ def upgrade(old: Arrays) -> Arrays:
     sources = np.where(old["lengths"] < 0, -1 - old["lengths"], np.arange(len(lengths)))[count:]
     profiles = [entries[starts[i] : starts[i] + lengths[i]] for i in sources]
     passages = require_fields(old["passages"], PASSAGE)
-    passages["articles"] = old["passages"]["articles"].clip(max=0xFF)
+    passages["articles"] = old["passages"]["articles"].clip(max=MAX_COUNTED)
     return old | {
         "articles": articles,
         "kept": kept,

@@ -22,7 +22,7 @@ ENTRY = np.dtype(
         ("places", "u1"),
     ]
 )
-#: The bits of `places`. They count only in an article that is being placed, and are not stored.
+#: The bits of `places`. They count only in an article that is being placed, and not in profiles.
 #: `OVER_BODY` marks the title of an article that has a body, even if all of that is left out.
 IN_TITLE, OPENS_TITLE, OVER_BODY, IN_BODY, IN_LEAD = 1, 2, 4, 8, 16
 Vector = NDArray[np.void]
