@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import cycle, islice
 
 from benchmarks.speed.bench import (
     REUTERS,
@@ -113,11 +113,12 @@ def caps(bench: Bench) -> Iterator[Figure]:
     take(settings.max_articles * 6 // 5)
     yield _megabytes("the detector at its caps on topics and articles", resident_bytes() - before)
 
-    # Sending six million articles would take half an hour, so their ids go straight in.
+    # Sending so many articles would take an hour, so their ids go straight in. The archive has
+    # room for more than `max_ids`, and twice that many fill it.
     ledger = detector._streams["default"].ledger
-    trace = Trace.of(next(reversed(ledger.articles.values())))
-    for number in range(settings.max_ids):
-        ledger.archive.put(f"older-{number}", trace)
+    placed = (article for article in cycle(ledger.articles.values()) if article.topic_id)
+    for number, article in enumerate(islice(placed, 2 * settings.max_ids)):
+        ledger.archive.put(f"older-{number}", Trace.of(article))
     yield _megabytes("the same with its cap on ids", resident_bytes() - before)
 
     pause, frozen = timed(detector.freeze)
