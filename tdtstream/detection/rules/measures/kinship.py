@@ -6,7 +6,8 @@ from typing import NamedTuple
 from tdtstream.detection.rules.measures.weighing import weigh
 from tdtstream.detection.signals.words.engine import outlines, table
 from tdtstream.detection.signals.words.engine.layout import DAY, Memory
-from tdtstream.detection.signals.words.engine.vectors import seek, sieve_of
+from tdtstream.detection.signals.words.engine.sieves import sieve_of
+from tdtstream.detection.signals.words.engine.vectors import seek
 from tdtstream.jit import kernel
 from tdtstream.records.analysed import TermKind
 

@@ -7,15 +7,13 @@ from numpy.typing import NDArray
 
 from tdtstream.detection.signals.words.engine import index, table
 from tdtstream.detection.signals.words.engine.layout import Memory, age_of, idle_days, slot_of
+from tdtstream.detection.signals.words.engine.sieves import Sieve, sieve_of, sift
 from tdtstream.detection.signals.words.engine.table import Rows
 from tdtstream.detection.signals.words.engine.vectors import (
-    Sieve,
     Vector,
     combine,
     expect,
     insert,
-    sieve_of,
-    sift,
     top,
     totals,
     weight_at_rank,
@@ -74,10 +72,8 @@ def propose(
             norm = totals(profile)[0]
         product, held, facts_held, facts_product = _overlap(sieve, vector, profile)
         if product:
-            candidate["cosine"], candidate["facts_of_cosine"] = (
-                product / norm,
-                facts_product / product,
-            )
+            candidate["cosine"] = product / norm
+            candidate["facts_of_cosine"] = facts_product / product
         candidate["slot"], candidate["idle_days"] = slots[i], idle_days(topic, time)
         candidate["held"], candidate["facts_held"] = held, facts_held
         claims[i] = candidate["cosine"] * presence(topic, memory.next_ordinal)

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdtstream.detection.signals.words.engine.layout import Memory
-from tdtstream.detection.signals.words.engine.vectors import Vector, locate, top, weights_in
+from tdtstream.detection.signals.words.engine.sieves import weights_in
+from tdtstream.detection.signals.words.engine.vectors import Vector, locate, top
 from tdtstream.jit import inlined, kernel
 from tdtstream.records.analysed import TermKind
 

@@ -10,16 +10,14 @@ from numpy.typing import NDArray
 from tdtstream.detection.signals.words.engine import table
 from tdtstream.detection.signals.words.engine.candidates import CANDIDATE
 from tdtstream.detection.signals.words.engine.layout import OUTLINE, Memory, place_of
+from tdtstream.detection.signals.words.engine.sieves import Sieve, sieve_of, sifted_dot
 from tdtstream.detection.signals.words.engine.vectors import (
     ENTRY,
     IN_LEAD,
     IN_TITLE,
-    Sieve,
     Vector,
     combine,
     heaviest,
-    sieve_of,
-    sifted_dot,
     totals,
     weight_at_rank,
 )

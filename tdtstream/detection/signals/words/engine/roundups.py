@@ -6,16 +6,10 @@ from numpy.typing import NDArray
 from tdtstream.detection.signals.words.engine import passages, table
 from tdtstream.detection.signals.words.engine.candidates import propose, shortlist
 from tdtstream.detection.signals.words.engine.layout import NO_ARTICLE, Memory
+from tdtstream.detection.signals.words.engine.sieves import dot, weights_in
 from tdtstream.detection.signals.words.engine.structure import topic_cosine
 from tdtstream.detection.signals.words.engine.table import Rows
-from tdtstream.detection.signals.words.engine.vectors import (
-    Vector,
-    dot,
-    seek,
-    top,
-    totals,
-    weights_in,
-)
+from tdtstream.detection.signals.words.engine.vectors import Vector, seek, top, totals
 from tdtstream.detection.signals.words.engine.weighting import weigh_evenly
 from tdtstream.detection.signals.words.engine.words import Words
 from tdtstream.jit import inlined, kernel
@@ -53,14 +47,12 @@ def may_be_roundup(memory: Memory, words: Words, vector: Vector, candidates: Row
     for candidate in candidates:
         if candidate["cosine"] > SECOND_COSINE:
             slot = candidate["slot"]
-            in_topic = weights_in(memory.profiles[slot], vector)
+            gains = weights_in(memory.profiles[slot], vector)
             for i in range(len(vector)):
-                in_topic[i] *= vector[i]["weight"] / memory.topics[slot]["norm"]
+                gains[i] *= vector[i]["weight"] / memory.topics[slot]["norm"]
             if first < 0:
-                first, in_first = slot, in_topic
-            elif _is_apart(in_topic, in_first) and _has_own_sentences(
-                words, vector, in_topic, in_first
-            ):
+                first, in_first = slot, gains
+            elif _is_apart(gains, in_first) and _has_own_sentences(words, vector, gains, in_first):
                 return True
     return passages.tokens_quoted(memory, words, first) > QUOTED_SHARE * len(words.tokens)
 

@@ -7,16 +7,8 @@ from numpy.typing import NDArray
 
 from tdtstream.detection.signals.words.engine.layout import Memory, place_of
 from tdtstream.detection.signals.words.engine.ring import vector_of
-from tdtstream.detection.signals.words.engine.vectors import (
-    ENTRY,
-    Vector,
-    dot,
-    locate,
-    sieve_of,
-    sift,
-    sifted_dot,
-    totals,
-)
+from tdtstream.detection.signals.words.engine.sieves import dot, sieve_of, sift, sifted_dot
+from tdtstream.detection.signals.words.engine.vectors import ENTRY, Vector, locate, totals
 from tdtstream.jit import inlined, kernel
 from tdtstream.records.analysed import TermKind
 

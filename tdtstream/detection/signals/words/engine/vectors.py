@@ -1,6 +1,6 @@
 """Sparse term vectors. An article's vector and a topic's profile have the same form.
 
-They are sorted by term.
+Their entries are sorted by term.
 """
 
 import math
@@ -29,10 +29,7 @@ Vector = NDArray[np.void]
 
 #: A profile that grows past this many terms keeps its heaviest three quarters.
 MAX_PROFILE_TERMS = 1024
-#: A sieve has a cell for each value of this many of a term's highest bits.
-_SIEVE_BITS = 11
-_PREFETCHED, _ENTRY_BYTES = 32, ENTRY.itemsize
-Sieve = NDArray[np.uint16]
+_ENTRIES_PER_CACHE_LINE, _ENTRIES_PREFETCHED = 64 // ENTRY.itemsize, 32
 
 
 @kernel
@@ -135,7 +132,7 @@ def weight_at_rank(vector: Vector, rank: int) -> float:
 @inlined
 def expect(vector: Vector) -> None:
     """Start to fetch its first terms. The processor fetches the rest once it sees them read."""
-    for i in range(0, min(len(vector), _PREFETCHED), 64 // _ENTRY_BYTES):
+    for i in range(0, min(len(vector), _ENTRIES_PREFETCHED), _ENTRIES_PER_CACHE_LINE):
         prefetch(vector, i)
 
 
@@ -147,55 +144,6 @@ def totals(vector: Vector) -> tuple[float, float]:
         square += float(vector[i]["weight"]) ** 2
         tokens += vector[i]["count"]
     return math.sqrt(square), tokens
-
-
-@kernel
-def dot(vector: Vector, other: Vector) -> float:
-    """It is quickest with the shorter one first."""
-    return sifted_dot(sieve_of(vector), vector, other)
-
-
-@inlined
-def sifted_dot(sieve: Sieve, vector: Vector, other: Vector) -> float:
-    total = 0.0
-    for j in range(len(other)):
-        i = sift(sieve, vector, other[j]["term"])
-        if i >= 0:
-            total += vector[i]["weight"] * other[j]["weight"]
-    return total
-
-
-@kernel
-def weights_in(profile: Vector, vector: Vector) -> NDArray[np.float32]:
-    """For each of a vector's terms, its weight in a profile, or 0."""
-    sieve, weights = sieve_of(vector), np.zeros(len(vector), np.float32)
-    for j in range(len(profile)):
-        i = sift(sieve, vector, profile[j]["term"])
-        if i >= 0:
-            weights[i] = profile[j]["weight"]
-    return weights
-
-
-@kernel
-def sieve_of(vector: Vector) -> Sieve:
-    """An index of a vector for `sift`.
-
-    Two vectors share few terms, and a sieve passes over the rest far faster than a merge would.
-    """
-    sieve = np.zeros(1 << _SIEVE_BITS, np.uint16)
-    for i in range(len(vector), 0, -1):
-        sieve[vector[i - 1]["term"] >> (32 - _SIEVE_BITS)] = i
-    return sieve
-
-
-@inlined
-def sift(sieve: Sieve, vector: Vector, term: int) -> int:
-    """The position of `term` in the vector, or -1."""
-    first = sieve[term >> (32 - _SIEVE_BITS)]
-    if first == 0:
-        return -1
-    at, is_there = seek(vector, first - 1, term)
-    return at if is_there else -1
 
 
 @inlined
