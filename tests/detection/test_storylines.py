@@ -186,6 +186,14 @@ def test_a_storyline_with_no_phrase_has_a_headline_for_as_long_as_a_topic_shows_
     assert desk.consumer.storylines[topic] == "Noise in transit"
 
 
+def test_a_topic_with_under_half_of_the_articles_does_not_lend_its_headline(desk):
+    topic = joined_titles(desk, "The volume on the bus", "Drivers dread depot closure")
+    third = desk.send({"id": "third", "title": "Fares are frozen until spring"})["topic_id"]
+    desk.command(Join, topic_id=third, parent_id=topic)
+    desk.command(Rename, topic_id=topic, headline="Noise in transit")
+    assert desk.consumer.storylines[topic] in ("Volume", "Bus")
+
+
 def test_a_small_topic_does_not_take_over_the_name_of_a_large_one(desk):
     def send(stem, titles):
         articles = (

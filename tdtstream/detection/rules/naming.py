@@ -33,12 +33,17 @@ _UNSPACED = "\u0e00"
 def name_for(ledger: Ledger, topics: list[Topic]) -> str:
     """It reads only what the ledger still holds, so a removed article has no say."""
     topics = sorted(topics, key=lambda topic: -topic.size)[:TOPICS]
-    if sum([topic.size for topic in topics]) < ENOUGH_HEADLINES:
+    size = sum([topic.size for topic in topics])
+    if size < ENOUGH_HEADLINES:
         headlines, parts = [topic.headline for topic in topics], _from_keywords(topics)
     else:
         headlines, keywords = _sample(ledger, topics)
         parts = _from_headlines(headlines, keywords)
-    return _join(parts, headlines) or next((each.headline for each in topics if each.headline), "")
+    name = _join(parts, headlines)
+    if not name and 2 * topics[0].size < size:
+        # No topic's headline could speak for the rest.
+        name = _join(parts[:1], headlines)
+    return name or next((each.headline for each in topics if each.headline), "")
 
 
 def _from_keywords(topics: list[Topic]) -> list[list[str]]:
