@@ -1,4 +1,4 @@
-"""How hot loops are compiled. This package is the only one that uses numba's internals."""
+"""How hot loops are compiled. Changes to numba's compiler stay in this package."""
 
 from tdtstream.jit.intrinsics import prefetch
 from tdtstream.jit.kernels import bind, inlined, kernel, on_compiling, vector_kernel

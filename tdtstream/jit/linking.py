@@ -1,7 +1,7 @@
 """Compiles a kernel that Python calls as one *program*, with the kernels that it calls as *parts*.
 
 Left to itself, numba optimises every function and makes machine code for it, and does both again
-inside each of its callers. Doing that once, for the whole program, halves the first start.
+inside each of its callers. Doing that once, for the whole program, shortens the first start.
 """
 
 from typing import Any

@@ -85,17 +85,12 @@ def before_the_first_event_read(script):
     script.remove("x", live=False)
 
 
+HISTORIES = [in_a_closed_topic, in_a_live_topic, before_an_edit, heading_a_merged_topic]
+
+
 @pytest.mark.parametrize("rebuilt", [False, True], ids=["as it happens", "in a rebuild"])
 @pytest.mark.parametrize(
-    "history",
-    [
-        in_a_closed_topic,
-        in_a_live_topic,
-        before_an_edit,
-        heading_a_merged_topic,
-        heading_a_closed_topic_that_it_left,
-        with_no_title,
-    ],
+    "history", [*HISTORIES, heading_a_closed_topic_that_it_left, with_no_title]
 )
 def test_a_removal_leaves_no_trace(make_site, script, tmp_path, history, rebuilt):
     site = make_site(viewer={"directory": tmp_path})
@@ -113,16 +108,7 @@ def test_a_removal_leaves_no_trace(make_site, script, tmp_path, history, rebuilt
     assert traces(tmp_path) == []
 
 
-@pytest.mark.parametrize(
-    "history",
-    [
-        in_a_closed_topic,
-        in_a_live_topic,
-        before_an_edit,
-        heading_a_merged_topic,
-        before_the_first_event_read,
-    ],
-)
+@pytest.mark.parametrize("history", [*HISTORIES, before_the_first_event_read])
 def test_a_missed_removal_leaves_no_trace_and_spares_the_rest(make_site, script, tmp_path, history):
     site = make_site(viewer={"directory": tmp_path})
     next(history(script))

@@ -17,11 +17,11 @@ class StoredSpace(Struct):
 
 
 def freeze(state: StreamState) -> dict[str, StoredSpace]:
-    copies = {model: space.held() for model, space in state.meaning.spaces.items()}
-    return {
-        model: StoredSpace(entries, vectors.tobytes(), peaks.astype("<u2").tobytes())
-        for model, (entries, vectors, peaks) in copies.items()
-    }
+    stored = {}
+    for model, space in state.meaning.spaces.items():
+        entries, vectors, peaks = space.held()
+        stored[model] = StoredSpace(entries, vectors.tobytes(), peaks.astype("<u2").tobytes())
+    return stored
 
 
 def fill(state: StreamState, data: Raw) -> None:

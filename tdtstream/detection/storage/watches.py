@@ -10,7 +10,7 @@ _Row = tuple[str, str, str | None]
 
 
 def freeze(common: CommonState) -> list[_Row]:
-    watches = list(common.watches.by_name.values())
+    watches = common.watches.by_name.values()
     return [(each.name, each.query, each.former_topic) for each in watches]
 
 

@@ -108,7 +108,7 @@ def _overlap(sieve: Sieve, vector: Vector, profile: Vector) -> tuple[float, floa
 
 @inlined
 def share_of_facts(vector: Vector) -> float:
-    """How much of an article's squared weight is on names and numbers."""
+    """The squared weight on names and numbers: a share for an article, whose length is 1."""
     facts = 0.0
     for i in range(len(vector)):
         facts += vector[i]["weight"] ** 2 * (vector[i]["kind"] != _WORD)

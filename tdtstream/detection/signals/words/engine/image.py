@@ -162,8 +162,6 @@ def _fill_topics(
 
 @kernel
 def _fill_outlines(memory: Memory, rows: Rows, terms: Vector, anchors: NDArray[np.int32]) -> None:
-    memory.outlines, memory.outline_terms, memory.anchors = (
-        rows.copy(),
-        terms.copy(),
-        anchors.copy(),
-    )
+    memory.outlines = rows.copy()
+    memory.outline_terms = terms.copy()
+    memory.anchors = anchors.copy()

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from tdtstream.detection.signals.words.engine.candidates import share_of_facts
 from tdtstream.detection.signals.words.engine.layout import Memory, place_of
 from tdtstream.detection.signals.words.engine.ring import vector_of
 from tdtstream.detection.signals.words.engine.sieves import dot, sieve_of, sift, sifted_dot
@@ -49,24 +50,22 @@ def topic_cosine(memory: Memory, slot: int, other: int) -> float:
 def compare(memory: Memory, slot: int, other: int, newcomer: Vector) -> tuple[float, float, float]:
     """The cosine of two topics: in all, without a `newcomer` to the first, and of facts alone."""
     profile, other_profile = memory.profiles[slot], memory.profiles[other]
-    product = facts_product = facts = other_facts = 0.0
+    product = facts_product = 0.0
     sieve = sieve_of(profile)
-    for i in range(len(profile)):
-        facts += (profile[i]["kind"] != _WORD) * profile[i]["weight"] ** 2
     for j in range(len(other_profile)):
         weight = other_profile[j]["weight"]
-        other_facts += (other_profile[j]["kind"] != _WORD) * weight**2
         i = sift(sieve, profile, other_profile[j]["term"])
         if i >= 0:
             product += profile[i]["weight"] * weight
             facts_product += (profile[i]["kind"] != _WORD) * profile[i]["weight"] * weight
     norm, other_norm = float(memory.topics[slot]["norm"]), float(memory.topics[other]["norm"])
+    facts_norms = math.sqrt(share_of_facts(profile) * share_of_facts(other_profile))
     # The newcomer is a unit vector.
     norm_before = math.sqrt(max(norm**2 - 2 * dot(newcomer, profile) + 1, 1.0))
     return (
         product / (norm * other_norm),
         max(product - dot(newcomer, other_profile), 0.0) / (norm_before * other_norm),
-        min(facts_product / (math.sqrt(facts * other_facts) + 1e-9), 1.0),
+        min(facts_product / (facts_norms + 1e-9), 1.0),
     )
 
 
@@ -109,11 +108,8 @@ def _divide(
     memory: Memory, profile: Vector, ordinals: NDArray[np.int64], leaves: NDArray[np.bool_]
 ) -> tuple[Vector, Vector]:
     """The profiles of the articles that would leave and of the rest, over the topic's terms."""
-    part, rest, sieve = (
-        np.zeros(len(profile), ENTRY),
-        np.zeros(len(profile), ENTRY),
-        sieve_of(profile),
-    )
+    part, rest = np.zeros(len(profile), ENTRY), np.zeros(len(profile), ENTRY)
+    sieve = sieve_of(profile)
     for at in range(len(profile)):
         part[at]["term"] = rest[at]["term"] = profile[at]["term"]
     for i in range(len(ordinals)):
